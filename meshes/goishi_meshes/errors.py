@@ -1,0 +1,2 @@
+class ShapeError(ValueError):
+    """No stone, or no mesh of it, has the dimensions that were asked for."""

@@ -1,0 +1,25 @@
+"""The errors that Goishi raises on purpose. Each message is one line, written for the user."""
+
+import math
+
+
+class GoishiError(Exception):
+    """The base of them all."""
+
+
+class InputError(GoishiError, ValueError):
+    """A value or a file that Goishi cannot use."""
+
+
+class IllegalMoveError(GoishiError):
+    """A move that the rules refuse. Nothing has changed."""
+
+
+class GraphicsError(GoishiError):
+    """There is no usable OpenGL, or no display for a window."""
+
+
+def require_between(name: str, value: float, low: float, high: float, unit: str = "") -> None:
+    if not (math.isfinite(value) and low <= value <= high):
+        limits = f"{low:g} to {high:g} {unit}".rstrip()
+        raise InputError(f"the {name} must be {limits}, not {value:g}")

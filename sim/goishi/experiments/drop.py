@@ -1,0 +1,80 @@
+"""One trial: one stone, let go over an endless board."""
+
+from array import array
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from goishi.errors import require_between
+from goishi.experiments import measures
+from goishi.experiments.trace import SAMPLE_S, Trace
+from goishi.model.clip import Impact
+from goishi.model.stones import Stone, StoneKind, sized_stone
+from goishi.physics.release import Release
+from goishi.physics.world import World
+
+PATIENCE_S = 60.0
+MAX_DURATION_S = 600.0
+
+
+@dataclass(frozen=True)
+class Drop:
+    kind: StoneKind = field(default_factory=sized_stone)
+    release: Release = field(default_factory=Release)
+    duration_s: float | None = None  # by default until at rest, or for PATIENCE_S at most
+
+    def __post_init__(self) -> None:
+        if self.duration_s is not None:
+            require_between("duration", self.duration_s, SAMPLE_S, MAX_DURATION_S, "s")
+
+    @property
+    def limit_s(self) -> float:
+        return self.duration_s or PATIENCE_S
+
+    @property
+    def stone(self) -> Stone:
+        """As it is let go."""
+        return Stone(0, self.kind, self.release.pose(self.kind.shape))
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    drop: Drop
+    trace: Trace
+    impacts: tuple[Impact, ...]
+    settled: bool
+
+    def results(self) -> dict[str, bool | float | str | None]:
+        """The resting figures are None for a stone that never came to rest."""
+        trace, settled = self.trace, self.settled
+        return {
+            "settled": settled,
+            **({} if settled else {"reason": f"still moving after {trace.time_s[-1]:g} s"}),
+            "settle_time_s": measures.settle_time_s(trace) if settled else None,
+            "wobble_hz": measures.wobble_hz(trace),
+            "bounces": sum(impact.rebounds for impact in self.impacts),
+            "drift_mm": measures.drift_mm(trace),
+            "rest_tilt_deg": float(trace.tilt_deg[-1]) if settled else None,
+            "rest_height_mm": float(trace.position_mm[-1, 2]) if settled else None,
+            "simulated_s": float(trace.time_s[-1]),
+        }
+
+
+def run_drop(drop: Drop, on_second: Callable[[], object] = lambda: None) -> Trial:
+    """`on_second` is called after each simulated second."""
+    samples = round(drop.limit_s / SAMPLE_S + 0.499)
+    interval_s = drop.limit_s / samples
+    values = array("d")
+    with World() as world:
+        body = world.add(drop.stone, drop.release.motion(drop.kind.shape))
+        for sample in range(samples + 1):
+            if sample:
+                world.advance(interval_s)
+                if sample % 1000 == 0:
+                    on_second()
+            (position, quaternion), (velocity, spin) = body.pose, body.motion
+            values.extend((round(sample * interval_s, 9), *position, *quaternion, *velocity, *spin))
+            if drop.duration_s is None and body.at_rest:
+                break
+        return Trial(drop, Trace(drop.kind, np.reshape(values, (-1, 14))), tuple(world.impacts), body.at_rest)

@@ -1,0 +1,1 @@
+"""The rules of Go. They know nothing of physics."""

@@ -1,0 +1,1 @@
+"""Plain descriptions of things: equipment, materials, poses and clips."""

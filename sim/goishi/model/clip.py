@@ -1,0 +1,63 @@
+"""A simulated stretch of time, ready to be shown at any pace."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goishi.model.pose import Pose, blend
+from goishi.model.stones import StoneKind
+
+FRAME_S = 0.004  # about 30 frames to a wobble
+
+
+class Struck(StrEnum):
+    BOARD = "board"
+    FLOOR = "floor"
+    DISH = "dish"
+    STONE = "stone"
+
+
+class Impact(NamedTuple):
+    time_s: float
+    stone_id: int
+    struck: Struck
+    impulse_g_mm_s: float
+    rebounds: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One spell of one stone's movement."""
+
+    stone_id: int
+    kind: StoneKind
+    start_s: float
+    frames: NDArray[np.float64]  # (n, 7): position and quaternion, FRAME_S apart
+    enters: bool = False  # the stone is not in the scene before this
+    leaves: bool = False  # nor after it
+
+    @property
+    def end_s(self) -> float:
+        return self.start_s + (len(self.frames) - 1) * FRAME_S
+
+    def pose_at(self, time_s: float) -> Pose:
+        if time_s >= self.end_s:
+            return self._pose(-1)
+        index, share = divmod(max(time_s - self.start_s, 0.0) / FRAME_S, 1)
+        return blend(self._pose(int(index)), self._pose(min(int(index) + 1, len(self.frames) - 1)), share)
+
+    def _pose(self, index: int) -> Pose:
+        x, y, z, qx, qy, qz, qw = self.frames[index].tolist()
+        return Pose((x, y, z), (qx, qy, qz, qw))
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """Stones that have no track stay where they were."""
+
+    duration_s: float = 0.0
+    tracks: tuple[Track, ...] = ()  # in order of their starts
+    impacts: tuple[Impact, ...] = ()

@@ -1,0 +1,47 @@
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from goishi.model.color import Color
+from goishi.model.dishes import Dish
+from goishi.model.goban import Goban
+from goishi.model.stones import StoneKind, sized_stone
+
+_USUAL_STONE_MM = (22.5, 10.0)  # the dishes grow for stones that are wider or thicker
+
+
+@dataclass(frozen=True)
+class Equipment:
+    """A board, two kinds of stone, and a bowl and a lid for each player, all on one floor."""
+
+    goban: Goban = field(default_factory=Goban)
+    black: StoneKind = field(default_factory=lambda: sized_stone(color=Color.BLACK))
+    white: StoneKind = field(default_factory=lambda: sized_stone(color=Color.WHITE))
+
+    def kind(self, color: Color) -> StoneKind:
+        return self.black if color is Color.BLACK else self.white
+
+    @property
+    def floor_z_mm(self) -> float:
+        return -self.goban.thickness_mm
+
+    @cached_property
+    def bowls(self) -> dict[Color, Dish]:
+        return {color: self._dish(color, deep=True) for color in Color}
+
+    @cached_property
+    def lids(self) -> dict[Color, Dish]:
+        """Each holds the stones that its owner has captured."""
+        return {color: self._dish(color, deep=False) for color in Color}
+
+    @property
+    def dishes(self) -> list[Dish]:
+        return [*self.bowls.values(), *self.lids.values()]
+
+    def _dish(self, owner: Color, deep: bool) -> Dish:
+        """Black sits at −y and White at +y, each with the dishes on the right and the bowl nearer."""
+        shapes = self.black.shape, self.white.shape
+        width, height = max(s.width_mm for s in shapes), max(s.height_mm for s in shapes)
+        scale = max(1.0, width / _USUAL_STONE_MM[0], (height / _USUAL_STONE_MM[1]) ** (1 / 3))
+        side = 1 if owner is Color.BLACK else -1
+        x, y = self.goban.half_outline_mm[0] + 105 * scale, (-75 if deep else 80) * scale
+        return Dish((side * x, side * y, self.floor_z_mm), deep, scale)

@@ -1,0 +1,83 @@
+"""The board, with the Japanese dimensions in Sensei's Library's "Equipment Dimensions"."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+from goishi.errors import InputError
+
+MIN_LINES = 2
+MAX_LINES = 25
+
+
+class Point(NamedTuple):
+    """An intersection, counted from 0 at the lower left."""
+
+    column: int
+    row: int
+
+
+@dataclass(frozen=True)
+class Goban:
+    columns: int = 19
+    rows: int = 19
+    spacing_mm: tuple[float, float] = (22.0, 23.7)
+    margin_mm: tuple[float, float] = (14.1, 13.95)  # 424.2 × 454.5 mm with 19 lines
+    thickness_mm: float = 45.0  # a table board
+    line_width_mm: float = 1.0
+    star_width_mm: float = 4.0
+
+    def __post_init__(self) -> None:
+        if not all(MIN_LINES <= lines <= MAX_LINES for lines in (self.columns, self.rows)):
+            raise InputError(
+                f"a board has {MIN_LINES} to {MAX_LINES} lines each way, not {self.columns} × {self.rows}"
+            )
+
+    def __contains__(self, point: Point) -> bool:
+        return 0 <= point.column < self.columns and 0 <= point.row < self.rows
+
+    @property
+    def half_grid_mm(self) -> tuple[float, float]:
+        """From the centre to the outermost lines."""
+        return self.position_mm(Point(self.columns - 1, self.rows - 1))
+
+    @property
+    def half_outline_mm(self) -> tuple[float, float]:
+        """From the centre to the edges."""
+        x, y = self.half_grid_mm
+        return x + self.margin_mm[0], y + self.margin_mm[1]
+
+    @property
+    def star_points(self) -> list[Point]:
+        """The four corner stars and the centre; from 15 lines, the sides' too."""
+        columns, rows = star_lines(self.columns), star_lines(self.rows)
+        stars = {Point(*at) for at in product(columns[:2], rows[:2])}
+        if self.columns >= 15:
+            stars |= {Point(*at) for at in product(columns[2:], rows[:2])}
+        if self.rows >= 15:
+            stars |= {Point(*at) for at in product(columns[:2], rows[2:])}
+        if self.columns % 2 and self.rows % 2 and min(self.columns, self.rows) >= 5:
+            stars.add(Point(self.columns // 2, self.rows // 2))
+        return sorted(stars)
+
+    def position_mm(self, point: Point) -> tuple[float, float]:
+        return (
+            (point.column - (self.columns - 1) / 2) * self.spacing_mm[0],
+            (point.row - (self.rows - 1) / 2) * self.spacing_mm[1],
+        )
+
+    def point_at(self, x_mm: float, y_mm: float) -> Point | None:
+        """The intersection whose cell holds this place, if any does."""
+        point = Point(
+            round(x_mm / self.spacing_mm[0] + (self.columns - 1) / 2),
+            round(y_mm / self.spacing_mm[1] + (self.rows - 1) / 2),
+        )
+        return point if point in self else None
+
+
+def star_lines(lines: int) -> list[int]:
+    """The lines that carry stars: the near one, the far one and, if there is one, the middle one."""
+    if lines < 7:
+        return []
+    inset = 3 if lines >= 12 else 2
+    return [inset, lines - 1 - inset, lines // 2][: 3 if lines % 2 else 2]

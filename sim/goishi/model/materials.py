@@ -1,0 +1,54 @@
+"""What stones are made of.
+
+The densities are generic values for each substance. No published measurement of a Go stone's friction,
+restitution or decay was found, so every other figure here is an estimate.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from goishi.errors import require_between
+from goishi.model.color import Color
+
+
+@dataclass(frozen=True)
+class Material:
+    """A substance, and how it behaves against the board.
+
+    The rolling and spinning resistances are lever arms: the torque is the arm times the normal force.
+    """
+
+    name: str
+    density_g_cm3: float
+    friction: float
+    restitution: float
+    rolling_mm: float
+    spinning_mm: float
+
+    def __post_init__(self) -> None:
+        require_between("density", self.density_g_cm3, 0.1, 25, "g/cm³")
+        require_between("friction", self.friction, 0, 2)
+        require_between("restitution", self.restitution, 0, 1)
+        require_between("rolling resistance", self.rolling_mm, 0, 5, "mm")
+        require_between("spinning resistance", self.spinning_mm, 0, 5, "mm")
+
+    def lossless(self) -> Self:
+        """Grip without resistance: the case that has an exact answer."""
+        return replace(self, friction=1.0, restitution=1.0, rolling_mm=0.0, spinning_mm=0.0)
+
+
+MATERIALS = {
+    material.name: material
+    for material in (
+        Material("slate", 2.7, friction=0.45, restitution=0.45, rolling_mm=0.029, spinning_mm=0.06),
+        Material("clamshell", 2.94, friction=0.4, restitution=0.5, rolling_mm=0.029, spinning_mm=0.05),
+        Material("glass", 2.5, friction=0.35, restitution=0.55, rolling_mm=0.028, spinning_mm=0.045),
+        Material("melamine", 1.5, friction=0.35, restitution=0.5, rolling_mm=0.03, spinning_mm=0.05),
+    )
+}
+DEFAULT_MATERIALS = {Color.BLACK: MATERIALS["slate"], Color.WHITE: MATERIALS["clamshell"]}
+
+# Between two stones of any materials.
+STONE_ON_STONE_FRICTION = 0.25
+STONE_ON_STONE_RESTITUTION = 0.6
+STONE_ON_STONE_ROLLING_MM = 0.04

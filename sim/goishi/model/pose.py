@@ -1,0 +1,89 @@
+"""Where a stone is, and how it moves.
+
+Plain tuples, not arrays: the physics handles them thousands of times a second, one at a time.
+"""
+
+import math
+from typing import NamedTuple
+
+GRAVITY_MM_S2 = 9806.65
+
+Vector = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]  # x, y, z, w
+
+ZERO: Vector = (0.0, 0.0, 0.0)
+UPRIGHT: Quaternion = (0.0, 0.0, 0.0, 1.0)
+
+
+class Pose(NamedTuple):
+    position_mm: Vector
+    quaternion: Quaternion = UPRIGHT
+
+    @property
+    def axis(self) -> Vector:
+        """The stone's own z, in the world."""
+        x, y, z, w = self.quaternion
+        return 2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y)
+
+    @property
+    def tilt_deg(self) -> float:
+        """The axis's angle from vertical, 0 to 90°."""
+        x, y, z = self.axis
+        return math.degrees(math.atan2(math.hypot(x, y), abs(z)))
+
+    def moved_to(self, position_mm: Vector) -> "Pose":
+        return Pose(position_mm, self.quaternion)
+
+    def raised(self, height_mm: float) -> "Pose":
+        x, y, z = self.position_mm
+        return self.moved_to((x, y, z + height_mm))
+
+    @property
+    def level_quaternion(self) -> Quaternion:
+        """The nearest orientation that lies flat, on either cap."""
+        x, y, z, w = self.quaternion
+        upright, inverted = math.hypot(z, w), math.hypot(x, y)
+        return (
+            (0.0, 0.0, z / upright, w / upright)
+            if upright > inverted
+            else (x / inverted, y / inverted, 0.0, 0.0)
+        )
+
+
+class Motion(NamedTuple):
+    """In the world's frame."""
+
+    velocity_mm_s: Vector = ZERO
+    angular_velocity_rad_s: Vector = ZERO
+
+
+STILL = Motion()
+
+
+def orientation(tilt_rad: float, direction_rad: float, yaw_rad: float = 0.0) -> Quaternion:
+    """Turn a stone about its axis, then lean the axis towards a direction, clockwise from +y."""
+    sine = math.sin(tilt_rad / 2)
+    lean = (-math.cos(direction_rad) * sine, math.sin(direction_rad) * sine, 0.0, math.cos(tilt_rad / 2))
+    return compose(lean, (0.0, 0.0, math.sin(yaw_rad / 2), math.cos(yaw_rad / 2)))
+
+
+def compose(second: Quaternion, first: Quaternion) -> Quaternion:
+    ax, ay, az, aw = second
+    bx, by, bz, bw = first
+    return (
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by - ax * bz + ay * bw + az * bx,
+        aw * bz + ax * by - ay * bx + az * bw,
+        aw * bw - ax * bx - ay * by - az * bz,
+    )
+
+
+def blend(start: Pose, end: Pose, share: float) -> Pose:
+    """The pose that lies this share of the way from one to the other, by the shorter turn."""
+    keep = 1 - share
+    x, y, z = (keep * a + share * b for a, b in zip(start.position_mm, end.position_mm, strict=True))
+    pairs = list(zip(start.quaternion, end.quaternion, strict=True))
+    signed_share = math.copysign(share, sum(a * b for a, b in pairs))
+    qx, qy, qz, qw = (keep * a + signed_share * b for a, b in pairs)
+    norm = math.hypot(qx, qy, qz, qw)
+    return Pose((x, y, z), (qx / norm, qy / norm, qz / norm, qw / norm))

@@ -1,0 +1,1 @@
+"""Rigid-body stones. Only `engine` speaks to pybullet."""

@@ -1,0 +1,165 @@
+"""One stone while it is in the engine."""
+
+import math
+
+from goishi.model.clip import Impact, Struck
+from goishi.model.pose import GRAVITY_MM_S2, Motion, Pose
+from goishi.model.stones import Stone
+from goishi.physics import pacing
+from goishi.physics.colliders import Footing, Form
+from goishi.physics.engine import BOUNCE_THRESHOLD_MM_S, Engine
+from goishi.physics.scenery import BOARD, EndlessBoard, Surroundings
+from goishi_meshes import mass_properties
+
+# At rest means slower than both of these for this long.
+REST_SPEED_MM_S = 0.1
+REST_SPIN_RAD_S = 0.05
+REST_TIME_S = 0.2
+HAND_FORCE_IN_WEIGHTS = 5.0  # along each axis
+
+# How far a stone may roll past the edge of its footing before the next one takes over.
+_FOOTING_OVERSHOOT_RAD = 0.004
+_AIRBORNE_MM = 0.005
+_LEAST_REACH_MM = 2.0
+_LEAST_KNOCK_MM_S = 25.0
+
+
+class Body:
+    def __init__(self, engine: Engine, stone: Stone, motion: Motion) -> None:
+        self._engine = engine
+        self.id, self.kind, self.pose = stone
+        self.motion = motion
+        self.pacing = pacing.Pacing(self.kind.shape)
+        self.calm_s = 0.0
+        self.target: Pose | None = None  # where the hand wants it, while held
+        self.carried = False  # held clear of everything, so that it needs no colliders
+        self.near_stones = False
+        self.surroundings = Surroundings(BOARD, (), 0.0)
+        self._looked_from = self.pose.position_mm
+        self._handle: int | None = None
+        self._grip: int | None = None
+        self._form: Form | None = None
+        self._measure()
+
+    @property
+    def stone(self) -> Stone:
+        return Stone(self.id, self.kind, self.pose)
+
+    @property
+    def at_rest(self) -> bool:
+        return self.calm_s >= REST_TIME_S - 1e-9
+
+    @property
+    def needs_hull(self) -> bool:
+        return not self.carried and (self.near_stones or bool(self.surroundings.fixtures))
+
+    @property
+    def energy_mm2_s2(self) -> float:
+        """Per unit mass, above that of lying flat on its ground."""
+        _, diametral, axial = mass_properties(self.kind.shape)
+        (ax, ay, az), (wx, wy, wz) = self.pose.axis, self.motion.angular_velocity_rad_s
+        turning = diametral * self.spin_rad_s**2 + (axial - diametral) * (wx * ax + wy * ay + wz * az) ** 2
+        lift_mm = self.pose.position_mm[2] - self.surroundings.ground.z_mm - self.kind.shape.height_mm / 2
+        return (self.speed_mm_s**2 + turning) / 2 + GRAVITY_MM_S2 * lift_mm
+
+    def _measure(self) -> None:
+        shape = self.kind.shape
+        ax, ay, cosine = self.pose.axis
+        (vx, vy, vz), (wx, wy, wz) = self.motion
+        sine = math.hypot(ax, ay)
+        past_cap_rad = math.atan2(sine, abs(cosine)) - shape.bevel_tilt_rad
+        # The lowest point lies `stand` below the centre, and `lever` times (ax, ay) beside it.
+        if past_cap_rad <= 0:
+            self._footing = Footing.LOWER_CAP if cosine > 0 else Footing.UPPER_CAP
+            lever = math.copysign(shape.cap_offset_mm, cosine)
+            stand = shape.cap_radius_mm - lever * cosine
+        else:
+            self._footing = Footing.RIM
+            lever = shape.rim_radius_mm * cosine / sine
+            stand = shape.bevel_radius_mm + shape.rim_radius_mm * sine
+        x, y, z = self.pose.position_mm
+        self._lowest_mm = (x + lever * ax, y + lever * ay, z - stand)
+        self._sinking_mm_s = -vz - lever * (wx * ay - wy * ax)
+        self.footing_lasts_s = (abs(past_cap_rad) + _FOOTING_OVERSHOOT_RAD) / (math.hypot(wx, wy) + 1e-9)
+        self.speed_mm_s = math.hypot(vx, vy, vz)
+        self.spin_rad_s = math.hypot(wx, wy, wz)
+
+    @property
+    def gap_mm(self) -> float:
+        """From its lowest point down to its ground."""
+        return self._lowest_mm[2] - self.surroundings.ground.z_mm
+
+    def look_around(self, scenery: EndlessBoard, span_s: float, afresh: bool = False) -> bool:
+        """Renew the surroundings if it could leave them in the coming span. Say whether it did."""
+        centre, travel_mm = self.pose.position_mm, self.speed_mm_s * span_s
+        if not afresh and math.dist(centre, self._looked_from) + travel_mm < self.surroundings.valid_for_mm:
+            return False
+        reach_mm = max(_LEAST_REACH_MM, 2 * travel_mm)
+        self.surroundings = scenery.around(centre, self._lowest_mm, self.kind.shape.width_mm / 2, reach_mm)
+        self._looked_from = centre
+        return True
+
+    def rate_hz(self, span_s: float) -> float:
+        """The steps per second that it needs over the coming span."""
+        if self.carried:
+            return pacing.CARRIED_RATE_HZ
+        if self.needs_hull:
+            fastest_mm_s = self.speed_mm_s + self.spin_rad_s * self.kind.shape.width_mm / 2
+            return max(self.pacing.least_rate_hz, fastest_mm_s / pacing.COLLISION_STRIDE_MM)
+        rate_hz, gap_mm = self.pacing.free_rate_hz(self.energy_mm2_s2), self.gap_mm
+        if gap_mm < _AIRBORNE_MM and abs(self._sinking_mm_s) < BOUNCE_THRESHOLD_MM_S:
+            return rate_hz
+        lands = gap_mm < (self._sinking_mm_s + GRAVITY_MM_S2 * span_s) * span_s
+        return max(rate_hz, pacing.FLIGHT_RATE_HZ) * (pacing.LANDING_REFINEMENT if lands else 1)
+
+    def before_step(self) -> None:
+        """Bring the engine's body up to date, building it anew when it needs other colliders."""
+        if self.carried:
+            form = Form(Footing.RIM, None, False)
+        else:
+            form = Form(self._footing, self.surroundings.ground, self.needs_hull)
+        if form != self._form or self._handle is None:
+            self.leave_engine()
+            self._handle = self._engine.add_stone(self.kind, self.pose, self.motion, form)
+            self._form = form
+        if self.target is not None:
+            if self._grip is None:
+                self._grip = self._engine.grip(self._handle)
+            self._engine.pull(
+                self._grip, self.target, HAND_FORCE_IN_WEIGHTS * self.kind.mass_g * GRAVITY_MM_S2
+            )
+        elif self._grip is not None:
+            self._engine.let_go(self._grip)
+            self._grip = None
+
+    def after_step(self, start_s: float, span_s: float) -> Impact | None:
+        """Read the new state, and say whether the stone struck something on the way."""
+        assert self._handle is not None
+        (vx, vy, vz), sinking = self.motion.velocity_mm_s, self._sinking_mm_s
+        self.pose, self.motion = self._engine.read(self._handle)
+        self._measure()
+        calm = self.speed_mm_s < REST_SPEED_MM_S and self.spin_rad_s < REST_SPIN_RAD_S and self.target is None
+        self.calm_s = self.calm_s + span_s if calm else 0.0
+
+        checked = sinking > BOUNCE_THRESHOLD_MM_S and self._sinking_mm_s < sinking / 2
+        if self.carried or not (checked or self.needs_hull):
+            return None
+        fall_mm_s = GRAVITY_MM_S2 * span_s
+        kick_mm_s = math.dist(self.motion.velocity_mm_s, (vx, vy, vz - fall_mm_s))
+        if checked and self.gap_mm < sinking * span_s:
+            struck = self.surroundings.ground.struck
+        elif self.needs_hull and self.target is None and kick_mm_s > 2 * fall_mm_s + _LEAST_KNOCK_MM_S:
+            struck = Struck.STONE if self.near_stones else self.surroundings.ground.struck
+        else:
+            return None
+        return Impact(start_s, self.id, struck, kick_mm_s * self.kind.mass_g, self._sinking_mm_s < -1)
+
+    def set_motion(self, motion: Motion) -> None:
+        self.leave_engine()
+        self.motion, self.calm_s = motion, 0.0
+        self._measure()
+
+    def leave_engine(self) -> None:
+        if self._handle is not None:
+            self._engine.remove(self._handle)
+        self._handle = self._grip = None

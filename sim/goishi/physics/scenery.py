@@ -1,0 +1,117 @@
+"""What stones can meet besides each other: the board, the floor, the dishes and what lies fixed in them."""
+
+import math
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import pairwise, product
+from typing import NamedTuple
+
+import numpy as np
+
+from goishi.model.clip import Struck
+from goishi.model.dishes import PROFILE_POINTS, Dish
+from goishi.model.equipment import Equipment
+from goishi.model.heap import bowl_heap
+from goishi.model.pose import ZERO, Pose, Vector, orientation
+from goishi.model.stones import Stone
+from goishi.physics.colliders import BLOCK_ROUNDING_MM, Block, Fixture, Ground
+
+BOARD = Ground(0.0, Struck.BOARD)
+# A stone whose lowest point is nearer than this to the board's edge stands on its hull.
+_EDGE_MM = 1.5
+_WALL_STAVES = 16
+
+
+class Surroundings(NamedTuple):
+    """What a stone must reckon with until it has moved a certain distance."""
+
+    ground: Ground
+    fixtures: tuple[Fixture, ...] = ()
+    valid_for_mm: float = math.inf
+
+
+class _Obstacle(NamedTuple):
+    fixture: Fixture
+    centre_mm: Vector
+    radius_mm: float
+
+
+class EndlessBoard:
+    def around(self, centre_mm: Vector, lowest_mm: Vector, radius_mm: float, reach_mm: float) -> Surroundings:
+        """For a stone of this radius, which may move by `reach_mm` before anyone looks again."""
+        return Surroundings(BOARD)
+
+
+class Furniture(EndlessBoard):
+    """A board with edges, and the dishes beside it on a soft floor."""
+
+    def __init__(self, equipment: Equipment, in_lids: Iterable[Stone] = ()) -> None:
+        self._equipment = equipment
+        self._half_x, self._half_y = equipment.goban.half_outline_mm
+        self._floor = Ground(equipment.floor_z_mm, Struck.FLOOR, bounce=0.5, extra_resistance_mm=0.8)
+        inset = BLOCK_ROUNDING_MM
+        xs, ys = ((inset - half, half - inset) for half in (self._half_x, self._half_y))
+        self._board = Fixture(Block(tuple(product(xs, ys, (equipment.floor_z_mm, -inset)))), Pose(ZERO))
+        self._fixed = list(in_lids)
+        self._obstacles: dict[Dish, list[_Obstacle]] = {}
+
+    def fix(self, stone: Stone) -> None:
+        """Make a stone that lies in a dish part of it."""
+        self._fixed.append(stone)
+        self._obstacles.clear()
+
+    def around(self, centre_mm: Vector, lowest_mm: Vector, radius_mm: float, reach_mm: float) -> Surroundings:
+        x, y, z = centre_mm
+        inside_mm = min(self._half_x - abs(x), self._half_y - abs(y))
+        if z > 0 and min(self._half_x - abs(lowest_mm[0]), self._half_y - abs(lowest_mm[1])) > _EDGE_MM:
+            return Surroundings(BOARD, (), inside_mm - radius_mm - _EDGE_MM)
+
+        notice_mm = radius_mm + 2 * reach_mm
+        ground, fixtures = self._floor, [self._board] if -inside_mm < notice_mm else []
+        for dish in self._equipment.dishes:
+            if dish.from_axis_mm(centre_mm) < dish.radius_mm + notice_mm:
+                if dish.holds(centre_mm):
+                    ground = Ground(dish.bed_z_mm, Struck.DISH, bounce=0.7, extra_resistance_mm=0.5)
+                fixtures += [
+                    obstacle.fixture
+                    for obstacle in self._obstacles_of(dish)
+                    if math.dist(centre_mm, obstacle.centre_mm) < obstacle.radius_mm + notice_mm
+                ]
+        return Surroundings(ground, tuple(fixtures), reach_mm if inside_mm < -radius_mm else 0.0)
+
+    def _obstacles_of(self, dish: Dish) -> list[_Obstacle]:
+        if dish not in self._obstacles:
+            stones = [stone for stone in self._fixed if dish.holds(stone.pose.position_mm)]
+            for color, bowl in self._equipment.bowls.items():
+                if bowl == dish:
+                    stones += bowl_heap(bowl, self._equipment.kind(color))
+            self._obstacles[dish] = _walls(dish) + [
+                _Obstacle(Fixture(kind.shape, pose), pose.position_mm, kind.shape.width_mm / 2)
+                for _, kind, pose in stones
+            ]
+        return self._obstacles[dish]
+
+
+@lru_cache(maxsize=8)
+def _walls(dish: Dish) -> list[_Obstacle]:
+    """The wall as staves, like a barrel's, in a few bands."""
+    half_angle = math.pi / _WALL_STAVES
+    cuts = np.linspace(0, PROFILE_POINTS - 1, 5 if dish.deep else 3).astype(int)
+    walls = []
+    for band in pairwise(cuts):
+        section = np.concatenate([dish.inner_mm[list(band)], dish.outer_mm[list(band)]]).tolist()
+        points = [
+            (rho * math.cos(half_angle), side * rho * math.sin(half_angle), z)
+            for rho, z in section
+            for side in (1, -1)
+        ]
+        rho, _, z = middle = np.mean(points, axis=0).tolist()
+        radius = max(math.dist(point, middle) for point in points) + BLOCK_ROUNDING_MM
+        block, (base_x, base_y, base_z) = Block(tuple(points)), dish.base_mm
+        for stave in range(_WALL_STAVES):
+            angle = 2 * half_angle * stave
+            centre = (base_x + rho * math.cos(angle), base_y + rho * math.sin(angle), base_z + z)
+            walls.append(
+                _Obstacle(Fixture(block, Pose(dish.base_mm, orientation(0, 0, angle))), centre, radius)
+            )
+    return walls

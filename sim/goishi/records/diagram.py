@@ -1,0 +1,21 @@
+"""A position as text."""
+
+from goishi.go.game import Game
+from goishi.go.notation import COLUMN_LETTERS
+from goishi.model.color import Color
+from goishi.model.goban import Point
+
+_MARKS = {Color.BLACK: "X", Color.WHITE: "O"}
+
+
+def format_diagram(game: Game) -> str:
+    goban = game.goban
+    marks = dict.fromkeys(goban.star_points, "+") | {
+        point: _MARKS[color] for point, color in game.stones.items()
+    }
+    letters = "   " + " ".join(COLUMN_LETTERS[: goban.columns])
+    rows = [
+        f"{row + 1:2} {' '.join(marks.get(Point(column, row), '.') for column in range(goban.columns))} {row + 1}"
+        for row in reversed(range(goban.rows))
+    ]
+    return "\n".join([letters, *rows, letters])

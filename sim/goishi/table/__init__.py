@@ -1,0 +1,1 @@
+"""A game, its physical stones, and the hand that moves them."""

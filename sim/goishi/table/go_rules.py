@@ -1,0 +1,34 @@
+from goishi.go.game import Game
+from goishi.go.notation import parse_point, point_name
+from goishi.go.steps import Setup, Step
+from goishi.model.color import Color
+from goishi.model.goban import Goban, Point
+from goishi.table.rules import Change, Spot
+
+
+class GoRules:
+    """Go on a grid, as the table sees it."""
+
+    def __init__(self, goban: Goban) -> None:
+        self.game = Game(goban)
+        points = [Point(column, row) for column in range(goban.columns) for row in range(goban.rows)]
+        self._spots = {point: Spot(point_name(point), *goban.position_mm(point)) for point in points}
+
+    def play(self, move: str | Step) -> Change:
+        """A point's name or `pass` must be legal. A record's step is applied as written."""
+        if isinstance(move, str):
+            outcome = self.game.play(None if move.strip().lower() == "pass" else parse_point(move))
+        else:
+            outcome = self.game.replay(move)
+        return Change(
+            tuple(self._spots[point] for point in outcome.cleared),
+            tuple((self._spots[point], color) for point, color in outcome.placed.items()),
+            tuple(self._spots[point] for point in outcome.captured),
+            played=not isinstance(move, Setup),
+        )
+
+    def undo(self) -> None:
+        self.game.undo()
+
+    def position(self) -> dict[Spot, Color]:
+        return {self._spots[point]: color for point, color in self.game.stones.items()}

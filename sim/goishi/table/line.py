@@ -1,0 +1,95 @@
+"""One line of play: its turns, the place reached in it, and the layouts that are known so far."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, NamedTuple
+
+from goishi.errors import IllegalMoveError, InputError
+from goishi.model.clip import Clip
+from goishi.model.pose import Pose
+from goishi.model.stones import Stone
+from goishi.table.history import History
+from goishi.table.layout import Layout
+from goishi.table.rules import Rules
+from goishi.table.spacing import require_fit
+from goishi.table.style import Gesture
+from goishi.table.takeback import take_back
+from goishi.table.turn import Setting, Turn, perform
+
+
+class _Entry(NamedTuple):
+    move: Any
+    turn: Turn
+
+
+class Line:
+    """It simulates nothing itself: it hands out jobs, which can run in any process, and learns their results."""
+
+    def __init__(self, setting: Setting, rules: Rules) -> None:
+        require_fit(setting.equipment)
+        self.setting, self.rules = setting, rules
+        self.cursor = 0  # how many turns the rules have applied
+        self._entries: list[_Entry] = []
+        self._history = History()
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    @property
+    def simulated(self) -> int:
+        """The layouts after up to this many turns are known."""
+        return len(self._history)
+
+    def turn(self, number: int) -> Turn:
+        return self._entries[number].turn
+
+    def play(self, move: Any, gesture: Gesture) -> None:
+        """Add a turn at the cursor, in place of any that followed."""
+        change = self.rules.play(move)
+        self._entries[self.cursor :] = [_Entry(move, Turn(self.cursor, change, gesture))]
+        self._history.truncate(self.cursor)
+        self.cursor += 1
+
+    def load(self, moves: Iterable[Any], gesture: Gesture) -> None:
+        """Add turns at the cursor, and leave it before them."""
+        start = self.cursor
+        for move in moves:
+            self.play(move, gesture)
+        self.seek(start)
+
+    def seek(self, cursor: int) -> None:
+        if not 0 <= cursor <= len(self):
+            raise InputError(f"there is no turn {cursor}: the game has {len(self)}")
+        while self.cursor > cursor:
+            self.rules.undo()
+            self.cursor -= 1
+        while self.cursor < cursor:
+            self.rules.play(self._entries[self.cursor].move)
+            self.cursor += 1
+
+    def step_back(self) -> Callable[[], Clip]:
+        """Undo a turn whose layout is known, and give the job that shows it."""
+        if not self.cursor:
+            raise IllegalMoveError("there is no move to undo")
+        now = self._history.layout(self.cursor)
+        self.seek(self.cursor - 1)
+        return partial(take_back, self.setting, now, self.layout(), self.turn(self.cursor).change)
+
+    def job(self, number: int) -> Callable[[], tuple[Clip, Layout]]:
+        """Simulates one turn. All those before it must be known."""
+        return partial(perform, self.setting, self._history.layout(number), self.turn(number))
+
+    def learn(self, turn: Turn, after: Layout) -> None:
+        """Take a job's result, unless it is known already or its turn has been replaced."""
+        if turn.number == self.simulated < len(self) and self.turn(turn.number) is turn:
+            self._history.append(after)
+
+    def layout(self) -> Layout:
+        """At the cursor. Until that is known, the stones lie exactly on their spots."""
+        if self.cursor <= self.simulated:
+            return self._history.layout(self.cursor)
+        board = {}
+        for index, (spot, color) in enumerate(self.rules.position().items()):
+            kind = self.setting.equipment.kind(color)
+            board[spot] = Stone(index, kind, Pose((spot.x_mm, spot.y_mm, kind.shape.height_mm / 2)))
+        return Layout(board)

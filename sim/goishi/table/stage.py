@@ -1,0 +1,88 @@
+"""Runs scripts against a world, frame by frame, and records the clip."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from goishi.model.clip import FRAME_S, Clip, Track
+from goishi.model.stones import Stone
+from goishi.physics.world import World
+
+# A script acts on the world, and yields to let one frame pass.
+Script = Iterator[None]
+
+_DONE = object()
+
+
+def wait(duration_s: float) -> Script:
+    for _ in range(round(duration_s / FRAME_S)):
+        yield
+
+
+def together(scripts: Iterable[Script], stagger_s: float = 0.0) -> Script:
+    """Run scripts side by side, each starting a little after the one before."""
+    waiting, frame = list(scripts)[::-1], 0
+    running: list[Script] = []
+    count = len(waiting)
+    while True:
+        while waiting and (count - len(waiting)) * stagger_s <= frame * FRAME_S:
+            running.append(waiting.pop())
+        running = [script for script in running if next(script, _DONE) is not _DONE]
+        if not (running or waiting):
+            return
+        frame += 1
+        yield
+
+
+class Stage:
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self._frame = 0
+        self._known = dict(world.resting)  # where each stone was last seen
+        self._open: dict[int, tuple[int, bool, list[tuple[float, ...]]]] = {}
+        self._tracks: list[Track] = []
+        self._entering: set[int] = set()
+
+    def bring_in(self, stone: Stone) -> None:
+        """A stone that was not in the scene appears in the hand."""
+        self._entering.add(stone.id)
+        self.pick_out(stone)
+
+    def pick_out(self, stone: Stone) -> None:
+        """A stone that was part of the scenery is taken in the hand."""
+        self._known[stone.id] = stone
+        self.world.add_carried(stone)
+
+    def take_out(self, stone_id: int, vanishes: bool) -> Stone:
+        """A stone leaves the simulation, and stays in sight where it is unless it vanishes."""
+        stone = self.world.stone(stone_id)
+        if stone_id in self._open:
+            self._close(stone, vanishes)
+        self.world.remove(stone_id)
+        return stone
+
+    def run(self, script: Script) -> Clip:
+        world = self.world
+        for _ in script:
+            world.advance(FRAME_S)
+            for body in world.moving.values():
+                if body.id not in self._open:
+                    position, quaternion = self._known[body.id].pose
+                    self._open[body.id] = (self._frame, body.id in self._entering, [position + quaternion])
+                    self._entering.discard(body.id)
+                self._open[body.id][2].append(body.pose.position_mm + body.pose.quaternion)
+            self._frame += 1
+            world.retire_resting()
+            for stone_id in [stone_id for stone_id in self._open if stone_id in world.resting]:
+                self._close(world.resting[stone_id], vanishes=False)
+        for stone_id in list(self._open):
+            self._close(world.stone(stone_id), vanishes=False)
+        tracks = sorted(self._tracks, key=lambda track: track.start_s)
+        return Clip(self._frame * FRAME_S, tuple(tracks), tuple(world.impacts))
+
+    def _close(self, stone: Stone, vanishes: bool) -> None:
+        first_frame, enters, frames = self._open.pop(stone.id)
+        self._known[stone.id] = stone
+        self._tracks.append(
+            Track(stone.id, stone.kind, first_frame * FRAME_S, np.array(frames), enters, vanishes)
+        )

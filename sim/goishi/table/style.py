@@ -1,0 +1,48 @@
+"""How a player's hand behaves."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from goishi.errors import InputError, require_between
+
+
+class Gesture(StrEnum):
+    SET = "set"  # let go at a small tilt, just above the board
+    DROP = "drop"  # let fall from a finger's height
+    SLIDE = "slide"  # put down nearby and slid in
+    SNAP = "snap"  # struck down hard under a finger
+    SPIN = "spin"
+    SLAM = "slam"  # thrown down, with no room made for it
+
+    @classmethod
+    def named(cls, name: str) -> "Gesture":
+        try:
+            return cls(name.lower())
+        except ValueError:
+            raise InputError(f"the gesture must be one of {', '.join(cls)}, not {name!r}") from None
+
+
+@dataclass(frozen=True)
+class Style:
+    """Both are in units of the column spacing."""
+
+    scatter: float = 0.07  # the standard deviation of the aim; Mattsson's figure
+    reach_bias: float = 0.03  # how far a stone on the edge lands towards the centre; an estimate
+
+    def __post_init__(self) -> None:
+        require_between("scatter", self.scatter, 0, 0.2)
+        require_between("reach bias", self.reach_bias, 0, 0.2)
+
+    @classmethod
+    def named(cls, name: str) -> "Style":
+        if name.lower() not in STYLES:
+            raise InputError(f"the style must be one of {', '.join(STYLES)}, not {name!r}")
+        return STYLES[name.lower()]
+
+
+STYLES = {
+    "exact": Style(0.0, 0.0),
+    "neat": Style(0.035, 0.01),
+    "natural": Style(),
+    "casual": Style(0.1, 0.06),
+}

@@ -1,0 +1,65 @@
+"""Undo, by hand: every stone is carried back to where it lay."""
+
+import math
+
+import numpy as np
+
+from goishi.model.clip import Clip
+from goishi.model.stones import Stone
+from goishi.physics.scenery import Furniture
+from goishi.physics.world import World
+from goishi.table.errands import STAGGER_S, Errands
+from goishi.table.layout import Layout
+from goishi.table.rules import Change
+from goishi.table.stage import Script, Stage, together
+from goishi.table.turn import Setting
+
+_LONGEST_SLIDE_MM = 6.0
+
+
+def take_back(setting: Setting, now: Layout, earlier: Layout, change: Change) -> Clip:
+    captured = {earlier.board[spot].id for spot in change.captured if spot in earlier.board}
+    lying = {stone.id: stone for stone in now.stones}
+    wanted = {stone.id: stone for stone in earlier.stones}
+    # Everything is carried, so nothing needs to be in the world until the hand takes it.
+    with World() as world:
+        stage = Stage(world)
+        equipment = setting.equipment
+        errands = Errands(
+            stage, equipment, Furniture(equipment), now.lids, np.random.default_rng(setting.seed)
+        )
+
+        def put_away(stone: Stone) -> Script:
+            stage.pick_out(stone)
+            yield from errands.put_away(stone)
+
+        def slide(stone: Stone) -> Script:
+            stage.pick_out(lying[stone.id])
+            yield from errands.hand.glide(stone.id, stone.pose)
+            stage.take_out(stone.id, vanishes=False)
+
+        def bring_back(stone: Stone) -> Script:
+            if stone.id in lying:
+                stage.pick_out(lying[stone.id])
+            elif stone.id in captured:
+                stage.bring_in(stone._replace(pose=errands.lid_perch(stone)))
+            else:
+                errands.draw(stone.id, stone.kind)
+            yield from errands.hand.fly(stone.id, stone.pose, errands.above_dishes_mm)
+            stage.take_out(stone.id, vanishes=False)
+
+        def shift_mm(stone: Stone) -> float:
+            was = lying.get(stone.id)
+            return math.dist(was.pose.position_mm, stone.pose.position_mm) if was else math.inf
+
+        def script() -> Script:
+            changed = [stone for stone in wanted.values() if lying.get(stone.id) != stone]
+            changed.sort(key=lambda stone: -lying.get(stone.id, stone).pose.position_mm[2])
+            yield from together(
+                (put_away(stone) for stone in lying.values() if stone.id not in wanted), STAGGER_S
+            )
+            slides = together(slide(stone) for stone in changed if shift_mm(stone) <= _LONGEST_SLIDE_MM)
+            returns = [bring_back(stone) for stone in changed if shift_mm(stone) > _LONGEST_SLIDE_MM]
+            yield from together([slides, together(returns, STAGGER_S)])
+
+        return stage.run(script())
