@@ -70,7 +70,8 @@ def _rings(shape: Biconvex, tolerance_mm: float) -> list[_Ring]:
     rings = upper + lower
     if (triangles := _count_triangles(rings)) > MAX_TRIANGLES:
         raise ShapeError(
-            f"a tolerance of {tolerance_mm:g} mm needs {triangles:,} triangles; the limit is {MAX_TRIANGLES:,}"
+            f"a tolerance of {tolerance_mm:g} mm needs {triangles:,} triangles; "
+            f"the limit is {MAX_TRIANGLES:,}"
         )
     return rings
 
@@ -81,9 +82,10 @@ def _count_triangles(rings: list[_Ring]) -> int:
 
 def _stitch(upper: NDArray[np.int64], lower: NDArray[np.int64]) -> NDArray[np.int64]:
     """Join two rings: walk round both, always along the edge whose middle comes first."""
-    middles = [(np.arange(len(ring)) + 0.5) / len(ring) if len(ring) > 1 else [] for ring in (upper, lower)]
-    on_upper = np.argsort(np.concatenate(middles), kind="stable") < len(middles[0])
-    above = np.cumsum(on_upper) - on_upper
-    below = np.cumsum(~on_upper) - ~on_upper
+    edges = [len(ring) if len(ring) > 1 else 0 for ring in (upper, lower)]  # a pole has none
+    middles = np.concatenate([(np.arange(count) + 0.5) / count for count in edges])
+    on_upper = np.argsort(middles, kind="stable") < edges[0]
+    above: NDArray[np.int64] = np.cumsum(on_upper) - on_upper
+    below: NDArray[np.int64] = np.cumsum(~on_upper) - ~on_upper
     ahead = np.where(on_upper, upper.take(above + 1, mode="wrap"), lower.take(below + 1, mode="wrap"))
     return np.column_stack([upper.take(above, mode="wrap"), lower.take(below, mode="wrap"), ahead])

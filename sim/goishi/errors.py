@@ -18,6 +18,13 @@ class IllegalMoveError(GoishiError):
 class GraphicsError(GoishiError):
     """There is no usable OpenGL, or no display for a window."""
 
+    @classmethod
+    def no_opengl(cls, cause: Exception) -> "GraphicsError":
+        detail = " ".join(str(cause).split()) or type(cause).__name__
+        return cls(
+            f"OpenGL 3.3 is not available ({detail}); check the display and its driver (on Linux, Mesa)"
+        )
+
 
 def require_between(name: str, value: float, low: float, high: float, unit: str = "") -> None:
     if not (math.isfinite(value) and low <= value <= high):

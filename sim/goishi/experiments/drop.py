@@ -1,7 +1,6 @@
-"""One trial: one stone, let go over an endless board."""
+"""One trial: one stone, let go over a board."""
 
 from array import array
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,6 +11,7 @@ from goishi.experiments.trace import SAMPLE_S, Trace
 from goishi.model.clip import Impact
 from goishi.model.stones import Stone, StoneKind, sized_stone
 from goishi.physics.release import Release
+from goishi.physics.scenery import EndlessBoard
 from goishi.physics.world import World
 
 PATIENCE_S = 60.0
@@ -23,6 +23,7 @@ class Drop:
     kind: StoneKind = field(default_factory=sized_stone)
     release: Release = field(default_factory=Release)
     duration_s: float | None = None  # by default until at rest, or for PATIENCE_S at most
+    place_mm: tuple[float, float] = (0.0, 0.0)
 
     def __post_init__(self) -> None:
         if self.duration_s is not None:
@@ -35,7 +36,7 @@ class Drop:
     @property
     def stone(self) -> Stone:
         """As it is let go."""
-        return Stone(0, self.kind, self.release.pose(self.kind.shape))
+        return Stone(0, self.kind, self.release.pose(self.kind.shape, *self.place_mm))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,18 +62,16 @@ class Trial:
         }
 
 
-def run_drop(drop: Drop, on_second: Callable[[], object] = lambda: None) -> Trial:
-    """`on_second` is called after each simulated second."""
+def run_drop(drop: Drop, scenery: EndlessBoard | None = None) -> Trial:
+    """On an endless board, unless other scenery is given."""
     samples = round(drop.limit_s / SAMPLE_S + 0.499)
     interval_s = drop.limit_s / samples
     values = array("d")
-    with World() as world:
+    with World(scenery=scenery) as world:
         body = world.add(drop.stone, drop.release.motion(drop.kind.shape))
         for sample in range(samples + 1):
             if sample:
                 world.advance(interval_s)
-                if sample % 1000 == 0:
-                    on_second()
             (position, quaternion), (velocity, spin) = body.pose, body.motion
             values.extend((round(sample * interval_s, 9), *position, *quaternion, *velocity, *spin))
             if drop.duration_s is None and body.at_rest:

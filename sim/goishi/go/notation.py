@@ -3,9 +3,7 @@
 import re
 
 from goishi.errors import InputError
-from goishi.model.goban import Goban, Point
-
-COLUMN_LETTERS = "ABCDEFGHJKLMNOPQRSTUVWXYZ"
+from goishi.model.goban import COLUMN_LETTERS, Goban, Point
 
 
 def point_name(point: Point) -> str:

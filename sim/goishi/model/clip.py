@@ -30,23 +30,23 @@ class Impact(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """One spell of one stone's movement."""
+    """One spell of one stone's movement. A stone that was not in the scene enters with it."""
 
     stone_id: int
     kind: StoneKind
     start_s: float
-    frames: NDArray[np.float64]  # (n, 7): position and quaternion, FRAME_S apart
-    enters: bool = False  # the stone is not in the scene before this
-    leaves: bool = False  # nor after it
+    frames: NDArray[np.float64]  # (n, 7): position and quaternion
+    leaves: bool = False  # the stone is not in the scene after this
+    frame_s: float = FRAME_S
 
     @property
     def end_s(self) -> float:
-        return self.start_s + (len(self.frames) - 1) * FRAME_S
+        return self.start_s + (len(self.frames) - 1) * self.frame_s
 
     def pose_at(self, time_s: float) -> Pose:
         if time_s >= self.end_s:
             return self._pose(-1)
-        index, share = divmod(max(time_s - self.start_s, 0.0) / FRAME_S, 1)
+        index, share = divmod(max(time_s - self.start_s, 0.0) / self.frame_s, 1)
         return blend(self._pose(int(index)), self._pose(min(int(index) + 1, len(self.frames) - 1)), share)
 
     def _pose(self, index: int) -> Pose:

@@ -1,9 +1,18 @@
 from enum import StrEnum
 
+from goishi.errors import InputError
+
 
 class Color(StrEnum):
     BLACK = "black"
     WHITE = "white"
+
+    @classmethod
+    def named(cls, name: str) -> "Color":
+        try:
+            return cls(name.lower())
+        except ValueError:
+            raise InputError(f"the colour must be black or white, not {name!r}") from None
 
     @property
     def opponent(self) -> "Color":

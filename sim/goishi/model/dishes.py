@@ -63,4 +63,5 @@ class Dish:
     ) -> Profile:
         """An arc between two angles from straight down."""
         angles = np.linspace(start, end, PROFILE_POINTS)
-        return (centre + np.column_stack([np.sin(angles), -np.cos(angles)]) * axes) * self.scale
+        arc: Profile = np.column_stack([np.sin(angles), -np.cos(angles)]) * axes + centre
+        return arc * self.scale

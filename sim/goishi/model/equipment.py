@@ -1,4 +1,4 @@
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from goishi.model.color import Color
@@ -20,9 +20,13 @@ class Equipment:
     def kind(self, color: Color) -> StoneKind:
         return self.black if color is Color.BLACK else self.white
 
+    def with_grid(self, goban: Goban) -> "Equipment":
+        """The same kind of board, with that one's lines."""
+        return replace(self, goban=replace(self.goban, columns=goban.columns, rows=goban.rows))
+
     @property
     def floor_z_mm(self) -> float:
-        return -self.goban.thickness_mm
+        return -self.goban.thickness_mm - self.goban.legs_mm
 
     @cached_property
     def bowls(self) -> dict[Color, Dish]:
@@ -36,6 +40,11 @@ class Equipment:
     @property
     def dishes(self) -> list[Dish]:
         return [*self.bowls.values(), *self.lids.values()]
+
+    @property
+    def skyline_mm(self) -> float:
+        """The height above which a stone can be carried anywhere."""
+        return max(*(dish.lip_z_mm for dish in self.dishes), 2 * self.black.shape.height_mm)
 
     def _dish(self, owner: Color, deep: bool) -> Dish:
         """Black sits at −y and White at +y, each with the dishes on the right and the bowl nearer."""

@@ -1,11 +1,12 @@
 """The board, with the Japanese dimensions in Sensei's Library's "Equipment Dimensions"."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
 from goishi.errors import InputError
 
+COLUMN_LETTERS = "ABCDEFGHJKLMNOPQRSTUVWXYZ"
 MIN_LINES = 2
 MAX_LINES = 25
 
@@ -24,6 +25,7 @@ class Goban:
     spacing_mm: tuple[float, float] = (22.0, 23.7)
     margin_mm: tuple[float, float] = (14.1, 13.95)  # 424.2 × 454.5 mm with 19 lines
     thickness_mm: float = 45.0  # a table board
+    legs_mm: float = 0.0
     line_width_mm: float = 1.0
     star_width_mm: float = 4.0
 
@@ -32,6 +34,10 @@ class Goban:
             raise InputError(
                 f"a board has {MIN_LINES} to {MAX_LINES} lines each way, not {self.columns} × {self.rows}"
             )
+
+    def on_legs(self) -> "Goban":
+        """The same grid on a floor board."""
+        return replace(self, thickness_mm=151.5, legs_mm=121.0)
 
     def __contains__(self, point: Point) -> bool:
         return 0 <= point.column < self.columns and 0 <= point.row < self.rows
@@ -59,6 +65,10 @@ class Goban:
         if self.columns % 2 and self.rows % 2 and min(self.columns, self.rows) >= 5:
             stars.add(Point(self.columns // 2, self.rows // 2))
         return sorted(stars)
+
+    def covers(self, x_mm: float, y_mm: float) -> bool:
+        half_x, half_y = self.half_outline_mm
+        return abs(x_mm) < half_x and abs(y_mm) < half_y
 
     def position_mm(self, point: Point) -> tuple[float, float]:
         return (

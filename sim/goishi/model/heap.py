@@ -7,7 +7,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from goishi.model.color import Color
 from goishi.model.dishes import Dish
+from goishi.model.equipment import Equipment
 from goishi.model.pose import Pose, orientation
 from goishi.model.stones import Stone, StoneKind
 from goishi_meshes import Biconvex
@@ -39,6 +41,12 @@ def bowl_heap(bowl: Dish, kind: StoneKind) -> tuple[Stone, ...]:
             break
         heap.append(Stone(first_id - len(heap), kind, pose))
     return tuple(sorted(heap, key=lambda stone: stone.pose.position_mm[2]))
+
+
+def bowl_top(equipment: Equipment, color: Color, random: np.random.Generator) -> Pose:
+    """The pose of one of the top stones in a bowl. Another takes the place of any that is drawn."""
+    top = bowl_heap(equipment.bowls[color], equipment.kind(color))[-6:]
+    return top[random.integers(len(top))].pose
 
 
 def lowest_perch(dish: Dish, shape: Biconvex, heap: Sequence[Stone], random: np.random.Generator) -> Pose:

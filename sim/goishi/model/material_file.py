@@ -13,7 +13,7 @@ from goishi.model.materials import MATERIALS, Material
 
 FORMAT_VERSION = 1
 MAX_BYTES = 100_000
-_FIGURES = [field.name for field in fields(Material) if field.name != "name"]
+_FIGURES = [field.name for field in fields(Material) if field.type is float]
 _KEYS = ["version", "name", "base", *_FIGURES]
 
 

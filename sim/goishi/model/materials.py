@@ -5,10 +5,20 @@ restitution or decay was found, so every other figure here is an estimate.
 """
 
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import Self
 
 from goishi.errors import require_between
 from goishi.model.color import Color
+
+
+class Finish(StrEnum):
+    """How a material looks and sounds."""
+
+    SLATE = "slate"
+    CLAMSHELL = "clamshell"
+    GLASS = "glass"
+    MELAMINE = "melamine"
 
 
 @dataclass(frozen=True)
@@ -19,6 +29,7 @@ class Material:
     """
 
     name: str
+    finish: Finish
     density_g_cm3: float
     friction: float
     restitution: float
@@ -40,10 +51,10 @@ class Material:
 MATERIALS = {
     material.name: material
     for material in (
-        Material("slate", 2.7, friction=0.45, restitution=0.45, rolling_mm=0.029, spinning_mm=0.06),
-        Material("clamshell", 2.94, friction=0.4, restitution=0.5, rolling_mm=0.029, spinning_mm=0.05),
-        Material("glass", 2.5, friction=0.35, restitution=0.55, rolling_mm=0.028, spinning_mm=0.045),
-        Material("melamine", 1.5, friction=0.35, restitution=0.5, rolling_mm=0.03, spinning_mm=0.05),
+        Material("slate", Finish.SLATE, 2.7, 0.45, 0.45, rolling_mm=0.029, spinning_mm=0.06),
+        Material("clamshell", Finish.CLAMSHELL, 2.94, 0.4, 0.5, rolling_mm=0.029, spinning_mm=0.05),
+        Material("glass", Finish.GLASS, 2.5, 0.35, 0.55, rolling_mm=0.028, spinning_mm=0.045),
+        Material("melamine", Finish.MELAMINE, 1.5, 0.35, 0.5, rolling_mm=0.03, spinning_mm=0.05),
     )
 }
 DEFAULT_MATERIALS = {Color.BLACK: MATERIALS["slate"], Color.WHITE: MATERIALS["clamshell"]}

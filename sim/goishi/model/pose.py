@@ -31,6 +31,13 @@ class Pose(NamedTuple):
         x, y, z = self.axis
         return math.degrees(math.atan2(math.hypot(x, y), abs(z)))
 
+    def carrying(self, inner: "Pose") -> "Pose":
+        """Where something is in the world, given its pose in this one's frame."""
+        x, y, z, w = self.quaternion
+        turned = compose(compose(self.quaternion, (*inner.position_mm, 0.0)), (-x, -y, -z, w))
+        x, y, z = (a + b for a, b in zip(self.position_mm, turned[:3], strict=True))
+        return Pose((x, y, z), compose(self.quaternion, inner.quaternion))
+
     def moved_to(self, position_mm: Vector) -> "Pose":
         return Pose(position_mm, self.quaternion)
 
@@ -87,3 +94,9 @@ def blend(start: Pose, end: Pose, share: float) -> Pose:
     qx, qy, qz, qw = (keep * a + signed_share * b for a, b in pairs)
     norm = math.hypot(qx, qy, qz, qw)
     return Pose((x, y, z), (qx / norm, qy / norm, qz / norm, qw / norm))
+
+
+def ease(share: float) -> float:
+    """The minimum-jerk curve from 0 to 1, which is how people reach. Its peak acceleration is 10/√3."""
+    share = min(max(share, 0.0), 1.0)
+    return share**3 * (10 - 15 * share + 6 * share * share)

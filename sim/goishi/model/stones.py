@@ -1,6 +1,6 @@
 """Stones: the Japanese catalogue, a kind of stone, and one stone somewhere."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +37,10 @@ class StoneKind:
     @property
     def mass_g(self) -> float:
         return mass_properties(self.shape).volume_mm3 * self.material.density_g_cm3 / 1000
+
+    def describe(self) -> dict[str, object]:
+        """As the commands report it."""
+        return {"color": self.color.value, **asdict(self.shape), "material": self.material.name}
 
 
 class Stone(NamedTuple):

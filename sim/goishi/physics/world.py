@@ -94,6 +94,14 @@ class World:
         body.target, body.carried = None, False
         return body
 
+    def crowded(self, stone_id: int) -> bool:
+        """Whether a carried stone could touch another if it were released now."""
+        self._track_places()
+        self._proximity.add(self.stone(stone_id))
+        touching = self._proximity.within([stone_id], 0.0)
+        self._proximity.discard(stone_id)
+        return bool(touching)
+
     def accelerate(self, acceleration_mm_s2: Vector) -> None:
         """Accelerate all the scenery, and with it the frame of reference, until told otherwise."""
         self._engine.accelerate_frame(acceleration_mm_s2)

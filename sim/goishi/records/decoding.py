@@ -13,7 +13,7 @@ _FOREIGN_TEXT = re.compile(rb"(?<=\[)[^\[\]\x80-\xff]*[\x80-\xff][^\]]*")
 
 
 def decode_sgf(data: bytes, encoding: str | None = None) -> tuple[str, list[str]]:
-    """The text, and warnings. A byte order mark decides; then `encoding`; then the file's CA; then a guess."""
+    """The text, and warnings. A byte order mark decides, then `encoding`, the file's CA, and a guess."""
     declared = _DECLARED.search(data)
     codec = webencodings.lookup(encoding or (declared[1].decode() if declared else ""))
     if encoding and not codec:

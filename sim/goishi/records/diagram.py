@@ -1,9 +1,8 @@
 """A position as text."""
 
 from goishi.go.game import Game
-from goishi.go.notation import COLUMN_LETTERS
 from goishi.model.color import Color
-from goishi.model.goban import Point
+from goishi.model.goban import COLUMN_LETTERS, Point
 
 _MARKS = {Color.BLACK: "X", Color.WHITE: "O"}
 
@@ -14,8 +13,8 @@ def format_diagram(game: Game) -> str:
         point: _MARKS[color] for point, color in game.stones.items()
     }
     letters = "   " + " ".join(COLUMN_LETTERS[: goban.columns])
-    rows = [
-        f"{row + 1:2} {' '.join(marks.get(Point(column, row), '.') for column in range(goban.columns))} {row + 1}"
-        for row in reversed(range(goban.rows))
-    ]
+    rows = []
+    for row in reversed(range(goban.rows)):
+        points = " ".join(marks.get(Point(column, row), ".") for column in range(goban.columns))
+        rows.append(f"{row + 1:2} {points} {row + 1}")
     return "\n".join([letters, *rows, letters])

@@ -1,5 +1,5 @@
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from goishi.errors import InputError
@@ -17,6 +17,7 @@ class Record:
     komi: float | None = None
     black_player: str | None = None
     white_player: str | None = None
+    comments: Mapping[int, str] = field(default_factory=dict)  # by the number of steps before each
     warnings: tuple[str, ...] = ()  # what the reader had to guess or leave out
 
     @property

@@ -31,9 +31,24 @@ def parse_sgf(text: str) -> Record:
         raise InputError(f"it records another game than Go (GM[{game}])")
     goban = parse_board(_text(nodes, "SZ") or "19")
     warnings: list[str] = []
-    steps = _with_handicap(list(_steps(nodes, goban)), _text(nodes, "HA"), goban, warnings)
-    komi = _komi(nodes, warnings)
-    return Record(goban, tuple(steps), komi, _text(nodes, "PB"), _text(nodes, "PW"), tuple(warnings))
+    steps: list[Step] = []
+    comments: dict[int, list[str]] = {}
+    for node, node_steps in zip(nodes, _steps(nodes, goban), strict=True):
+        steps += node_steps
+        comments.setdefault(len(steps), []).extend(
+            _printable(sgf_grammar.text_value(raw)) for raw in node.get("C", [])
+        )
+    written = len(steps)
+    steps = _with_handicap(steps, _text(nodes, "HA"), goban, warnings)
+    return Record(
+        goban,
+        tuple(steps),
+        _komi(nodes, warnings),
+        _text(nodes, "PB"),
+        _text(nodes, "PW"),
+        {at + len(steps) - written: "\n".join(texts).strip() for at, texts in comments.items() if texts},
+        tuple(warnings),
+    )
 
 
 def _main_line(data: bytes) -> list[Node]:
@@ -58,9 +73,12 @@ def _main_line(data: bytes) -> list[Node]:
 
 def _text(nodes: list[Node], name: str) -> str | None:
     raw = next((node[name][0] for node in nodes if name in node), b"")
-    text = sgf_grammar.simpletext_value(raw).decode()
-    # Control characters would be commands to a terminal.
-    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split()) or None
+    return " ".join(_printable(sgf_grammar.simpletext_value(raw)).split()) or None
+
+
+def _printable(value: bytes) -> str:
+    """Control characters would be commands to a terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", value.decode())
 
 
 def _komi(nodes: list[Node], warnings: list[str]) -> float | None:
@@ -80,7 +98,8 @@ def _komi(nodes: list[Node], warnings: list[str]) -> float | None:
     return komi
 
 
-def _steps(nodes: list[Node], goban: Goban) -> Iterator[Step]:
+def _steps(nodes: list[Node], goban: Goban) -> Iterator[list[Step]]:
+    """Those of each node."""
     moves = 0
     for node in nodes:
         try:
@@ -93,15 +112,15 @@ def _steps(nodes: list[Node], goban: Goban) -> Iterator[Step]:
         except InputError as error:
             raise InputError(f"the set-up after move {moves}: {error}") from error
         to_play = _COLORS.get((_text([node], "PL") or "").upper())
-        if points or to_play:
-            yield Setup(points, to_play)
+        steps: list[Step] = [Setup(points, to_play)] if points or to_play else []
         for name, values in node.items():
             for value in values if name in _COLORS else ():
                 moves += 1
                 try:
-                    yield Move(_COLORS[name], _move_point(value, goban))
+                    steps.append(Move(_COLORS[name], _move_point(value, goban)))
                 except InputError as error:
                     raise InputError(f"move {moves}: {error}") from error
+        yield steps
 
 
 def _with_handicap(steps: list[Step], declared: str | None, goban: Goban, warnings: list[str]) -> list[Step]:

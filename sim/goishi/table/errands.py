@@ -7,7 +7,7 @@ import numpy as np
 
 from goishi.model.color import Color
 from goishi.model.equipment import Equipment
-from goishi.model.heap import bowl_heap, lowest_perch
+from goishi.model.heap import bowl_top, lowest_perch
 from goishi.model.pose import Pose
 from goishi.model.stones import Stone, StoneKind
 from goishi.physics.scenery import Furniture
@@ -36,24 +36,18 @@ class Errands:
     ) -> None:
         self.hand = Hand(stage.world)
         self.lids = dict(lids)
-        self.above_dishes_mm = max(dish.lip_z_mm for dish in equipment.dishes)
         self._stage, self._equipment, self._furniture, self._random = stage, equipment, furniture, random
         self._expected: dict[int, Stone] = {}  # stones on their way to a lid, where they should land
 
-    def bowl_top(self, kind: StoneKind) -> Pose:
-        """The pose of one of the top stones in the bowl. Another takes the place of any that is drawn."""
-        bowl = self._equipment.bowls[kind.color]
-        top = bowl_heap(bowl, self._equipment.kind(kind.color))[-6:]
-        return top[self._random.integers(len(top))].pose
-
     def draw(self, stone_id: int, kind: StoneKind) -> Stone:
-        stone = Stone(stone_id, kind, self.bowl_top(kind))
+        stone = Stone(stone_id, kind, bowl_top(self._equipment, kind.color, self._random))
         self._stage.bring_in(stone)
         return stone
 
     def put_away(self, stone: Stone) -> Script:
         """Back into its bowl."""
-        yield from self.hand.fly(stone.id, self.bowl_top(stone.kind), self.above_dishes_mm)
+        top = bowl_top(self._equipment, stone.kind.color, self._random)
+        yield from self.hand.fly(stone.id, top, self._equipment.skyline_mm)
         self._stage.take_out(stone.id, vanishes=True)
 
     def lid_perch(self, stone: Stone) -> Pose:
@@ -80,7 +74,7 @@ class Errands:
         for _ in range(_LID_TRIES):
             perch = self.lid_perch(stone)
             self._expected[stone.id] = stone._replace(pose=perch)
-            yield from self.hand.fly(stone.id, perch.raised(_LID_DROP_MM), self.above_dishes_mm)
+            yield from self.hand.fly(stone.id, perch.raised(_LID_DROP_MM), self._equipment.skyline_mm)
             world.release(stone.id)
             yield from self._until_piled(stone.id)
             del self._expected[stone.id]
@@ -105,6 +99,6 @@ class Errands:
     def _count_in_lid(self, stone: Stone) -> Script:
         """The lid is full, so the stone is laid on the pile and only counted."""
         captor = stone.kind.color.opponent
-        yield from self.hand.fly(stone.id, self.lid_perch(stone), self.above_dishes_mm)
+        yield from self.hand.fly(stone.id, self.lid_perch(stone), self._equipment.skyline_mm)
         self._stage.take_out(stone.id, vanishes=True)
         self.lids[captor] = self.lids[captor]._replace(hidden=self.lids[captor].hidden + 1)

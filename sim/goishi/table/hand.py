@@ -1,9 +1,11 @@
-"""The hand's movements. It only ever sets a target, and the engine pulls the stone there with limited force."""
+"""The hand's movements. It only sets a target; the engine pulls the stone there with limited force."""
 
 import math
 
+import numpy as np
+
 from goishi.model.clip import FRAME_S
-from goishi.model.pose import GRAVITY_MM_S2, Pose, Vector, blend, compose, orientation
+from goishi.model.pose import GRAVITY_MM_S2, Pose, Vector, blend, compose, ease, orientation
 from goishi.model.stones import Stone
 from goishi.physics.engine import GRIP_LAG_S
 from goishi.physics.world import World
@@ -15,6 +17,7 @@ _BRISK_MM_S2 = 1.8 * GRAVITY_MM_S2  # the peak acceleration of an unhurried hand
 _THROW_MM_S2 = 4.5 * GRAVITY_MM_S2
 _HEADROOM_MM = 24.0
 _TWIST_S = 0.12
+_FOLLOW_RAD_S = 22.0
 
 
 def lying_at(stone: Stone, x_mm: float, y_mm: float) -> Pose:
@@ -31,9 +34,31 @@ class Hand:
         start = self._world.stone(stone_id).pose
         frames = math.ceil(duration_s / FRAME_S)
         for frame in range(1, frames + 1):
-            self._world.carry(stone_id, blend(start, end, _ease(frame / frames)))
+            self._world.carry(stone_id, blend(start, end, ease(frame / frames)))
             yield
         yield from wait(_DWELL_S)
+
+    def sweep(self, stone_id: int, end: Pose, duration_s: float) -> Script:
+        """In a straight line, and still gathering speed at the end."""
+        start = self._world.stone(stone_id).pose
+        frames = math.ceil(duration_s / FRAME_S)
+        for frame in range(1, frames + 1):
+            self._world.carry(stone_id, blend(start, end, (frame / frames) ** 2))
+            yield
+
+    def follow(self, stone_id: int, goal_mm: list[float], z_mm: float) -> Script:
+        """Push a stone after a place that keeps changing, until that list is emptied."""
+        start = self._world.stone(stone_id).pose
+        position, velocity = np.array(start.position_mm), np.zeros(3)
+        while goal_mm:
+            # A critically damped spring, no stronger than the hand.
+            pull = _FOLLOW_RAD_S**2 * (np.array([*goal_mm, z_mm]) - position) - 2 * _FOLLOW_RAD_S * velocity
+            velocity += pull * min(1.0, _BRISK_MM_S2 / (np.linalg.norm(pull) + 1e-9)) * FRAME_S
+            position += velocity * FRAME_S
+            x, y, z = position.tolist()
+            self._world.push(stone_id, Pose((x, y, z), start.level_quaternion))
+            yield
+        self._world.release(stone_id)
 
     def lift(self, stone_id: int, z_mm: float) -> Script:
         pose = self._world.stone(stone_id).pose
@@ -51,9 +76,9 @@ class Hand:
         fall_from_s = max(cross_from_s + cross_s - 0.35 * fall_s, rise_s)
         for frame in range(1, math.ceil((fall_from_s + fall_s) / FRAME_S) + 1):
             time_s = frame * FRAME_S
-            (x, y, _), quaternion = blend(start, end, _ease((time_s - cross_from_s) / cross_s))
-            z = start_z + (top_mm - start_z) * _ease(time_s / rise_s)
-            z -= (top_mm - end_z) * _ease((time_s - fall_from_s) / fall_s)
+            (x, y, _), quaternion = blend(start, end, ease((time_s - cross_from_s) / cross_s))
+            z = start_z + (top_mm - start_z) * ease(time_s / rise_s)
+            z -= (top_mm - end_z) * ease((time_s - fall_from_s) / fall_s)
             self._world.carry(stone_id, Pose((x, y, z), quaternion))
             yield
         yield from wait(_DWELL_S)
@@ -85,12 +110,6 @@ class Hand:
         """Bear down on a stone, so that it strikes and then stays on whatever is under it."""
         self._world.push(stone_id, pose.raised(-1.0))
         yield from wait(duration_s)
-
-
-def _ease(share: float) -> float:
-    """The minimum-jerk curve, which is how people reach. Its peak acceleration is 10/√3."""
-    share = min(max(share, 0.0), 1.0)
-    return share**3 * (10 - 15 * share + 6 * share * share)
 
 
 def _duration_s(distance_mm: float) -> float:

@@ -10,11 +10,12 @@ from goishi.model.pose import Pose
 from goishi.model.stones import Stone
 from goishi.table.history import History
 from goishi.table.layout import Layout
-from goishi.table.rules import Rules
+from goishi.table.rules import Rules, Spot
+from goishi.table.setting import Setting
 from goishi.table.spacing import require_fit
 from goishi.table.style import Gesture
 from goishi.table.takeback import take_back
-from goishi.table.turn import Setting, Turn, perform
+from goishi.table.turn import Turn, perform
 
 
 class _Entry(NamedTuple):
@@ -23,7 +24,7 @@ class _Entry(NamedTuple):
 
 
 class Line:
-    """It simulates nothing itself: it hands out jobs, which can run in any process, and learns their results."""
+    """It simulates nothing: it hands out jobs, which can run in any process, and learns their results."""
 
     def __init__(self, setting: Setting, rules: Rules) -> None:
         require_fit(setting.equipment)
@@ -39,6 +40,12 @@ class Line:
     def simulated(self) -> int:
         """The layouts after up to this many turns are known."""
         return len(self._history)
+
+    @property
+    def last_spot(self) -> Spot | None:
+        """Where a stone was last played."""
+        changes = (self.turn(number).change for number in reversed(range(self.cursor)))
+        return next((change.placed[0][0] for change in changes if change.played and change.placed), None)
 
     def turn(self, number: int) -> Turn:
         return self._entries[number].turn

@@ -75,9 +75,8 @@ def space_out(
         )
         if (shifts := _least_shifts(offsets, is_moved, pairs, leeway_mm)) is not None:
             rows = np.flatnonzero(is_moved | shifts.any(axis=1))
-            return {
-                spots[row]: Disc(*(discs[row, :2] + shifts[row]).tolist(), radii[row].item()) for row in rows
-            }
+            discs[:, :2] += shifts
+            return {spots[row]: Disc(*discs[row].tolist()) for row in rows}
     raise InputError("the stones are too wide for this position")
 
 

@@ -19,6 +19,11 @@ def wait(duration_s: float) -> Script:
         yield
 
 
+def step_all(scripts: list[Script]) -> list[Script]:
+    """Give each its turn, and return those that go on."""
+    return [script for script in scripts if next(script, _DONE) is not _DONE]
+
+
 def together(scripts: Iterable[Script], stagger_s: float = 0.0) -> Script:
     """Run scripts side by side, each starting a little after the one before."""
     waiting, frame = list(scripts)[::-1], 0
@@ -27,7 +32,7 @@ def together(scripts: Iterable[Script], stagger_s: float = 0.0) -> Script:
     while True:
         while waiting and (count - len(waiting)) * stagger_s <= frame * FRAME_S:
             running.append(waiting.pop())
-        running = [script for script in running if next(script, _DONE) is not _DONE]
+        running = step_all(running)
         if not (running or waiting):
             return
         frame += 1
@@ -39,17 +44,11 @@ class Stage:
         self.world = world
         self._frame = 0
         self._known = dict(world.resting)  # where each stone was last seen
-        self._open: dict[int, tuple[int, bool, list[tuple[float, ...]]]] = {}
+        self._open: dict[int, tuple[int, list[tuple[float, ...]]]] = {}
         self._tracks: list[Track] = []
-        self._entering: set[int] = set()
 
     def bring_in(self, stone: Stone) -> None:
-        """A stone that was not in the scene appears in the hand."""
-        self._entering.add(stone.id)
-        self.pick_out(stone)
-
-    def pick_out(self, stone: Stone) -> None:
-        """A stone that was part of the scenery is taken in the hand."""
+        """A stone from outside the simulation is taken in the hand."""
         self._known[stone.id] = stone
         self.world.add_carried(stone)
 
@@ -68,9 +67,8 @@ class Stage:
             for body in world.moving.values():
                 if body.id not in self._open:
                     position, quaternion = self._known[body.id].pose
-                    self._open[body.id] = (self._frame, body.id in self._entering, [position + quaternion])
-                    self._entering.discard(body.id)
-                self._open[body.id][2].append(body.pose.position_mm + body.pose.quaternion)
+                    self._open[body.id] = (self._frame, [position + quaternion])
+                self._open[body.id][1].append(body.pose.position_mm + body.pose.quaternion)
             self._frame += 1
             world.retire_resting()
             for stone_id in [stone_id for stone_id in self._open if stone_id in world.resting]:
@@ -81,8 +79,6 @@ class Stage:
         return Clip(self._frame * FRAME_S, tuple(tracks), tuple(world.impacts))
 
     def _close(self, stone: Stone, vanishes: bool) -> None:
-        first_frame, enters, frames = self._open.pop(stone.id)
+        first_frame, frames = self._open.pop(stone.id)
         self._known[stone.id] = stone
-        self._tracks.append(
-            Track(stone.id, stone.kind, first_frame * FRAME_S, np.array(frames), enters, vanishes)
-        )
+        self._tracks.append(Track(stone.id, stone.kind, first_frame * FRAME_S, np.array(frames), vanishes))

@@ -1,11 +1,10 @@
 """The library's front door."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from goishi.errors import IllegalMoveError, InputError
+from goishi.errors import IllegalMoveError
 from goishi.go.notation import parse_board
 from goishi.model.clip import Clip
 from goishi.model.color import Color
@@ -17,8 +16,8 @@ from goishi.table.go_rules import GoRules
 from goishi.table.layout import Layout, Prisoners
 from goishi.table.line import Line
 from goishi.table.rules import Rules
+from goishi.table.setting import Setting
 from goishi.table.style import Gesture, Style
-from goishi.table.turn import Setting
 
 
 class Table:
@@ -36,9 +35,7 @@ class Table:
         """`board` is 19 or "9x13", and replaces the equipment's. The rules are Go's unless given."""
         equipment = equipment or Equipment()
         if board is not None:
-            equipment = replace(equipment, goban=parse_board(str(board)))
-        if seed < 0:
-            raise InputError(f"the seed must not be negative: {seed}")
+            equipment = equipment.with_grid(parse_board(str(board)))
         self.equipment = equipment
         setting = Setting(equipment, Style.named(style) if isinstance(style, str) else style, seed)
         self._line = Line(setting, rules or GoRules(equipment.goban))
@@ -48,7 +45,7 @@ class Table:
         """An empty board with the record's turns ahead of it, for `redo` and `jump`."""
         if not isinstance(record, Record):
             record = read_record(record)
-        equipment = replace(options.pop("equipment", None) or Equipment(), goban=record.goban)
+        equipment = (options.pop("equipment", None) or Equipment()).with_grid(record.goban)
         table = cls(equipment=equipment, **options)
         table._line.load(record.steps, Gesture.named(gesture))
         return table
@@ -72,11 +69,17 @@ class Table:
         """The stones on the board, by the names of their points."""
         return {spot.name: stone for spot, stone in self.layout.board.items()}
 
+    @property
+    def last_played(self) -> Stone | None:
+        """The stone of the latest move that was not a pass, if it is still on the board."""
+        spot = self._line.last_spot
+        return self.layout.board.get(spot) if spot else None
+
     def lid(self, captor: str) -> Prisoners:
-        return self.layout.lids[Color(captor)]
+        return self.layout.lids[Color.named(captor)]
 
     def play(self, move: Any, gesture: str = "set") -> Clip:
-        """Play a point such as "Q16", or "pass". An illegal move raises IllegalMoveError and changes nothing."""
+        """Play a point such as "Q16", or "pass". An illegal move raises, and changes nothing."""
         self._line.play(move, Gesture.named(gesture))
         return self._simulate(self.turn - 1)
 

@@ -11,8 +11,8 @@ from goishi.physics.world import World
 from goishi.table.errands import STAGGER_S, Errands
 from goishi.table.layout import Layout
 from goishi.table.rules import Change
+from goishi.table.setting import Setting
 from goishi.table.stage import Script, Stage, together
-from goishi.table.turn import Setting
 
 _LONGEST_SLIDE_MM = 6.0
 
@@ -30,22 +30,22 @@ def take_back(setting: Setting, now: Layout, earlier: Layout, change: Change) ->
         )
 
         def put_away(stone: Stone) -> Script:
-            stage.pick_out(stone)
+            stage.bring_in(stone)
             yield from errands.put_away(stone)
 
         def slide(stone: Stone) -> Script:
-            stage.pick_out(lying[stone.id])
+            stage.bring_in(lying[stone.id])
             yield from errands.hand.glide(stone.id, stone.pose)
             stage.take_out(stone.id, vanishes=False)
 
         def bring_back(stone: Stone) -> Script:
             if stone.id in lying:
-                stage.pick_out(lying[stone.id])
+                stage.bring_in(lying[stone.id])
             elif stone.id in captured:
                 stage.bring_in(stone._replace(pose=errands.lid_perch(stone)))
             else:
                 errands.draw(stone.id, stone.kind)
-            yield from errands.hand.fly(stone.id, stone.pose, errands.above_dishes_mm)
+            yield from errands.hand.fly(stone.id, stone.pose, equipment.skyline_mm)
             stage.take_out(stone.id, vanishes=False)
 
         def shift_mm(stone: Stone) -> float:
@@ -54,7 +54,8 @@ def take_back(setting: Setting, now: Layout, earlier: Layout, change: Change) ->
 
         def script() -> Script:
             changed = [stone for stone in wanted.values() if lying.get(stone.id) != stone]
-            changed.sort(key=lambda stone: -lying.get(stone.id, stone).pose.position_mm[2])
+            heights = {stone.id: stone.pose.position_mm[2] for stone in [*changed, *lying.values()]}
+            changed.sort(key=lambda stone: -heights[stone.id])  # the top of a pile first
             yield from together(
                 (put_away(stone) for stone in lying.values() if stone.id not in wanted), STAGGER_S
             )

@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from goishi.model.clip import Clip
 from goishi.model.color import Color
-from goishi.model.equipment import Equipment
 from goishi.model.stones import Stone
 from goishi.physics.scenery import Furniture
 from goishi.physics.world import World
@@ -19,9 +17,10 @@ from goishi.table.hand import lying_at
 from goishi.table.layout import Layout
 from goishi.table.rules import Change, Spot
 from goishi.table.scatter import Scatter
+from goishi.table.setting import Setting
 from goishi.table.spacing import Disc, space_out
 from goishi.table.stage import Script, Stage, together, wait
-from goishi.table.style import Gesture, Style
+from goishi.table.style import Gesture
 
 # A stone is tidied if it lies further than this share of a cell from its spot, or leans more than this,
 _ASTRAY_CELLS = 0.245
@@ -34,15 +33,6 @@ _SLAM_PAUSE_S = 1.2
 # The hand steadies a stone that still moves after this long.
 _PATIENCE_S = 8.0
 _TIDYING_ROUNDS = 4
-
-
-@dataclass(frozen=True)
-class Setting:
-    """With the turns, this decides every pose."""
-
-    equipment: Equipment
-    style: Style
-    seed: int
 
 
 class Turn(NamedTuple):
@@ -119,7 +109,7 @@ class _Performance:
         others = np.array(list(self._left_at.values())).reshape(-1, 3)
         stone = self._draw(spot, color)
         self._left_at[spot] = aim
-        goban, above_mm = self._equipment.goban, self._errands.above_dishes_mm
+        goban, above_mm = self._equipment.goban, self._equipment.skyline_mm
         delivery = Delivery(self._hand, stone, aim, others, goban, above_mm, self._random)
         yield from together([slides, delivery.script(gesture)])
         self._world.release(stone.id)
@@ -132,7 +122,7 @@ class _Performance:
     def _set_up(self, colors: Mapping[Spot, Color]) -> Script:
         def fetch(spot: Spot) -> Script:
             self._draw(spot, colors[spot])
-            yield from self._put_down(spot, self._errands.above_dishes_mm)
+            yield from self._put_down(spot, self._equipment.skyline_mm)
 
         yield from self._make_room(
             {spot: self._equipment.kind(colors[spot]).shape.width_mm / 2 for spot in colors}

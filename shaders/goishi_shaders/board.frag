@@ -1,0 +1,48 @@
+// The board's top: waxed wood under lacquer lines.
+
+uniform sampler2D wood;
+uniform sampler2D board_light;
+uniform sampler2D stars;  // one texel for each intersection
+uniform vec4 grid;        // half its extent, and its spacing
+uniform vec2 ink;         // the width of a line, and of a star point
+
+centroid in vec3 p;
+centroid in vec3 smooth_normal;
+in vec2 uv;
+
+out vec4 colour;
+
+// The length of line from far away up to x, along a row of lines that starts at 0 and ends at `last`.
+vec2 inked(vec2 x, vec2 last) {
+    x = clamp(x + 0.5 * ink.x, vec2(0.0), last + ink.x);
+    vec2 lines = floor(x / grid.zw);
+    return lines * ink.x + min(x - lines * grid.zw, ink.x);
+}
+
+void main() {
+    vec2 place = (2.0 * uv - 1.0) * board.xy;
+    // Averaging the lines over the pixel exactly keeps them steady at any angle.
+    vec2 dx = dFdx(place), dy = dFdy(place);
+    vec2 pixel = 1.15 * sqrt(dx * dx + dy * dy) + 0.04;
+    vec2 at = place + grid.xy, last = 2.0 * grid.xy;
+    vec2 lines = (inked(at + 0.5 * pixel, last) - inked(at - 0.5 * pixel, last)) / pixel;
+    vec2 within = clamp(0.5 + (grid.xy + 0.5 * ink.x - abs(place)) / pixel, 0.0, 1.0);
+    lines *= within.yx;
+    vec2 point = clamp(round(at / grid.zw), vec2(0.0), round(last / grid.zw));
+    vec2 off = at - point * grid.zw;
+    float from_star = length(off) + 1e-4;
+    float star = clamp(0.5 + (0.5 * ink.y - from_star) / (length(pixel * off) / from_star + 1e-4), 0.0, 1.0);
+    star *= texelFetch(stars, ivec2(point), 0).r;
+    float lacquer = 1.0 - (1.0 - lines.x) * (1.0 - lines.y) * (1.0 - star);
+
+    vec3 albedo = from_srgb(texture(wood, uv).rgb);
+    vec2 open = textureLod(board_light, uv, 0.0).rg;
+    vec3 normal = normalize(smooth_normal), ray = normalize(p - eye.xyz);
+    // Light that has bounced between the wood and a stone's underside keeps shadows warm.
+    vec3 light = diffuse_light(normal, open, vec3(0.1), 0.0) + BOARD_ALBEDO * (0.3 * open.y * (1.0 - open.y));
+    float blur = mix(0.42 + 0.6 * (0.42 - albedo.g), 0.25, lacquer);
+    vec3 sheen = mirrored(reflect(ray, normal), blur, open * vec2(0.6, open.y), WALLS * open.y * open.y);
+    albedo = mix(albedo, vec3(0.014, 0.011, 0.009), lacquer);
+    light = mix(albedo * light, sheen, reflectance(-dot(ray, normal), 0.028, blur));
+    colour = vec4(to_display(light * pool(p)), 1.0);
+}

@@ -1,0 +1,84 @@
+// What every pass shares. Lengths are millimetres; colours are linear until `to_display`.
+
+layout(std140) uniform Frame {
+    mat4 view_projection;
+    vec4 eye;         // w: the angle that one pixel spans
+    vec4 key_light;   // xyz: towards the window; w: the tangent of its angular radius
+    vec4 board;       // half its outline, its thickness, the floor's z
+    vec4 dishes[4];   // the centre of each one's mouth, and the mouth's radius
+    vec4 dish_bodies[4];  // an ellipsoid round each: the centre's z, the radius, half the height
+};
+
+vec3 rotate(vec4 q, vec3 v) { return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v); }
+vec3 unrotate(vec4 q, vec3 v) { return rotate(vec4(-q.xyz, q.w), v); }
+
+// A stone or a dish as a caster of shadows: an ellipsoid of revolution.
+struct Occluder {
+    vec3 centre;
+    vec3 axis;
+    float radius;
+    float half_height;
+};
+
+// How much of a cone of rays from p it blocks. `spread` is the tangent of the cone's half angle.
+float blocked(Occluder o, vec3 p, vec3 direction, float spread) {
+    // Stretch space along the axis until it is a sphere, and find the ray's nearest point to that.
+    float stretch = o.radius / o.half_height - 1.0;
+    vec3 from = p - o.centre;
+    from += o.axis * (stretch * dot(from, o.axis));
+    vec3 along = direction + o.axis * (stretch * dot(direction, o.axis));
+    float t = -dot(from, along) / dot(along, along);
+    vec3 nearest = from + t * along;
+    float miss = length(nearest) + 1e-4;
+    // Back in true space: how far the outline is from the centre on that side, as the ray sees it.
+    vec3 side = nearest / miss;
+    side -= o.axis * (stretch / (1.0 + stretch) * dot(side, o.axis));
+    float foreshortening = max(length(side - direction * dot(side, direction)), o.half_height / o.radius);
+    float blur = max(t, 0.0) * spread + 0.05;
+    float cover = 1.0 - smoothstep(-blur, blur, (miss - o.radius) * foreshortening);
+    return cover * min(1.0, o.radius * o.radius / (blur * blur)) * smoothstep(-1.0, 0.5, t);
+}
+
+// How much of the diffuse light on a surface at p it takes away, fading to nothing at `reach` radii.
+float shaded(Occluder o, vec3 p, vec3 normal, float reach) {
+    vec3 to = o.centre - p;
+    float height = dot(to, o.axis);
+    vec3 across = to - height * o.axis;
+    float rho = length(across) + 1e-4;
+    // Light is blocked mostly by the nearest part, so aim between the centre and the near rim.
+    to -= across * min(0.55 * o.radius / rho, 0.8);
+    float size = mix(o.half_height, o.radius, 0.42);
+    float d2 = dot(to, to);
+    float facing = max(dot(normal, to) * inversesqrt(d2) * 0.9 + 0.1, 0.0);
+    float fade = 1.0 - smoothstep(0.55 * reach, reach, rho / o.radius);
+    return min(facing * size * size / (0.72 * d2 + 0.38 * size * size), 0.96) * fade;
+}
+
+// The share of the window's light, and of the room's, that the board lets through to a point below its top.
+vec2 past_board(vec3 p) {
+    float key = 1.0;
+    for (int i = 0; i < 6; i++) {
+        float t = max(-board.z * float(i) / 5.0 - p.z, 0.0) / key_light.z;
+        vec2 outside = abs(p.xy + t * key_light.xy) - board.xy;
+        float blur = t * key_light.w * 1.3 + 0.3;
+        vec2 covered = 1.0 - smoothstep(-blur, blur, outside);
+        key = min(key, 1.0 - covered.x * covered.y);
+    }
+    // A wall hides the band of sky between its foot and its top.
+    vec2 outside = abs(p.xy) - board.xy;
+    float away = length(max(outside, 0.0)) + min(max(outside.x, outside.y), 0.0);
+    float top = max(-p.z, 0.01), foot = max(-board.z - p.z, 0.01);
+    float wall = away > 0.0 ? top : foot;
+    float hidden = 0.5 - 0.5 * away / length(vec2(away, wall));
+    hidden *= 1.0 - 0.5 * smoothstep(-30.0, 30.0, min(outside.x, outside.y));
+    return vec2(key, 1.0 - 0.92 * hidden * (1.0 - smoothstep(120.0, 330.0, away)));
+}
+
+// Likewise for a point inside a dish, which gets its light through the mouth.
+vec2 through_mouth(vec3 p, vec4 mouth) {
+    float depth = max(mouth.z - p.z, 0.0), t = depth / key_light.z;
+    float blur = t * key_light.w * 1.2 + 0.5;
+    float key = 1.0 - smoothstep(-blur, blur, distance(p.xy + t * key_light.xy, mouth.xy) - mouth.w);
+    float to_lip = max(mouth.w - distance(p.xy, mouth.xy), 0.0) + 0.45 * mouth.w;
+    return vec2(mix(1.0, key, smoothstep(0.0, 2.0, depth)), to_lip * to_lip / (to_lip * to_lip + depth * depth));
+}

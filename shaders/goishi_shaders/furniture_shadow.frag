@@ -1,0 +1,25 @@
+// The floor's light map before any stone: the shadows of the board, its legs and the dishes.
+
+uniform vec3 map;
+uniform vec3 legs;  // how far each stands from the centre, and its radius
+
+in vec2 uv;
+
+out vec4 open;
+
+vec2 past(Occluder o, vec3 p) {
+    return 1.0 - vec2(blocked(o, p, key_light.xyz, key_light.w), shaded(o, p, vec3(0.0, 0.0, 1.0), 2.4));
+}
+
+void main() {
+    vec3 p = vec3((2.0 * uv - 1.0) * map.xy, map.z), up = vec3(0.0, 0.0, 1.0);
+    vec2 light = past_board(p);
+    for (int i = 0; i < 4; i++) {
+        vec4 body = dish_bodies[i];
+        light *= past(Occluder(vec3(dishes[i].xy, body.x), up, body.y, body.z), p);
+        vec2 leg = legs.xy * vec2(i % 2 * 2 - 1, i / 2 * 2 - 1);
+        if (legs.z > 0.0) light *= past(Occluder(vec3(leg, map.z + legs.z), up, legs.z, legs.z), p);
+    }
+    vec2 border = smoothstep(0.0, 0.04, min(uv, 1.0 - uv));
+    open = vec4(mix(vec2(1.0), light, border.x * border.y), 1.0, 1.0);
+}

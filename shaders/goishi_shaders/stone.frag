@@ -1,0 +1,107 @@
+uniform sampler2D patterns;
+uniform float pattern_tile;
+uniform sampler2D board_light;
+uniform int neighbour_count;
+
+in vec3 on_quad;
+flat in int index;
+
+out vec4 colour;
+
+// The outward normal nearest to a point in the stone's frame, and the exact distance along it.
+// shape: the cap's radius and offset, the rim's radius and the bevel's.
+vec4 surface_near(vec3 p, vec4 shape) {
+    float rho = length(p.xy) + 1e-6;
+    bool on_cap = (abs(p.z) + shape.y) * shape.z > shape.y * rho;
+    vec3 from = on_cap ? vec3(p.xy, p.z + (p.z < 0.0 ? -shape.y : shape.y))
+                       : vec3(p.xy * (1.0 - shape.z / rho), p.z);
+    float size = length(from) + 1e-6;
+    return vec4(from / size, size - (on_cap ? shape.x : shape.w));
+}
+
+// What the ground sends up at a place.
+vec3 ground_light(vec2 at, bool on_board) {
+    vec2 open = textureLod(board_light, 0.5 + 0.5 * at / board.xy, 0.0).rg;
+    vec3 lit = KEY * key_light.z * (0.1 + 0.9 * open.x) + SKY * open.y;
+    return on_board ? BOARD_ALBEDO * lit : FLOOR_ALBEDO * 0.8;
+}
+
+void main() {
+    vec4 centre = stone_texel(index, CENTRE), turn = stone_texel(index, TURN), shape = stone_texel(index, SHAPE);
+    vec3 ray = normalize(on_quad - eye.xyz);
+    vec3 along = unrotate(turn, ray), from = unrotate(turn, eye.xyz - centre.xyz);
+    float middle = -dot(from, along);
+    from += middle * along;
+
+    // The stone is convex, so the distance along the ray has one minimum. Bisect for it: its depth
+    // says how much of the pixel is covered. Newton's method then closes on the surface from outside.
+    float nearest = 0.0, stride = 0.5 * centre.w;
+    for (int i = 0; i < 8; i++) {
+        nearest -= stride * sign(dot(surface_near(from + nearest * along, shape).xyz, along));
+        stride *= 0.5;
+    }
+    float pixel = eye.w * middle;
+    float covered = clamp(0.5 - surface_near(from + nearest * along, shape).w / pixel, 0.0, 1.0);
+    if (covered == 0.0) discard;
+    float t = -centre.w;
+    for (int i = 0; i < 5; i++) {
+        vec4 near = surface_near(from + t * along, shape);
+        t = min(t - near.w / min(dot(near.xyz, along), -1e-3), nearest);
+    }
+    vec3 local = from + t * along;
+    vec3 normal = rotate(turn, surface_near(local, shape).xyz);
+    vec3 p = eye.xyz + (middle + t) * ray;
+    vec4 clip = view_projection * vec4(p, 1.0);
+    gl_FragDepth = 0.5 + 0.5 * clip.z / clip.w;
+
+    vec4 albedo = stone_texel(index, ALBEDO);    // w: translucency
+    vec4 surface = stone_texel(index, SURFACE);  // blur, reflectance, shell lines, mottle
+    vec4 state = stone_texel(index, STATE);      // opacity, marked, a number of its own, its dish
+
+    // Growth lines are layers that the cap cuts through, so they bow.
+    float own = state.z, pitch = 0.6 + 0.5 * fract(own * 7.3);
+    vec2 grain = vec2((local.x + 0.011 * local.y * local.y + 0.35 * local.z) * pitch, local.y) / pattern_tile;
+    float texels = pixel * pitch * float(textureSize(patterns, 0).x) / pattern_tile;
+    float cosine = -dot(normal, ray);
+    vec2 pattern = textureLod(patterns, grain + vec2(own, own * 3.7), log2(texels / max(cosine, 0.5))).rg - 0.5;
+    float line = surface.z * max(pattern.r + 0.08, 0.0);
+    vec3 tint = albedo.rgb * (1.0 - line * vec3(0.85, 1.0, 1.3)) * (1.0 + surface.w * pattern.g);
+    tint *= 1.0 - fract(own * 13.1) * vec3(0.025, 0.035, 0.06);
+    float rho = length(local.xy) / centre.w;
+    float ring = 1.0 - smoothstep(-1.0, 1.0, (abs(rho - 0.34) - 0.045) * centre.w / pixel);
+    tint = mix(tint, albedo.g > 0.2 ? vec3(0.05) : vec3(0.8), ring * state.y);
+
+    // The normal turns quickly across the rim. Blur the reflection by as much as it turns in a pixel.
+    float curve = abs(local.z) * shape.x < shape.w * shape.y ? shape.w : shape.x;
+    float blur = surface.x * (1.0 + 0.5 * surface.w * pattern.g) + min(1.5 * pixel / curve, 0.5);
+    vec3 bounce = reflect(ray, normal);
+    vec2 open = vec2(1.0);
+    vec4 seen = vec4(0.0);  // neighbours in the reflection, and how much of it they fill
+    vec3 glow = vec3(0.0);  // light off pale neighbours
+    for (int i = 0; i < neighbour_count; i++) {
+        int other = int(stone_texel(index, NEIGHBOURS + i / 4)[i % 4]);
+        if (other < 0) break;
+        Occluder o = stone_occluder(other);
+        vec3 theirs = stone_texel(other, ALBEDO).rgb;
+        float shade = shaded(o, p, normal, 2.6);
+        open *= 1.0 - vec2(blocked(o, p, key_light.xyz, key_light.w), shade);
+        glow += theirs * shade;
+        seen = mix(seen, vec4(theirs * 0.7 + 0.012, 1.0), blocked(o, p, bounce, 0.6 * blur));
+    }
+
+    bool on_board = state.w < 0.0 && centre.z > 0.0 && all(lessThan(abs(centre.xy), board.xy));
+    vec2 sheltered = state.w >= 0.0 && state.w < 4.0 ? through_mouth(p, dishes[int(state.w)]) : vec2(1.0);
+    if (centre.z < 0.0) sheltered *= past_board(p);
+    vec3 below = ground_light(p.xy + normal.xy * (2.0 + 1.2 * p.z), on_board) * mix(open.y, 1.0, 0.4);
+    vec3 light = diffuse_light(normal, open * sheltered, below * 0.8, 0.08 + 0.5 * albedo.w);
+    light += glow * (0.2 * sheltered.y * (0.35 + 0.65 * open.y));
+    // Light that enters the top leaves through the thin rim, warmed by its way through the shell.
+    float thin = rho * rho * rho * rho * rho;
+    light += albedo.w * vec3(1.0, 0.86, 0.62) * (0.09 + 0.2 * thin) * sheltered.y * (0.4 + 0.6 * open.y);
+
+    vec3 mirror_ground = ground_light(p.xy + bounce.xy * min(p.z / max(-bounce.z, 0.05), 30.0), on_board);
+    vec3 mirror = mirrored(bounce, blur, vec2(open.x, 1.0) * sheltered, mirror_ground);
+    mirror = mirror * (1.0 - seen.a) + seen.rgb * sheltered.y;
+    light = mix(tint * light, mirror, reflectance(cosine, surface.y, blur));
+    colour = vec4(to_display(light * pool(p)), covered * state.x);
+}

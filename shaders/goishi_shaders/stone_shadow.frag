@@ -1,0 +1,17 @@
+// Multiplied into a light map: the share of the window's light and of the room's that gets past one stone.
+
+uniform vec3 map;
+
+in vec2 place;
+flat in vec4 centre;
+flat in vec4 axis;
+flat in float opacity;
+
+out vec4 open;
+
+void main() {
+    Occluder o = Occluder(centre.xyz, axis.xyz, centre.w, axis.w);
+    vec3 p = vec3(place, map.z);
+    vec2 lost = vec2(blocked(o, p, key_light.xyz, key_light.w), shaded(o, p, vec3(0.0, 0.0, 1.0), 2.2));
+    open = vec4(1.0 - opacity * opacity * lost, 1.0, 1.0);
+}

@@ -1,0 +1,36 @@
+// All other wood: the board's sides and legs, the bowls and the lids.
+
+uniform sampler2D wood;
+uniform sampler2D lid_light;
+uniform vec3 lid_map;
+uniform vec3 position;
+uniform vec4 turn;
+uniform vec2 finish;  // how much it blurs a reflection, and how dark it is
+uniform int dish;     // which one this is the inside of, or -1
+
+centroid in vec3 p;
+centroid in vec3 smooth_normal;
+in vec2 uv;
+
+out vec4 colour;
+
+void main() {
+    vec3 normal = normalize(smooth_normal), ray = normalize(p - eye.xyz);
+    vec3 albedo = from_srgb(texture(wood, uv).rgb) * finish.y;
+    bool of_board = all(lessThan(abs(p.xy), board.xy + 1.0));
+    vec2 open = vec2(1.0);
+    if (p.z < 0.0 && !(of_board && p.z > -board.z - 0.01)) open = past_board(p);
+    float above_floor = p.z - board.w;
+    vec3 ground = FLOOR_ALBEDO * (0.35 + 0.75 * above_floor / (above_floor + 25.0));
+    if (dish >= 0) {
+        open *= through_mouth(p, dishes[dish]);
+        vec2 past_stones = textureLod(lid_light, 0.5 + 0.5 * p.xy / lid_map.xy, 0.0).rg;
+        open *= mix(past_stones, vec2(1.0), smoothstep(2.0, 18.0, p.z - lid_map.z));
+        ground = albedo * 0.5 * open.y;
+    }
+    // The room's light on a wall comes also from the bright side that the window faces.
+    vec3 light = diffuse_light(normal, open, ground, 0.1) + WALLS * (0.75 * open.y * (1.0 - abs(normal.z)));
+    vec3 mirror = mirrored(reflect(ray, normal), finish.x, open, ground);
+    light = mix(albedo * light, mirror, reflectance(-dot(ray, normal), 0.04, finish.x));
+    colour = vec4(to_display(light * pool(p)), 1.0);
+}

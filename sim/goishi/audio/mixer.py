@@ -1,0 +1,32 @@
+from collections.abc import Iterable
+
+import numpy as np
+
+from goishi.audio.synthesis import SAMPLE_RATE_HZ, Samples, sound_of
+from goishi.model.clip import Impact
+
+
+class Mixer:
+    """Sounds that have begun and are not yet played out."""
+
+    def __init__(self) -> None:
+        self._pending: Samples = np.zeros(0, dtype=np.float32)
+
+    def __len__(self) -> int:
+        return len(self._pending)
+
+    def add(self, impacts: Iterable[Impact], speed: float = 1.0) -> None:
+        """Their times count from the next sample. Slow motion spaces them out, and keeps their pitch."""
+        for impact in impacts:
+            start, sound = round(impact.time_s / speed * SAMPLE_RATE_HZ), sound_of(impact)
+            self._extend(start + len(sound))
+            self._pending[start : start + len(sound)] += sound
+
+    def take(self, count: int) -> Samples:
+        """The next samples, softly limited to ±1."""
+        self._extend(count)
+        taken, self._pending = self._pending[:count], self._pending[count:]
+        return np.tanh(taken)
+
+    def _extend(self, length: int) -> None:
+        self._pending = np.pad(self._pending, (0, max(0, length - len(self._pending))))

@@ -1,0 +1,63 @@
+import signal
+import sys
+from pathlib import Path
+
+import click
+
+from goishi.cli import table_options as options
+from goishi.cli.drop import drop, wobble
+from goishi.cli.mesh import mesh
+from goishi.cli.records import photograph, render, settle, show
+from goishi.cli.reporting import complain
+from goishi.cli.table_options import TableChoice, WindowChoice
+from goishi.cli.windows import play, replay, sandbox, show_game
+from goishi.errors import GoishiError
+from goishi.files import unused_path
+from goishi.records.bundled import bundled_game
+from goishi_meshes import ShapeError
+
+
+@click.command("demo")
+@options.pace_option
+@options.table_options
+@options.window_options
+def demo(pace: float, table: TableChoice, window: WindowChoice) -> None:
+    """Replay the bundled game. This is what a bare `goishi` does."""
+    from goishi.viewer.launch import has_display
+
+    if has_display():
+        show_game(bundled_game(), table, window, pace)
+        return
+    from goishi.video.scripts import Framing
+
+    path = unused_path(Path.cwd() / "goishi.png")
+    complain("there is no display, so the bundled game is rendered to a file")
+    photograph(bundled_game(), table, path, window.resolution, Framing())
+    click.echo(path)
+
+
+@click.group(
+    commands=[demo, wobble, play, replay, sandbox, render, mesh, drop, settle, show],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110},
+)
+@click.version_option(package_name="goishi")
+def goishi() -> None:
+    """Go stones that drop, wobble and settle as real ones do.
+
+    With no command, a window replays the bundled game. A RECORD is an SGF file, or - for standard input.
+    """
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
+        arguments = ["demo", *arguments]
+    # Unwinding, as after Ctrl-C, removes half-written files and stops the workers.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    try:
+        goishi(arguments, "goishi", standalone_mode=False)
+    except (GoishiError, ShapeError, click.ClickException) as error:
+        complain(error.format_message() if isinstance(error, click.ClickException) else str(error))
+        sys.exit(2)
+    except click.Abort:
+        sys.exit(128 + signal.SIGINT)

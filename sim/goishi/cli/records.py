@@ -1,0 +1,170 @@
+"""`goishi show`, `goishi settle` and `goishi render`."""
+
+import math
+import statistics
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from goishi.cli import table_options as options
+from goishi.cli.reporting import complain, print_fields, print_json, progress
+from goishi.cli.table_options import TableChoice, open_record
+from goishi.cli.values import MOVE_RANGE
+from goishi.errors import InputError
+from goishi.go.notation import point_name
+from goishi.model.color import Color
+from goishi.records.diagram import format_diagram
+from goishi.records.record import Record
+from goishi.render.camera import VIEWS
+
+if TYPE_CHECKING:
+    from goishi.table.table import Table
+    from goishi.video.scripts import Framing
+
+
+@click.command()
+@click.argument("paths", metavar="RECORD...", nargs=-1, required=True)
+@options.move_option
+@options.encoding_option
+@options.json_option
+def show(paths: tuple[str, ...], move: int | None, encoding: str | None, as_json: bool) -> None:
+    """Print each record's final position, by the rules alone."""
+    failed = False
+    for path in paths:
+        try:
+            record = open_record(path, encoding, move)
+        except InputError as error:
+            failed = True
+            complain(str(error))
+            if as_json:
+                print_json({"file": path, "error": str(error)})
+            continue
+        game = record.replay()
+        if as_json:
+            stones = {
+                c.value: [point_name(p) for p, held in sorted(game.stones.items()) if held is c]
+                for c in Color
+            }
+            players = {"black_player": record.black_player, "white_player": record.white_player}
+            size = [record.goban.columns, record.goban.rows]
+            print_json(
+                {
+                    "file": path,
+                    "size": size,
+                    **stones,
+                    "moves": game.moves,
+                    "captures": game.captures,
+                    "komi": record.komi,
+                    **players,
+                }
+            )
+        else:
+            click.echo(f"{path}, after {game.moves} moves\n{format_diagram(game)}")
+            click.echo(f"X {record.black_player or 'Black'}: {game.captures[Color.BLACK]} captured")
+            click.echo(f"O {record.white_player or 'White'}: {game.captures[Color.WHITE]} captured\n")
+    if failed:
+        raise SystemExit(2)
+
+
+def play_through(table: "Table", turns: int) -> float:
+    """Simulate so many turns, and return the sum of their clips."""
+    return math.fsum(table.redo().duration_s for _ in progress("Playing", "move", range(turns)))
+
+
+@click.command()
+@click.argument("path", metavar="RECORD")
+@options.move_option
+@options.table_options
+@options.encoding_option
+@options.json_option
+def settle(path: str, move: int | None, table: TableChoice, encoding: str | None, as_json: bool) -> None:
+    """Play a record with physical stones and no window, and report where each lies."""
+    played = table.table(open_record(path, encoding, move))
+    simulated_s = round(play_through(played, played.turns), 6)
+    goban, board = played.equipment.goban, sorted(played.layout.board.items(), key=lambda item: item[0][1:])
+    if as_json:
+        stones = [
+            {"point": spot.name, **stone.kind.describe(), **stone.pose._asdict()} for spot, stone in board
+        ]
+        size = [goban.columns, goban.rows]
+        print_json(
+            {"size": size, "spacing_mm": goban.spacing_mm, "simulated_s": simulated_s, "stones": stones}
+        )
+        return
+    click.echo("point  color      x_mm      y_mm  offset_mm  tilt_deg")
+    offsets = [
+        (stone.pose.position_mm[0] - spot.x_mm, stone.pose.position_mm[1] - spot.y_mm)
+        for spot, stone in board
+    ]
+    for (spot, stone), offset in zip(board, offsets, strict=True):
+        (x, y, _), tilt, offset_mm = stone.pose.position_mm, stone.pose.tilt_deg, math.hypot(*offset)
+        click.echo(f"{spot.name:5}  {stone.kind.color:5}  {x:8.2f}  {y:8.2f}  {offset_mm:9.2f}  {tilt:8.2f}")
+    scatter_mm = statistics.pstdev(along for offset in offsets for along in offset) if offsets else None
+    click.echo()
+    print_fields({"stones": len(board), "scatter_mm": scatter_mm, "simulated_s": simulated_s})
+
+
+@click.command()
+@click.argument("path", metavar="RECORD")
+@click.option("-o", "--output", type=click.Path(path_type=Path), required=True, help="A PNG, GIF or MP4.")
+@options.move_option
+@click.option("--moves", type=MOVE_RANGE, help="Film only these moves.")
+@click.option(
+    "--camera", type=click.Choice(VIEWS, False), default="seat", help="`close` follows the last stone."
+)
+@click.option("--coordinates", is_flag=True, help="Letter and number the lines.")
+@click.option("--mark-last", is_flag=True, help="Ring the last stone played.")
+@options.resolution_option
+@options.pace_option
+@options.speed_option
+@options.fps_option
+@options.table_options
+@options.encoding_option
+def render(
+    path: str,
+    output: Path,
+    move: int | None,
+    moves: tuple[int, int | None] | None,
+    camera: str,
+    coordinates: bool,
+    mark_last: bool,
+    resolution: tuple[int, int],
+    pace: float,
+    speed: float,
+    fps: int | None,
+    table: TableChoice,
+    encoding: str | None,
+) -> None:
+    """Photograph or film a record, with no display."""
+    from goishi.video.filming import Output, write_film
+    from goishi.video.scripts import Framing, game_film
+
+    if moves and move is not None:
+        raise InputError("give --move or --moves, not both")
+    first, last = moves or (1, move)
+    film, framing = Output(output, resolution, fps, speed), Framing(camera, coordinates, mark_last)
+    record = open_record(path, encoding, last)
+    if film.kind == "png":
+        photograph(record, table, output, resolution, framing)
+    else:
+        if first > max(record.moves, 1):
+            raise InputError(f"there is no move {first}: the record has {record.moves}")
+        played = table.table(record)
+        play_through(played, len(record.until(first - 1).steps))
+        with progress("Filming", "move", total=played.turns - played.turn) as bar:
+            write_film(film, played.equipment, game_film(played, framing, film, pace, bar.update))
+    click.echo(output)
+
+
+def photograph(
+    record: Record, table: TableChoice, output: Path, size: tuple[int, int], framing: "Framing"
+) -> None:
+    from goishi.render.context import headless_context
+    from goishi.video.filming import Output, write_still
+    from goishi.video.scripts import game_still
+
+    still, played = Output(output, size), table.table(record)
+    headless_context().release()  # fail now, and not after the whole game
+    play_through(played, played.turns)
+    write_still(still, played.equipment, game_still(played, framing, still))

@@ -1,0 +1,36 @@
+"""Results go to standard output; progress and warnings to standard error."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+import click
+from tqdm import tqdm
+
+_Item = TypeVar("_Item")
+
+
+def warn(message: str) -> None:
+    click.echo(f"goishi: warning: {message}", err=True)
+
+
+def complain(message: str) -> None:
+    click.echo(f"goishi: {' '.join(message.splitlines())}", err=True)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, allow_nan=False))
+
+
+def print_fields(fields: Mapping[str, object]) -> None:
+    width = max(map(len, fields))
+    for name, value in fields.items():
+        text = f"{value:.5g}" if isinstance(value, float) else str(value).lower()
+        click.echo(f"{name:{width}}  {text}")
+
+
+def progress(
+    what: str, unit: str, items: Iterable[_Item] | None = None, total: int | None = None
+) -> "tqdm[Any]":
+    """A bar that appears only on a terminal, and only if the work takes a while."""
+    return tqdm(items, what, total, leave=False, unit=unit, disable=None, delay=0.5)

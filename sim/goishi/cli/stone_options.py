@@ -1,0 +1,100 @@
+"""The options that describe stones."""
+
+import math
+from dataclasses import dataclass
+from itertools import product
+
+import click
+
+from goishi.cli.bundles import Decorator, bundle
+from goishi.cli.values import MAX_VALUES, NUMBERS, SIZES, Parsed
+from goishi.errors import InputError
+from goishi.model.color import Color
+from goishi.model.material_file import find_material
+from goishi.model.materials import DEFAULT_MATERIALS, MATERIALS
+from goishi.model.stones import CATALOGUE_MM, DEFAULT_BEVEL_MM, DEFAULT_SIZE, StoneKind, sized_shape
+from goishi_meshes import Biconvex
+
+Sized = tuple[float | None, StoneKind]  # the size number, if the stone was given by one
+
+
+@dataclass(frozen=True)
+class StoneChoice:
+    size: list[float] | None
+    width: list[float] | None
+    height: list[float] | None
+    bevel: list[float]
+    material: str | None
+    color: list[Color] | None = None
+
+    def __post_init__(self) -> None:
+        if self.size and (self.width or self.height):
+            raise InputError("give --size, or --width and --height, not both")
+        if bool(self.width) != bool(self.height):
+            raise InputError("--width and --height go together")
+        count = math.prod(
+            len(values) for values in (self.size, self.width, self.height, self.bevel) if values
+        )
+        if count > MAX_VALUES:
+            raise InputError(f"that is {count:,} stones; the limit is {MAX_VALUES:,}")
+
+    @property
+    def whole_catalogue(self) -> bool:
+        return self.size == [*CATALOGUE_MM]
+
+    def all(self, colors: list[Color] | None = None) -> list[Sized]:
+        """Every combination, in the colours that were asked for, or else in these, or else in white."""
+        material = find_material(self.material) if self.material else None
+        stones: list[Sized] = []
+        for color, bevel in product(self.color or colors or [Color.WHITE], self.bevel):
+            shapes: list[tuple[float | None, Biconvex]]
+            if self.width and self.height:
+                shapes = [(None, Biconvex(*measures, bevel)) for measures in product(self.width, self.height)]
+            else:
+                shapes = [(size, sized_shape(size, color, bevel)) for size in self.size or [DEFAULT_SIZE]]
+            stones += [
+                (size, StoneKind(shape, material or DEFAULT_MATERIALS[color], color))
+                for size, shape in shapes
+            ]
+        return stones
+
+    def one(self, color: Color | None = None) -> Sized:
+        stones = self.all([color] if color else None)
+        if len(stones) > 1:
+            raise InputError("this command takes one stone, not a list or a range (decimals take a point)")
+        return stones[0]
+
+
+def _colors(text: str) -> list[Color]:
+    return list(dict.fromkeys(Color.named(name.strip()) for name in text.split(",")))
+
+
+def stone_options(color: bool = True) -> Decorator:
+    color_option = click.option("--color", type=Parsed("white|black", _colors), help="[default: white]")
+    return bundle(
+        "stones",
+        StoneChoice,
+        click.option(
+            "--size",
+            type=SIZES,
+            metavar="N",
+            help=f"Japanese size number, 20 to 50.  [default: {DEFAULT_SIZE}]",
+        ),
+        click.option(
+            "--width", type=NUMBERS, metavar="MM", help="Of the finished stone; goes with --height."
+        ),
+        click.option("--height", type=NUMBERS, metavar="MM", help="Of the finished stone."),
+        click.option(
+            "--bevel",
+            type=NUMBERS,
+            metavar="MM",
+            default=str(DEFAULT_BEVEL_MM),
+            help="Height of the rounded rim.",
+        ),
+        *([color_option] if color else []),
+        click.option(
+            "--material",
+            metavar="NAME|FILE",
+            help=f"{', '.join(MATERIALS)} or a TOML file.  [default: slate for black, clamshell for white]",
+        ),
+    )

@@ -1,0 +1,78 @@
+"""Drops side by side on a real board, as one clip to watch."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from goishi.errors import InputError
+from goishi.experiments.drop import Drop, run_drop
+from goishi.model.clip import Clip, Track
+from goishi.model.equipment import Equipment
+from goishi.model.pose import Vector
+from goishi.model.stones import Stone
+from goishi.physics.scenery import Furniture
+from goishi.render.camera import Camera, Size, close_up
+from goishi.render.panels import Curves, Plot
+
+POISED_S = 0.4  # the stones are shown held for this long first
+_SPACING_WIDTHS = 1.25
+
+
+class Lineup:
+    """Each stone is simulated alone, so none disturbs another."""
+
+    def __init__(self, drops: Sequence[Drop], labels: Sequence[str]) -> None:
+        self.equipment = Equipment()
+        pitch_mm = _SPACING_WIDTHS * max(drop.kind.shape.width_mm for drop in drops)
+        self.span_mm = pitch_mm * len(drops)
+        if self.span_mm > 2 * self.equipment.goban.half_outline_mm[0]:
+            raise InputError(f"{len(drops)} stones of that width do not fit side by side on the board")
+        places = [(pitch_mm * (index - (len(drops) - 1) / 2), 0.0) for index in range(len(drops))]
+        scenery = Furniture(self.equipment)
+        self.trials = [
+            run_drop(replace(drop, place_mm=at), scenery) for drop, at in zip(drops, places, strict=True)
+        ]
+        self.poised = [trial.drop.stone._replace(id=index) for index, trial in enumerate(self.trials)]
+        tracks = tuple(
+            Track(
+                index,
+                trial.drop.kind,
+                POISED_S,
+                trial.trace.rows[:, 1:8],
+                frame_s=float(trial.trace.time_s[1]),
+            )
+            for index, trial in enumerate(self.trials)
+        )
+        impacts = [
+            impact._replace(time_s=impact.time_s + POISED_S, stone_id=index)
+            for index, trial in enumerate(self.trials)
+            for impact in trial.impacts
+        ]
+        self.clip = Clip(max(track.end_s for track in tracks), tracks, tuple(sorted(impacts)))
+        traces = [trial.trace for trial in self.trials]
+        self._curves = Curves(
+            labels, [trace.time_s for trace in traces], [trace.tilt_deg for trace in traces]
+        )
+
+    def plot(self, time_s: float) -> Plot:
+        """At a moment of the clip."""
+        return Plot(self._curves, min(time_s, self.clip.duration_s) - POISED_S)
+
+    def _focus_mm(self, stones: Sequence[Stone]) -> Vector:
+        """What a camera should look at. It stays put while the stones only rock."""
+        x, y, z = (
+            sum(along) / len(stones) for along in zip(*(s.pose.position_mm for s in stones), strict=True)
+        )
+        stride_mm = self.span_mm / len(stones) / 2
+        height_mm = stones[0].kind.shape.height_mm
+        return (
+            stride_mm * round(x / stride_mm),
+            stride_mm * round(y / stride_mm),
+            height_mm / 2 + (z if z < 0 else 0),
+        )
+
+    def camera(self, stones: Sequence[Stone], size: Size) -> Camera:
+        """Close and low, from the side of the rocking."""
+        release = self.trials[0].drop.release
+        span_mm = max(self.span_mm * 1.12, 2.1 * self.span_mm / len(stones), 3.0 * min(release.gap_mm, 100))
+        camera = close_up(self._focus_mm(stones), span_mm, size, pitch_deg=13.0)
+        return camera.orbited(75.0 - release.direction_deg if len(stones) == 1 else 0.0, 0.0)

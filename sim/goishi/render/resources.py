@@ -1,0 +1,67 @@
+"""OpenGL objects that live and die together."""
+
+from typing import Any, TypeVar
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+import goishi_shaders
+
+_Object = TypeVar("_Object")
+_SHARED = ("common.glsl", "light.glsl", "stones.glsl")
+
+
+class Resources:
+    def __init__(self, context: moderngl.Context) -> None:
+        self.context = context
+        self._owned: list[Any] = []
+        self.corners = self.keep(context.buffer(np.array([-1, -1, 1, -1, -1, 1, 1, 1], "f4")))
+
+    def keep(self, made: _Object) -> _Object:
+        self._owned.append(made)
+        return made
+
+    def release(self) -> None:
+        while self._owned:
+            self._owned.pop().release()
+
+    def program(self, vertex: str, fragment: str, **uniforms: object) -> moderngl.Program:
+        vertex, fragment = (goishi_shaders.source(*_SHARED, name) for name in (vertex, fragment))
+        program = self.keep(self.context.program(vertex, fragment))
+        set_uniforms(program, **uniforms)
+        return program
+
+    def quad(
+        self, program: moderngl.Program, instances: moderngl.Buffer | None = None
+    ) -> moderngl.VertexArray:
+        """Two triangles, once or for each stone whose row number is in the buffer."""
+        content = [(self.corners, "2f", "corner"), *([(instances, "i/i", "stone")] if instances else [])]
+        return self.keep(self.context.vertex_array(program, content, mode=moderngl.TRIANGLE_STRIP))
+
+    def texture(self, pixels: NDArray[np.uint8], repeats: bool = False) -> moderngl.Texture:
+        """Mipmapped, from (rows, columns, channels) with the first row at the bottom."""
+        rows, columns, channels = pixels.shape
+        texture = self.keep(self.context.texture((columns, rows), channels, np.ascontiguousarray(pixels)))
+        texture.repeat_x = texture.repeat_y = repeats
+        texture.build_mipmaps()
+        if not is_software(self.context):
+            texture.anisotropy = 16
+        return texture
+
+
+def set_uniforms(program: moderngl.Program, **values: object) -> None:
+    for name, value in values.items():
+        program[name] = value
+
+
+def blend_over(context: moderngl.Context) -> None:
+    """Lay colours over the target by their alpha, and leave it opaque."""
+    factors: Any = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE
+    context.blend_func = factors  # moderngl's types know only the form with two
+
+
+def is_software(context: moderngl.Context) -> bool:
+    return any(
+        word in context.info["GL_RENDERER"].lower() for word in ("llvmpipe", "softpipe", "swiftshader")
+    )

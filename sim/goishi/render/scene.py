@@ -1,0 +1,17 @@
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from goishi.model.color import Color
+from goishi.model.pose import Pose
+from goishi.model.stones import Stone
+
+
+@dataclass(frozen=True)
+class Scene:
+    """All that can change on a table. The stones in the bowls come with the equipment."""
+
+    stones: Sequence[Stone] = ()
+    preview: Stone | None = None  # drawn translucent
+    marked: int | None = None  # the id of a stone to ring
+    coordinates: bool = False
+    lifted_bowls: Mapping[Color, Pose] = field(default_factory=dict)

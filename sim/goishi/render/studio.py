@@ -1,0 +1,47 @@
+"""Pictures with no display."""
+
+import math
+from typing import Self
+
+import numpy as np
+from PIL import Image
+
+from goishi.model.equipment import Equipment
+from goishi.render.camera import Camera, Size
+from goishi.render.context import headless_context
+from goishi.render.renderer import Renderer, Shot
+from goishi.render.scene import Scene
+
+_EXPOSURES = 24
+_APERTURE_MM = 1.6  # the radius of the lens's opening: 50 mm at f/16
+
+
+class Studio:
+    """Use it in a `with` block."""
+
+    def __init__(self, equipment: Equipment) -> None:
+        self._context = headless_context()
+        self._renderer = Renderer(self._context, equipment)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._renderer.release()
+        self._context.release()
+
+    def frame(self, scene: Scene, shot: Shot) -> Image.Image:
+        """As the window shows it."""
+        return self._renderer.image(scene, shot)
+
+    def photograph(self, scene: Scene, camera: Camera, size: Size) -> Image.Image:
+        """Many exposures through different parts of a lens, which gives depth of field and fine edges."""
+        light = np.zeros((size[1], size[0], 3), dtype=np.float32)
+        for exposure in range(_EXPOSURES):
+            # A Fibonacci spiral over the lens, and the R2 sequence over the pixel.
+            radius, angle = _APERTURE_MM * math.sqrt((exposure + 0.5) / _EXPOSURES), exposure * 2.39996
+            lens = radius * math.cos(angle), radius * math.sin(angle)
+            jitter = 0.8 * (exposure * 0.754878 % 1 - 0.5), 0.8 * (exposure * 0.569840 % 1 - 0.5)
+            shot = Shot(camera, size, samples=1, lens_mm=lens, jitter_px=jitter)
+            light += np.square(np.asarray(self.frame(scene, shot), dtype=np.float32))
+        return Image.fromarray(np.sqrt(light / _EXPOSURES).round().astype(np.uint8))

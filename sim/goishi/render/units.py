@@ -1,0 +1,13 @@
+from enum import IntEnum
+
+
+class Unit(IntEnum):
+    """The texture unit on which each kind of texture is bound."""
+
+    SURFACE = 0
+    STONES = 1
+    PATTERNS = 2
+    BOARD_LIGHT = 3
+    FLOOR_LIGHT = 4
+    LID_LIGHT = 5
+    STARS = 6

@@ -1,0 +1,46 @@
+"""Opens the window."""
+
+import os
+import sys
+
+from goishi.errors import GraphicsError
+from goishi.render.camera import Size
+from goishi.viewer.mode import Mode
+
+_TICK_S = 1 / 60
+
+
+def has_display() -> bool:
+    return sys.platform in ("darwin", "win32") or bool(os.environ.get("DISPLAY"))
+
+
+def run_window(mode: Mode, size: Size, speed: float, volume: float) -> None:
+    """Return when the user closes it."""
+    if not has_display():
+        raise GraphicsError(
+            "there is no display for a window; `goishi render` and `goishi wobble -o` need none"
+        )
+    try:
+        # pyglet reaches for the display and the driver as soon as its window module is imported.
+        import moderngl
+        import pyglet
+
+        pyglet.options.shadow_window = pyglet.options.debug_gl = False
+        pyglet.options.dpi_scaling = "scaled" if sys.platform != "darwin" else "real"
+        config = pyglet.gl.Config(  # type: ignore[abstract]
+            major_version=3, minor_version=3, forward_compatible=True, double_buffer=True
+        )
+        window = pyglet.window.Window(*size, "Goishi", resizable=True, config=config, file_drops=True)
+        context = moderngl.create_context(require=330)
+    except Exception as error:  # neither library has one kind for this
+        raise GraphicsError.no_opengl(error) from error
+    from goishi.viewer.viewer import Viewer
+
+    window.set_minimum_size(480, 320)
+    viewer = Viewer(window, context, mode, speed, volume)
+    pyglet.clock.schedule_interval(viewer.tick, _TICK_S)
+    try:
+        pyglet.app.run(None)
+    finally:
+        viewer.close()
+        window.close()

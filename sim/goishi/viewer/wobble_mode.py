@@ -1,0 +1,82 @@
+"""One stone, or a few side by side, close up."""
+
+from goishi.experiments.lineup import Lineup
+from goishi.model.clip import Impact
+from goishi.render.camera import Camera, Size
+from goishi.render.panels import Row
+from goishi.render.scene import Scene
+from goishi.table.playback import Playback
+from goishi.viewer.mode import Captions, Control, Mode
+
+_STEP_S = 0.004
+_MOST_ROWS = 6
+
+
+class WobbleMode(Mode):
+    first_view = "close"
+    pointer_help = (Row("Click", "drop again"),)
+
+    def __init__(self, lineup: Lineup) -> None:
+        super().__init__(lineup.equipment)
+        self._lineup = lineup
+        self._drops, self._time_s = 0, 0.0
+        self._status = tuple(self._describe(index) for index in range(min(len(lineup.trials), _MOST_ROWS)))
+        self.click()
+
+    @property
+    def title(self) -> str:
+        state = "paused" if self.paused else "wobbling" if self._playback.busy else "at rest"
+        return f"Drop {self._drops}: {state}"
+
+    def advance(self, duration_s: float) -> list[Impact]:
+        self._time_s = min(self._time_s + duration_s, self._lineup.clip.duration_s)
+        return self._playback.advance(duration_s)
+
+    def scene(self) -> Scene:
+        return Scene(self._playback.stones)
+
+    def view(self, name: str, size: Size) -> Camera:
+        return (
+            self._lineup.camera(self._playback.stones, size) if name == "close" else super().view(name, size)
+        )
+
+    def captions(self) -> Captions:
+        progress = self._time_s / self._lineup.clip.duration_s, 1.0
+        return Captions(self._status, progress=progress, plot=self._lineup.plot(self._time_s))
+
+    def controls(self) -> list[Control]:
+        return [
+            Control(("ENTER", "D"), "drop again", self.click, "Drop again"),
+            Control(
+                ("SPACE",), "pause, or at rest drop again", self._pause, "Go on" if self.paused else "Pause"
+            ),
+            Control(("LEFT",), "step back 4 ms", lambda: self._seek(self._time_s - _STEP_S)),
+            Control(("RIGHT",), "step on 4 ms", lambda: self._seek(self._time_s + _STEP_S)),
+        ]
+
+    def click(self) -> None:
+        self._drops += 1
+        self._seek(0.0)
+        self.paused = False
+
+    def scrub(self, share: float) -> None:
+        self._seek(share * self._lineup.clip.duration_s)
+
+    def _seek(self, time_s: float) -> None:
+        self._playback, self._time_s, self.paused = Playback(self._lineup.poised), 0.0, True
+        self._playback.add(self._lineup.clip)
+        self.advance(max(time_s, 0.0))
+
+    def _pause(self) -> None:
+        if self._playback.busy:
+            self.paused = not self.paused
+        else:
+            self.click()
+
+    def _describe(self, index: int) -> Row:
+        trial = self._lineup.trials[index]
+        kind, results = trial.drop.kind, trial.results()
+        figures = [f"{results['wobble_hz']:.2f} Hz"] if results["wobble_hz"] else []
+        figures.append(f"settles in {results['settle_time_s']:.2f} s" if trial.settled else "does not settle")
+        name = f"{kind.shape.width_mm:g} × {kind.shape.height_mm:g} mm {kind.material.name[:30]}"
+        return Row(name, ", ".join(figures), kind.color)
