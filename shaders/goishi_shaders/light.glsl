@@ -4,7 +4,7 @@ const vec3 KEY = vec3(1.0, 0.97, 0.93) * 0.86;
 const vec3 SKY = vec3(0.95, 0.97, 1.0) * 0.40;
 const vec3 WALLS = vec3(1.0, 0.93, 0.84) * 0.22;
 const vec3 BOARD_ALBEDO = vec3(0.68, 0.42, 0.13);
-const vec3 FLOOR_ALBEDO = vec3(0.14, 0.13, 0.08);
+const vec3 FLOOR_ALBEDO = vec3(0.17, 0.15, 0.095);
 
 // The light pools on the table, and falls away into the room.
 float pool(vec3 p) {
@@ -42,7 +42,7 @@ vec3 mirrored(vec3 direction, float blur, vec2 open, vec3 ground) {
 // Schlick's approximation for a dielectric. A rough surface is less of a mirror at a grazing angle.
 float reflectance(float cosine, float head_on, float blur) {
     float grazing = 1.0 - clamp(cosine, 0.0, 1.0), squared = grazing * grazing;
-    return head_on + (1.0 / (1.0 + 2.2 * blur) - head_on) * squared * squared * grazing;
+    return head_on + (1.0 / (1.0 + 3.5 * blur) - head_on) * squared * squared * grazing;
 }
 
 // Highlights roll off, and lose their colour as film's do.

@@ -59,7 +59,7 @@ void main() {
     vec4 state = stone_texel(index, STATE);      // opacity, marked, a number of its own, its dish
 
     // Growth lines are layers that the cap cuts through, so they bow.
-    float own = state.z, pitch = 0.6 + 0.5 * fract(own * 7.3);
+    float own = state.z, pitch = 0.9 + 0.6 * fract(own * 7.3);
     vec2 grain = vec2((local.x + 0.011 * local.y * local.y + 0.35 * local.z) * pitch, local.y) / pattern_tile;
     float texels = pixel * pitch * float(textureSize(patterns, 0).x) / pattern_tile;
     float cosine = -dot(normal, ray);
@@ -97,7 +97,10 @@ void main() {
     light += glow * (0.2 * sheltered.y * (0.35 + 0.65 * open.y));
     // Light that enters the top leaves through the thin rim, warmed by its way through the shell.
     float thin = rho * rho * rho * rho * rho;
-    light += albedo.w * vec3(1.0, 0.86, 0.62) * (0.09 + 0.2 * thin) * sheltered.y * (0.4 + 0.6 * open.y);
+    light += albedo.w * vec3(1.0, 0.86, 0.62) * (0.07 + 0.2 * thin) * sheltered.y * (0.4 + 0.6 * open.y);
+
+    // Close to where it touches, the underside sees only its own shadow.
+    if (on_board) light *= 0.3 + 0.7 * smoothstep(-0.6, 3.2, p.z);
 
     vec3 mirror_ground = ground_light(p.xy + bounce.xy * min(p.z / max(-bounce.z, 0.05), 30.0), on_board);
     vec3 mirror = mirrored(bounce, blur, vec2(open.x, 1.0) * sheltered, mirror_ground);

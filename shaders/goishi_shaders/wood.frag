@@ -29,7 +29,7 @@ void main() {
         ground = albedo * 0.5 * open.y;
     }
     // The room's light on a wall comes also from the bright side that the window faces.
-    vec3 light = diffuse_light(normal, open, ground, 0.1) + WALLS * (0.75 * open.y * (1.0 - abs(normal.z)));
+    vec3 light = diffuse_light(normal, open, ground, 0.1) + WALLS * (1.25 * open.y * (1.0 - abs(normal.z)));
     vec3 mirror = mirrored(reflect(ray, normal), finish.x, open, ground);
     light = mix(albedo * light, mirror, reflectance(-dot(ray, normal), 0.04, finish.x));
     colour = vec4(to_display(light * pool(p)), 1.0);

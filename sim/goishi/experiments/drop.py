@@ -1,6 +1,5 @@
 """One trial: one stone, let go over a board."""
 
-from array import array
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -66,14 +65,11 @@ def run_drop(drop: Drop, scenery: EndlessBoard | None = None) -> Trial:
     """On an endless board, unless other scenery is given."""
     samples = round(drop.limit_s / SAMPLE_S + 0.499)
     interval_s = drop.limit_s / samples
-    values = array("d")
     with World(scenery=scenery) as world:
         body = world.add(drop.stone, drop.release.motion(drop.kind.shape))
-        for sample in range(samples + 1):
-            if sample:
-                world.advance(interval_s)
-            (position, quaternion), (velocity, spin) = body.pose, body.motion
-            values.extend((round(sample * interval_s, 9), *position, *quaternion, *velocity, *spin))
-            if drop.duration_s is None and body.at_rest:
-                break
-        return Trial(drop, Trace(drop.kind, np.reshape(values, (-1, 14))), tuple(world.impacts), body.at_rest)
+        blocks, taken = [body.state], 0
+        while taken < samples and not (body.at_rest and drop.duration_s is None):
+            blocks.append(world.watch(body, interval_s, samples - taken))
+            taken += len(blocks[-1])
+        rows = np.column_stack([(np.arange(taken + 1) * interval_s).round(9), np.concatenate(blocks)])
+        return Trial(drop, Trace(drop.kind, rows), tuple(world.impacts), body.at_rest)

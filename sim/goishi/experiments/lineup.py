@@ -1,10 +1,15 @@
 """Drops side by side on a real board, as one clip to watch."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from goishi.errors import InputError
 from goishi.experiments.drop import Drop, run_drop
+from goishi.experiments.trace import Trace
 from goishi.model.clip import Clip, Track
 from goishi.model.equipment import Equipment
 from goishi.model.pose import Vector
@@ -26,7 +31,11 @@ class Lineup:
         self.span_mm = pitch_mm * len(drops)
         if self.span_mm > 2 * self.equipment.goban.half_outline_mm[0]:
             raise InputError(f"{len(drops)} stones of that width do not fit side by side on the board")
-        places = [(pitch_mm * (index - (len(drops) - 1) / 2), 0.0) for index in range(len(drops))]
+        # In a row along the lean, so that one camera sees them all rock from the side.
+        direction = math.radians(drops[0].release.direction_deg)
+        lean = math.sin(direction), math.cos(direction)
+        along_mm = [pitch_mm * (index - (len(drops) - 1) / 2) for index in range(len(drops))]
+        places = [(along * lean[0], along * lean[1]) for along in along_mm]
         scenery = Furniture(self.equipment)
         self.trials = [
             run_drop(replace(drop, place_mm=at), scenery) for drop, at in zip(drops, places, strict=True)
@@ -50,7 +59,7 @@ class Lineup:
         self.clip = Clip(max(track.end_s for track in tracks), tracks, tuple(sorted(impacts)))
         traces = [trial.trace for trial in self.trials]
         self._curves = Curves(
-            labels, [trace.time_s for trace in traces], [trace.tilt_deg for trace in traces]
+            labels, [trace.time_s for trace in traces], [_signed_tilt_deg(trace, lean) for trace in traces]
         )
 
     def plot(self, time_s: float) -> Plot:
@@ -75,4 +84,12 @@ class Lineup:
         release = self.trials[0].drop.release
         span_mm = max(self.span_mm * 1.12, 2.1 * self.span_mm / len(stones), 3.0 * min(release.gap_mm, 100))
         camera = close_up(self._focus_mm(stones), span_mm, size, pitch_deg=13.0)
-        return camera.orbited(75.0 - release.direction_deg if len(stones) == 1 else 0.0, 0.0)
+        return camera.orbited((72.0 if len(stones) == 1 else 86.0) - release.direction_deg, 0.0)
+
+
+def _signed_tilt_deg(trace: Trace, lean: tuple[float, float]) -> NDArray[np.float64]:
+    """A stone that rocks in one plane tilts both ways. Any other has only the size of its tilt."""
+    along, across = trace.axis[:, :2] @ lean, trace.axis[:, :2] @ (lean[1], -lean[0])
+    if np.abs(across).max() > 1e-3 or trace.tilt_deg.max() > 80:
+        return trace.tilt_deg
+    return np.copysign(trace.tilt_deg, along)

@@ -25,14 +25,14 @@ class Dish:
     @cached_property
     def outer_mm(self) -> Profile:
         if self.deep:
-            return self._ellipse((22.0, 46.0), (48.0, 48.0), 0.29, 2.42)
-        return self._ellipse((26.0, 25.0), (36.0, 25.0), 0.0, math.pi / 2)
+            return self._ellipse((27.0, 43.0), (46.0, 45.0), 0.29, 2.35)
+        return self._ellipse((26.0, 23.0), (37.0, 23.0), 0.0, math.pi / 2)
 
     @cached_property
     def inner_mm(self) -> Profile:
         if self.deep:
-            return self._ellipse((22.0, 46.0), (42.0, 42.0), 0.29, 2.6)
-        return self._ellipse((36.0, 25.0), (22.0, 20.0), 0.0, math.pi / 2)
+            return self._ellipse((27.0, 43.0), (40.0, 39.0), 0.29, 2.5)
+        return self._ellipse((38.0, 23.0), (21.0, 18.0), 0.0, math.pi / 2)
 
     @property
     def radius_mm(self) -> float:
@@ -45,7 +45,7 @@ class Dish:
     @property
     def bed_z_mm(self) -> float:
         """The level that its stones lie on. In a bowl, those below it are out of sight and left out."""
-        return self.base_mm[2] + (50.0 * self.scale if self.deep else float(self.inner_mm[0, 1]))
+        return self.base_mm[2] + (47.0 * self.scale if self.deep else float(self.inner_mm[0, 1]))
 
     def inner_radius_mm(self, z_mm: float) -> float:
         return float(np.interp(z_mm - self.base_mm[2], self.inner_mm[:, 1], self.inner_mm[:, 0]))

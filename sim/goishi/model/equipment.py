@@ -52,5 +52,8 @@ class Equipment:
         width, height = max(s.width_mm for s in shapes), max(s.height_mm for s in shapes)
         scale = max(1.0, width / _USUAL_STONE_MM[0], (height / _USUAL_STONE_MM[1]) ** (1 / 3))
         side = 1 if owner is Color.BLACK else -1
-        x, y = self.goban.half_outline_mm[0] + 105 * scale, (-75 if deep else 80) * scale
+        x, y = (
+            self.goban.half_outline_mm[0] + 105 * scale + 0.6 * self.goban.legs_mm,
+            (-90 if deep else 90) * scale,
+        )
         return Dish((side * x, side * y, self.floor_z_mm), deep, scale)

@@ -70,8 +70,8 @@ class Timber:
         return _shade(darkness, self.early, self.late)
 
 
-KAYA = Timber((226, 184, 112), (182, 126, 58), ring_mm=2.0, pith_mm=(-345, -70), wander_mm=1.1, fibre=0.055)
-MULBERRY = Timber((148, 88, 42), (72, 36, 16), ring_mm=3.4, pith_mm=(-25, -75), wander_mm=2.2, fibre=0.1)
+KAYA = Timber((228, 186, 110), (188, 134, 62), ring_mm=1.9, pith_mm=(-310, -75), wander_mm=1.1, fibre=0.055)
+MULBERRY = Timber((140, 86, 44), (72, 38, 18), ring_mm=2.6, pith_mm=(-25, -75), wander_mm=2.2, fibre=0.1)
 
 STONE_TILE_MM = 40.0
 
@@ -80,7 +80,7 @@ STONE_TILE_MM = 40.0
 def stone_patterns() -> Field:
     """(rows, columns, 2) over STONE_TILE_MM, from 0 to 1: clamshell's growth lines, and slate's mottle."""
     size = 2 * _TILE
-    lines = noise((size,), (1.5,), 8) + 0.5 * noise((size,), (5.0,), 9)
+    lines = noise((size,), (1.3,), 8) + 0.25 * noise((size,), (6.0,), 9)
     bend = 1.2 * noise((_TILE // 4, _TILE // 4), (9.0, 14.0), 10).repeat(8, axis=0).repeat(8, axis=1)
     shell = np.interp(np.arange(size) + bend, np.arange(size), lines, period=size)
     slate = 0.75 * noise((_TILE, _TILE), (0.6, 0.6), 11) + 0.6 * noise((_TILE, _TILE), (16.0, 5.0), 12)
@@ -94,13 +94,13 @@ TATAMI_TILE_MM = 240.0
 @cache
 def tatami() -> Pixels:
     """Rushes lie along x, and dip under a hidden warp every 15 mm."""
-    size, rushes, warps = 2 * _TILE, 160, 16
+    size, rushes, warps = 2 * _TILE, 128, 16
     y, x = np.arange(size)[:, None] / size, np.arange(size) / size
     rush = (y * rushes).astype(int)
-    dip = np.abs(np.cos(np.pi * (x * warps + 0.07 * (rush % 2)))) ** 14
+    dip = np.abs(np.cos(np.pi * (x * warps + 0.07 * (rush % 2)))) ** 24
     groove = np.abs(np.cos(np.pi * y * rushes)) ** 4
-    tint = noise((rushes, size), (0.35, 70.0), 13)[rush[:, 0]]
-    return _shade(0.2 + 0.4 * dip + 0.33 * groove + 0.1 * tint, (128, 124, 94), (66, 62, 44))
+    tint = noise((rushes, size), (0.2, 90.0), 13)[rush[:, 0]]
+    return _shade(0.15 + 0.24 * dip + 0.45 * groove + 0.075 * tint, (140, 132, 102), (74, 68, 50))
 
 
 def _shade(darkness: NDArray[np.floating], pale: Rgb, dark: Rgb) -> Pixels:

@@ -2,12 +2,15 @@
 
 import math
 
+import numpy as np
+from numpy.typing import NDArray
+
 from goishi.model.clip import Impact, Struck
 from goishi.model.pose import GRAVITY_MM_S2, Motion, Pose
 from goishi.model.stones import Stone
 from goishi.physics import pacing
 from goishi.physics.colliders import Footing, Form
-from goishi.physics.engine import BOUNCE_THRESHOLD_MM_S, Engine
+from goishi.physics.engine import BOUNCE_THRESHOLD_MM_S, Engine, Step
 from goishi.physics.scenery import BOARD, EndlessBoard, Surroundings
 from goishi_meshes import mass_properties
 
@@ -46,8 +49,13 @@ class Body:
         return Stone(self.id, self.kind, self.pose)
 
     @property
+    def state(self) -> NDArray[np.float64]:
+        """(1, 13): position, quaternion, velocity and angular velocity."""
+        return np.concatenate([*self.pose, *self.motion])[None]
+
+    @property
     def at_rest(self) -> bool:
-        return self.calm_s >= REST_TIME_S - 1e-9
+        return bool(self.calm_s >= REST_TIME_S - 1e-9)
 
     @property
     def needs_hull(self) -> bool:
@@ -89,6 +97,10 @@ class Body:
         """From its lowest point down to its ground."""
         return self._lowest_mm[2] - self.surroundings.ground.z_mm
 
+    @property
+    def _airborne(self) -> bool:
+        return self.gap_mm > _AIRBORNE_MM or abs(self._sinking_mm_s) > BOUNCE_THRESHOLD_MM_S
+
     def look_around(self, scenery: EndlessBoard, span_s: float, afresh: bool = False) -> bool:
         """Renew the surroundings if it could leave them in the coming span. Say whether it did."""
         centre, travel_mm = self.pose.position_mm, self.speed_mm_s * span_s
@@ -105,11 +117,11 @@ class Body:
             return pacing.CARRIED_RATE_HZ
         if self.needs_hull:
             fastest_mm_s = self.speed_mm_s + self.spin_rad_s * self.kind.shape.width_mm / 2
-            return max(self.pacing.least_rate_hz, fastest_mm_s / pacing.COLLISION_STRIDE_MM)
-        rate_hz, gap_mm = self.pacing.free_rate_hz(self.energy_mm2_s2), self.gap_mm
-        if gap_mm < _AIRBORNE_MM and abs(self._sinking_mm_s) < BOUNCE_THRESHOLD_MM_S:
+            return max(pacing.COLLISION_RATE_HZ, fastest_mm_s / pacing.COLLISION_STRIDE_MM)
+        rate_hz = self.pacing.free_rate_hz(self.energy_mm2_s2, self.motion.angular_velocity_rad_s[2])
+        if not self._airborne:
             return rate_hz
-        lands = gap_mm < (self._sinking_mm_s + GRAVITY_MM_S2 * span_s) * span_s
+        lands = self.gap_mm < (self._sinking_mm_s + GRAVITY_MM_S2 * span_s) * span_s
         return max(rate_hz, pacing.FLIGHT_RATE_HZ) * (pacing.LANDING_REFINEMENT if lands else 1)
 
     def before_step(self) -> None:
@@ -153,6 +165,33 @@ class Body:
         else:
             return None
         return Impact(start_s, self.id, struck, kick_mm_s * self.kind.mass_g, self._sinking_mm_s < -1)
+
+    @property
+    def rocks_freely(self) -> bool:
+        """Whether it is on its cap, far from anything else, with too little energy to leave it."""
+        shape = self.kind.shape
+        rim_energy = GRAVITY_MM_S2 * shape.cap_offset_mm * (1 - math.cos(shape.bevel_tilt_rad))
+        room_mm = self.surroundings.valid_for_mm - math.dist(self.pose.position_mm, self._looked_from)
+        free = self.target is None and not self.needs_hull and room_mm > 2 * shape.width_mm
+        return free and not self._airborne and self.energy_mm2_s2 < 0.9 * rim_energy
+
+    def rock(self, step: Step, count: int) -> NDArray[np.float64]:
+        """In place of the engine's advance and `after_step`, for a stone that rocks freely."""
+        assert self._handle is not None
+        states = self._engine.sample(self._handle, count)
+        self.pose, self.motion = self._engine.read(self._handle)
+        self._measure()
+        speeds = np.linalg.norm(states[:, 7:].reshape(-1, 2, 3), axis=2)
+        restless = np.flatnonzero((speeds >= (REST_SPEED_MM_S, REST_SPIN_RAD_S)).any(axis=1))
+        interval_s = step.span_s
+        self.calm_s = (
+            (count - 1 - restless[-1]) * interval_s if len(restless) else self.calm_s + count * interval_s
+        )
+        if count > 1:
+            # The engine's velocities belong to the middle of the step just taken. Move them on to its end.
+            changes = np.diff(states[:, 7:], axis=0)
+            states[:, 7:] += np.vstack([changes, changes[-1]]) / (2 * step.steps)
+        return states
 
     def set_motion(self, motion: Motion) -> None:
         self.leave_engine()

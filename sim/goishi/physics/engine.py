@@ -1,7 +1,11 @@
 """pybullet, in Goishi's units and terms."""
 
 import math
+from itertools import chain
 from typing import ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from goishi.model.materials import (
     STONE_ON_STONE_FRICTION,
@@ -38,6 +42,7 @@ _BODIES_PER_RESET = 1000
 
 _HULL, _FIXTURE, _FOOTING, _FIRST_GROUND = 1, 2, 4, 8  # collision groups
 _BASE, _HULL_LINK = -1, 0
+_STATE_UNITS = np.repeat([UNIT_MM, 1, UNIT_MM, 1], [3, 4, 3, 3])
 
 # Bullet multiplies two bodies' friction and restitution, and adds each one's rolling resistance times
 # the other's friction.
@@ -66,7 +71,10 @@ _Collider = tuple[Biconvex, Footing] | Biconvex | Block | None  # a footing, a h
 
 
 class Step(NamedTuple):
-    dt_s: float
+    """What one call of `advance` does."""
+
+    span_s: float
+    steps: int
     recovery_s: float  # how long a penetration takes to close
 
 
@@ -101,6 +109,7 @@ class Engine:
         self._shapes: dict[_Collider, int] = {}
         self._bodies_made = 0
         self._step: Step | None = None
+        self._calls = range(0)
         pybullet.resetSimulation(pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD, self._client)
         self.accelerate_frame(ZERO)
         pybullet.setPhysicsEngineParameter(
@@ -226,21 +235,39 @@ class Engine:
     def prepare(self, step: Step) -> None:
         if step == self._step:
             return
-        self._step = step
+        # Bullet counts its substeps out of a running total of time, where rounding can drop one.
+        # With a power of two the division is exact.
+        dt_s, substeps = step.span_s / step.steps, step.steps & -step.steps
+        self._step, self._calls = step, range(step.steps // substeps)
         pybullet.setPhysicsEngineParameter(
-            fixedTimeStep=step.dt_s,
-            contactERP=min(step.dt_s / step.recovery_s, 0.5),
-            erp=step.dt_s / GRIP_LAG_S,
+            fixedTimeStep=dt_s * substeps,
+            numSubSteps=substeps,
+            contactERP=min(dt_s / step.recovery_s, 0.5),
+            erp=dt_s / GRIP_LAG_S,
             # Bullet adds a step's gravity before it measures the speed of an impact.
-            restitutionVelocityThreshold=(BOUNCE_THRESHOLD_MM_S + GRAVITY_MM_S2 * step.dt_s) / UNIT_MM,
+            restitutionVelocityThreshold=(BOUNCE_THRESHOLD_MM_S + GRAVITY_MM_S2 * dt_s) / UNIT_MM,
             physicsClientId=self._client,
         )
 
-    def advance(self, steps: int) -> None:
-        # Bullet's own substeps are counted out of a running total of time, where rounding can drop one.
+    def advance(self) -> None:
         step_once, client = pybullet.stepSimulation, self._client
-        for _ in range(steps):
+        for _ in self._calls:
             step_once(client)
+
+    def sample(self, body: int, count: int) -> NDArray[np.float64]:
+        """Advance and read, many times over with nothing in between. (count, 13): as `read` gives them."""
+        client, calls = self._client, self._calls
+        step_once = pybullet.stepSimulation
+        read_pose, read_motion = pybullet.getBasePositionAndOrientation, pybullet.getBaseVelocity
+        parts: list[tuple[float, ...]] = []
+        for _ in range(count):
+            for _ in calls:
+                step_once(client)
+            parts += read_pose(body, client)
+            parts += read_motion(body, client)
+        states = np.fromiter(chain.from_iterable(parts), np.float64, 13 * count).reshape(count, 13)
+        states *= _STATE_UNITS
+        return states
 
 
 def _geometry(collider: _Collider) -> tuple[dict[str, object], float]:

@@ -1,5 +1,7 @@
 """How finely a stone must be stepped."""
 
+import math
+
 from goishi.physics.theory import small_wobble_rad_s
 from goishi_meshes import Biconvex, mass_properties
 
@@ -10,28 +12,39 @@ FLIGHT_RATE_HZ = 16_000.0  # a flight of t seconds loses dt/t of its height
 LANDING_REFINEMENT = 8
 # Collisions lose far more energy than the step gains or drains. All that matters is how deep hulls meet.
 COLLISION_STRIDE_MM = 0.15
+COLLISION_RATE_HZ = 1500.0
 
-# Bullet's step is first order. It leaves a ripple of ω₀·dt/2 in the energy of a wobble of frequency ω₀,
-# and makes the energy drift by about dt·E/k² each second, where E is the energy above rest per unit
-# mass and k the radius of gyration. These two factors hold their sum near one percent.
-_STEPS_PER_WOBBLE_RADIAN = 30.0
-_RATE_PER_ENERGY_S = 36.0
+# Bullet's step is first order. For a wobble of frequency ω₀ it shortens the period by (ω₀·dt)²/24. It makes
+# the energy drift in proportion to dt·E/k², where E is the energy above rest per unit mass and k the radius
+# of gyration, and with a spin of ω also to dt·ω·(ω₀ + ω). These factors keep the gain near 1% in 3 s.
+_STEPS_PER_WOBBLE_RADIAN = 19.0
+_RATE_PER_ENERGY_S = 14.0
+_RATE_PER_SPIN_S = 14.0
 # Rolling presses a cap into the ground a little at each step. Undoing that much more slowly drains the
 # wobble, and much more quickly feeds it.
 _RECOVERY_WOBBLE_RADIANS = 0.2
 
 
+def steps_for(span_s: float, rate_hz: float) -> int:
+    """Many steps are rounded up to a multiple of four, which the engine takes in fewer calls."""
+    steps = max(math.ceil(span_s * rate_hz - 1e-9), 1)
+    return steps if steps < 12 else steps + -steps % 4
+
+
 class Pacing:
     def __init__(self, shape: Biconvex) -> None:
-        wobble_rad_s = small_wobble_rad_s(shape)
-        self.least_rate_hz = _STEPS_PER_WOBBLE_RADIAN * wobble_rad_s
+        self._wobble_rad_s = wobble_rad_s = small_wobble_rad_s(shape)
+        self._least_rate_hz = _STEPS_PER_WOBBLE_RADIAN * wobble_rad_s
         self.recovery_s = _RECOVERY_WOBBLE_RADIANS / wobble_rad_s
         self._rate_per_energy = _RATE_PER_ENERGY_S / mass_properties(shape).diametral_gyration_mm2
         self._rate_hz = 0.0
 
-    def free_rate_hz(self, energy_mm2_s2: float) -> float:
+    def free_rate_hz(self, energy_mm2_s2: float, spin_rad_s: float) -> float:
         """For a stone that meets nothing but the ground."""
-        needed = min(self.least_rate_hz + self._rate_per_energy * energy_mm2_s2, MAX_RATE_HZ)
+        needed = max(self._least_rate_hz, self._rate_per_energy * energy_mm2_s2)
+        needed = min(
+            needed + _RATE_PER_SPIN_S * abs(spin_rad_s) * (self._wobble_rad_s + abs(spin_rad_s)), MAX_RATE_HZ
+        )
         # A rate that followed the energy's ripple would pump the wobble.
         if not 0.75 * self._rate_hz < needed < 1.05 * self._rate_hz:
             self._rate_hz = needed

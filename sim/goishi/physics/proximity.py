@@ -1,12 +1,29 @@
 """Which stones could touch, judged by the spheres that just hold them."""
 
+import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from goishi.model.pose import Vector
 from goishi.model.stones import Stone
+
+_HOLLOW_MM = 1.5
+
+
+class Hollow(NamedTuple):
+    """The free space close round one stone, in a form that is quick to test."""
+
+    stone_id: int
+    centre_mm: Vector
+    walls: list[tuple[Vector, float]]  # each neighbour's centre, and the distance at which they may touch
+
+    def holds(self, centre_mm: Vector, clearance_mm: float) -> bool:
+        return math.dist(centre_mm, self.centre_mm) + clearance_mm < _HOLLOW_MM and all(
+            math.dist(centre_mm, wall) > touch_mm + clearance_mm for wall, touch_mm in self.walls
+        )
 
 
 class Proximity:
@@ -45,6 +62,13 @@ class Proximity:
         gaps -= self._radii + self._radii[rows, None]
         gaps[np.arange(len(rows)), rows] = np.inf
         return gaps
+
+    def hollow(self, stone_id: int) -> Hollow:
+        row, near = self.rows[stone_id], self.gaps_mm([stone_id])[0] < _HOLLOW_MM
+        walls = zip(
+            self._centres[near].tolist(), (self._radii[near] + self._radii[row]).tolist(), strict=True
+        )
+        return Hollow(stone_id, tuple(self._centres[row].tolist()), list(walls))
 
     def within(self, stone_ids: list[int], gap_mm: float) -> list[tuple[int, int]]:
         """The pairs of one of these stones and any other that may be this close."""

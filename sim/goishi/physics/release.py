@@ -25,7 +25,7 @@ class Release:
 
     def __post_init__(self) -> None:
         require_between("tilt", self.tilt_deg, 0, 180, "degrees")
-        require_between("direction", self.direction_deg, -360, 360, "degrees")
+        require_between("direction", self.direction_deg, -3600, 3600, "degrees")
         require_between("gap", self.gap_mm, 0, MAX_GAP_MM, "mm")
         require_between("spin", self.spin_rad_s, -MAX_SPIN_RAD_S, MAX_SPIN_RAD_S, "rad/s")
         if self.velocity_mm_s is not None:

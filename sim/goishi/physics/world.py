@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from goishi.model.clip import Impact
 from goishi.model.pose import GRAVITY_MM_S2, STILL, Motion, Pose, Vector
@@ -12,19 +13,21 @@ from goishi.model.stones import Stone
 from goishi.physics.body import Body
 from goishi.physics.colliders import Fixture
 from goishi.physics.engine import Engine, Step
-from goishi.physics.pacing import MAX_RATE_HZ
-from goishi.physics.proximity import Proximity
+from goishi.physics.pacing import MAX_RATE_HZ, steps_for
+from goishi.physics.proximity import Hollow, Proximity
 from goishi.physics.scenery import EndlessBoard
 
 # Stones this close are treated as touching, even when neither moves.
 _TOUCH_MM = 0.02
 # A stone keeps its hull until its nearest neighbour is this far off, so as not to be rebuilt at every swing.
 _APART_MM = 2.0
-# The shortest span for which stones near each other are stepped without a look at their gaps.
-_NEAR_SPAN_S = 0.0005
+# Stones near each other are stepped for this long, or this far, between looks at their gaps.
+_NEAR_SPAN_S = 0.001
+_NEAR_TRAVEL_MM = 0.15
 # One step serves every stone, so a crowd cannot afford the rate that its liveliest member would like.
 _CROWD_RATE_HZ = 2000.0
 _CROWD_STRIDE_MM = 0.4
+_WATCHED_SAMPLES = 100
 
 
 class World:
@@ -41,6 +44,7 @@ class World:
         self._fixtures: dict[Fixture, int] = {}
         self._scenery_changed = False
         self._slack_mm = 0.0  # how much nearer two stones can come before they need hulls
+        self._hollow: Hollow | None = None  # round the only loose stone, if there is just one
 
     def __enter__(self) -> Self:
         return self
@@ -60,7 +64,7 @@ class World:
     def add(self, stone: Stone, motion: Motion = STILL) -> Body:
         self._proximity.add(stone)
         body = self.moving[stone.id] = Body(self._engine, stone, motion)
-        self._slack_mm = 0.0
+        self._forget_gaps()
         return body
 
     def add_carried(self, stone: Stone) -> None:
@@ -90,7 +94,7 @@ class World:
         body = self.wake(stone_id)
         if body.carried:
             self._proximity.add(body.stone)
-            self._slack_mm = 0.0
+            self._forget_gaps()
         body.target, body.carried = None, False
         return body
 
@@ -116,6 +120,21 @@ class World:
             self.time_s += span_s
         self.time_s = end_s
 
+    def watch(self, body: Body, interval_s: float, most: int) -> NDArray[np.float64]:
+        """Advance by one interval or more, and give the body's `state` after each.
+
+        A lone stone that rocks on its cap needs no attention between samples, and runs much faster.
+        """
+        if len(self.moving) + len(self.resting) > 1 or not body.rocks_freely:
+            self.advance(interval_s)
+            return body.state
+        count, steps = min(most, _WATCHED_SAMPLES), steps_for(interval_s, body.rate_hz(interval_s))
+        step = Step(interval_s, steps, body.pacing.recovery_s)
+        self._engine.prepare(step)
+        body.before_step()
+        self.time_s += count * interval_s
+        return body.rock(step, count)
+
     def retire_resting(self) -> None:
         """Take the stones that are at rest out of the engine, unless a moving one touches them."""
         idle = {body.id for body in self.moving.values() if body.at_rest}
@@ -131,7 +150,10 @@ class World:
             body = self.moving.pop(stone_id)
             body.leave_engine()
             self.resting[stone_id] = body.stone
-            self._slack_mm = 0.0
+            self._forget_gaps()
+
+    def _forget_gaps(self) -> None:
+        self._slack_mm, self._hollow = 0.0, None
 
     def _withdraw(self, stone_id: int) -> Body:
         """Stop a stone from meeting others, and wake any that may have leant on it."""
@@ -141,6 +163,7 @@ class World:
             for _, other in self._proximity.within([stone_id], _TOUCH_MM):
                 self.wake(other).calm_s = 0.0
             self._proximity.discard(stone_id)
+            self._forget_gaps()
             body.near_stones = False
         return body
 
@@ -156,9 +179,10 @@ class World:
                     span_s = min(span_s, body.footing_lasts_s)
         # Two stones may close on each other, and gather speed as they do.
         closing_mm_s = min(loose, 2) * (speed_mm_s + GRAVITY_MM_S2 * span_s / 2)
-        if closing_mm_s * span_s > self._slack_mm:
-            self._survey(_TOUCH_MM + 2 * speed_mm_s * _NEAR_SPAN_S)
-            span_s = min(span_s, max(_NEAR_SPAN_S, self._slack_mm / closing_mm_s if loose else math.inf))
+        if closing_mm_s * span_s > self._slack_mm and not self._stays_in_hollow(span_s):
+            near_span_s = min(_NEAR_SPAN_S, _NEAR_TRAVEL_MM / (speed_mm_s + 1e-9))
+            self._survey(near_span_s)
+            span_s = min(span_s, max(near_span_s, self._slack_mm / closing_mm_s if loose else math.inf))
         self._slack_mm -= closing_mm_s * span_s
         self._furnish(span_s)
 
@@ -169,15 +193,23 @@ class World:
         if len(bodies) > 1:
             affordable_hz = max(MAX_RATE_HZ / len(bodies) ** 2, _CROWD_RATE_HZ, speed_mm_s / _CROWD_STRIDE_MM)
             rate_hz = min(rate_hz, affordable_hz)
-        steps = math.ceil(span_s * rate_hz - 1e-9) or 1
-        self._engine.prepare(Step(span_s / steps, recovery_s))
+        self._engine.prepare(Step(span_s, steps_for(span_s, rate_hz), recovery_s))
         for body in bodies:
             body.before_step()
-        self._engine.advance(steps)
+        self._engine.advance()
         for body in bodies:
             if impact := body.after_step(self.time_s, span_s):
                 self.impacts.append(impact)
         return span_s
+
+    def _stays_in_hollow(self, span_s: float) -> bool:
+        """A stone that rocks beside close neighbours, and not towards them, needs no survey."""
+        if not self._hollow:
+            return False
+        body = self.moving[self._hollow.stone_id]
+        (x, y, z), (vx, vy, vz) = body.pose.position_mm, body.motion.velocity_mm_s
+        swerve_mm = GRAVITY_MM_S2 * span_s**2 / 4  # at most, by friction
+        return self._hollow.holds((x + vx * span_s, y + vy * span_s, z + vz * span_s), _TOUCH_MM + swerve_mm)
 
     def _track_places(self) -> list[Body]:
         loose = [body for body in self.moving.values() if not body.carried]
@@ -185,23 +217,29 @@ class World:
             self._proximity.move(body.id, body.pose.position_mm)
         return loose
 
-    def _survey(self, reach_mm: float) -> None:
-        """Wake every stone within reach of a moving one, and give hulls to those that may touch."""
-        ids = self._proximity.ids
+    def _survey(self, span_s: float) -> None:
+        """Wake every stone that another can reach in this time, and give hulls to those that may touch."""
+        ids, self._hollow = self._proximity.ids, None
         while True:
             loose = self._track_places()
             gaps = self._proximity.gaps_mm([body.id for body in loose])
-            reached = np.flatnonzero(gaps.min(axis=0, initial=np.inf) < reach_mm).tolist()
-            if not (asleep := sorted(ids[row] for row in reached if ids[row] in self.resting)):
+            reach_mm = _TOUCH_MM + 1.5 * span_s * np.array([body.speed_mm_s for body in loose])
+            reached = gaps < reach_mm[:, None]
+            touched = {ids[column] for column in np.flatnonzero(reached.any(axis=0)).tolist()}
+            if not (asleep := sorted(touched & self.resting.keys())):
                 break
             for stone_id in asleep:
                 self.wake(stone_id)
-        for body, nearest_mm in zip(loose, gaps.min(axis=1, initial=np.inf).tolist(), strict=True):
-            body.near_stones = nearest_mm < reach_mm + (_APART_MM if body.near_stones else 0)
+        for body, reach, nearest in zip(
+            loose, reach_mm.tolist(), gaps.min(axis=1, initial=np.inf).tolist(), strict=True
+        ):
+            body.near_stones = body.id in touched or nearest < reach + (_APART_MM if body.near_stones else 0)
+        if len(loose) == 1 and not loose[0].near_stones:
+            self._hollow = self._proximity.hollow(loose[0].id)
         if hulled := [index for index, body in enumerate(loose) if body.near_stones]:
             # The engine looks after these pairs. The next survey still comes soon, to free them.
             columns = [self._proximity.rows[loose[index].id] for index in hulled]
-            gaps[np.ix_(hulled, columns)] = 2 * _APART_MM + reach_mm
+            gaps[np.ix_(hulled, columns)] = 2 * _APART_MM
         self._slack_mm = float(gaps.min(initial=np.inf)) - _TOUCH_MM
 
     def _furnish(self, span_s: float) -> None:

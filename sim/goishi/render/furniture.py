@@ -22,23 +22,26 @@ from goishi.render.units import Unit
 
 _FLOOR_MM = 12_000.0
 # How much a surface blurs reflections, and how much of the timber's brightness it keeps.
-_END_GRAIN, _SIDE_GRAIN, _POLISHED = (0.7, 0.8), (0.45, 0.95), (0.2, 1.0)
+_END_GRAIN, _SIDE_GRAIN, _POLISHED = (0.7, 0.86), (0.45, 1.0), (0.33, 1.0)
 
 
 class _Part(NamedTuple):
     triangles: moderngl.VertexArray
     texture: moderngl.Texture
-    pose: Pose
     uniforms: Mapping[str, object]
-    bounds_mm: NDArray[np.float64]  # (2, 3), where it stands
-    bowl: Color | None
+    bounds_mm: NDArray[np.float64]  # (2, 3), about its own origin
+    pose: Pose = Pose(ZERO)
+    bowl: Color | None = None
+
+    def placed(self, pose: Pose, bowl: Color | None = None, **uniforms: object) -> "_Part":
+        return self._replace(pose=pose, bowl=bowl, uniforms={**self.uniforms, **uniforms})
 
 
 class FurniturePainter:
     def __init__(self, resources: Resources, equipment: Equipment, shadows: Shadows) -> None:
         self._resources, self._goban = resources, equipment.goban
         goban = equipment.goban
-        stars = np.zeros((goban.rows, goban.columns, 1), dtype=np.uint8)
+        stars = np.zeros((32, 32, 1), dtype=np.uint8)
         for column, row in goban.star_points:
             stars[row, column] = 255
         self._stars = resources.texture(stars)
@@ -61,34 +64,33 @@ class FurniturePainter:
         self._parts = [self._part(top, solids.board_top(goban))]
         for side, finish in zip(solids.board_sides(goban), (_END_GRAIN, _SIDE_GRAIN) * 2, strict=True):
             self._parts.append(self._part(wood, side, finish=finish, dish=-1))
-        for index, dish in enumerate(equipment.dishes):
-            timber = replace(patterns.MULBERRY, pith_mm=(-40.0 + 25 * index, -55.0 - 14 * index))
-            pose = Pose(dish.base_mm, orientation(0, 0, 0.6 + 1.9 * index))
-            bowl = next((color for color, bowl in equipment.bowls.items() if bowl == dish), None)
-            self._parts.append(
-                self._part(wood, solids.dish_outside(dish, timber), pose, bowl, finish=_POLISHED, dish=-1)
+        for first, dishes in ((0, equipment.bowls), (2, equipment.lids)):
+            # A pair is turned alike, from one piece, and stands with its grain different ways.
+            model = dishes[Color.BLACK]
+            timber = replace(patterns.MULBERRY, pith_mm=(-35.0 + 30 * first, -55.0 - 14 * first))
+            outside, inside = (
+                self._part(wood, turn(model, timber), finish=_POLISHED)
+                for turn in (solids.dish_outside, solids.dish_inside)
             )
-            self._parts.append(
-                self._part(wood, solids.dish_inside(dish, timber), pose, bowl, finish=_POLISHED, dish=index)
-            )
+            for index, (color, dish) in enumerate(dishes.items(), first):
+                pose, bowl = (
+                    Pose(dish.base_mm, orientation(0, 0, 0.6 + 1.9 * index)),
+                    color if dish.deep else None,
+                )
+                self._parts += [outside.placed(pose, bowl, dish=-1), inside.placed(pose, bowl, dish=index)]
         if goban.legs_mm:
-            (x, y, _), leg = solids.leg_layout(goban), solids.leg(goban)
-            for at in product((-x, x), (-y, y), (equipment.floor_z_mm,)):
-                self._parts.append(self._part(wood, leg, Pose(at), finish=_SIDE_GRAIN, dish=-1))
+            (x, y, _), leg = (
+                solids.leg_layout(goban),
+                self._part(wood, solids.leg(goban), finish=_SIDE_GRAIN, dish=-1),
+            )
+            self._parts += [leg.placed(Pose(at)) for at in product((-x, x), (-y, y), (equipment.floor_z_mm,))]
         sheet = solids.level_sheet(_FLOOR_MM, _FLOOR_MM, equipment.floor_z_mm, patterns.TATAMI_TILE_MM)
         self._parts.append(self._part(floor, Solid(sheet, patterns.tatami())))
         self._parts[-1].texture.repeat_x = self._parts[-1].texture.repeat_y = True
-        self.bounds_mm = np.array([part.bounds_mm for part in self._parts])
+        self.bounds_mm = np.array([part.bounds_mm + part.pose.position_mm for part in self._parts])
         self._coordinates: _Part | None = None
 
-    def _part(
-        self,
-        program: moderngl.Program,
-        solid: Solid,
-        pose: Pose | None = None,
-        bowl: Color | None = None,
-        **uniforms: object,
-    ) -> _Part:
+    def _part(self, program: moderngl.Program, solid: Solid, **uniforms: object) -> _Part:
         context, keep = self._resources.context, self._resources.keep
         vertices, indices = (
             keep(context.buffer(solid.sheet.astype("f4"))),
@@ -96,9 +98,9 @@ class FurniturePainter:
         )
         layout = [(vertices, "3f 3f 2f", "vertex", "vertex_normal", "vertex_uv")]
         triangles = keep(context.vertex_array(program, layout, indices, skip_errors=True))
-        pose, points = pose or Pose(ZERO), solid.sheet[..., :3].reshape(-1, 3)
-        bounds = np.array([points.min(axis=0), points.max(axis=0)]) + pose.position_mm
-        return _Part(triangles, self._resources.texture(solid.pixels), pose, uniforms, bounds, bowl)
+        points = solid.sheet[..., :3].reshape(-1, 3)
+        bounds = np.array([points.min(axis=0), points.max(axis=0)])
+        return _Part(triangles, self._resources.texture(solid.pixels), uniforms, bounds)
 
     def draw(self, wanted: NDArray[np.bool_], lifted_bowls: Mapping[Color, Pose]) -> None:
         """`wanted` has an entry for each of `bounds_mm`."""
@@ -106,7 +108,7 @@ class FurniturePainter:
         for part, is_wanted in zip(self._parts, wanted, strict=True):
             if part.bowl and part.bowl in lifted_bowls:
                 pose = lifted_bowls[part.bowl].carrying(Pose(ZERO, part.pose.quaternion))
-                self._draw(part._replace(pose=pose, uniforms={**part.uniforms, "dish": -1}))
+                self._draw(part.placed(pose, dish=-1))
             elif is_wanted:
                 self._draw(part)
 

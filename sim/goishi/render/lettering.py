@@ -26,7 +26,7 @@ _KOREAN_FONT = "C:/Windows/Fonts/malgun.ttf"
 
 def font_for(text: str, size_px: int) -> Font:
     unusual = frozenset(
-        letter for letter in text if not letter.isascii() and letter not in "°×" and letter.isprintable()
+        letter for letter in text if not letter.isascii() and letter not in "°" and letter.isprintable()
     )
     return _font(_system_font(unusual) if unusual else None, size_px)
 

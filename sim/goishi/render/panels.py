@@ -115,15 +115,15 @@ class Plot:
         left, right, top, bottom = 38 * fine, image.width - 14 * fine, 28 * fine, image.height - 22 * fine
         span_s = min(max(math.ceil(times[-1]) for times in self.curves.time_s), 4)
         start_s = max(0.0, self.now_s - span_s)
-        top_deg = max(1, math.ceil(max(tilts.max() for tilts in self.curves.tilt_deg) - 0.2))
+        top_deg = max(1, math.ceil(max(np.abs(tilts).max() for tilts in self.curves.tilt_deg) - 0.2))
+        least_deg = -top_deg if any(tilts.min() < 0 for tilts in self.curves.tilt_deg) else 0
         font = font_for("", round(11 * fine))
 
         def place(time_s: float, tilt_deg: float) -> tuple[float, float]:
-            return left + (time_s - start_s) / span_s * (right - left), bottom - tilt_deg / top_deg * (
-                bottom - top
-            )
+            across, up = (time_s - start_s) / span_s, (tilt_deg - least_deg) / (top_deg - least_deg)
+            return left + across * (right - left), bottom - up * (bottom - top)
 
-        for tilt in (0, top_deg / 2, top_deg):
+        for tilt in (least_deg, (least_deg + top_deg) / 2, top_deg):
             draw.line([place(start_s, tilt), place(start_s + span_s, tilt)], (70, 66, 58), round(fine))
             draw.text((left - 5 * fine, place(0, tilt)[1]), f"{tilt:g}°", FAINT, font, "rm")
         for second in range(math.ceil(start_s), math.floor(start_s + span_s) + 1):

@@ -42,7 +42,10 @@ class Resources:
     def texture(self, pixels: NDArray[np.uint8], repeats: bool = False) -> moderngl.Texture:
         """Mipmapped, from (rows, columns, channels) with the first row at the bottom."""
         rows, columns, channels = pixels.shape
-        texture = self.keep(self.context.texture((columns, rows), channels, np.ascontiguousarray(pixels)))
+        # Software drivers are far quicker with four channels.
+        padded = np.zeros((rows, columns, 4), dtype=np.uint8)
+        padded[..., :channels] = pixels
+        texture = self.keep(self.context.texture((columns, rows), 4, padded))
         texture.repeat_x = texture.repeat_y = repeats
         texture.build_mipmaps()
         if not is_software(self.context):

@@ -112,7 +112,8 @@ class Shadows:
     def _texels(self, light_map: LightMap, rows: Rows) -> regions.Boxes:
         half = np.tile(light_map.extent[:2], 2)
         boxes: regions.Boxes = (_shadow_boxes_mm(rows, light_map.extent[2]) + half) / (2 * half)
-        return boxes * np.tile(light_map.texture.size, 2)
+        boxes *= np.tile(light_map.texture.size, 2)
+        return boxes
 
 
 def draw_stones(quads: moderngl.VertexArray, instances: moderngl.Buffer, rows: NDArray[np.intp]) -> None:

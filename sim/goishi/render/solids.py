@@ -1,4 +1,7 @@
-"""The triangles and the textures of the furniture."""
+"""The triangles and the textures of the furniture.
+
+The textures' sides are all powers of two: a software driver compiles a shader again for each other kind.
+"""
 
 from typing import NamedTuple
 
@@ -12,7 +15,7 @@ from goishi.model.patterns import KAYA, Pixels, Timber
 Array = NDArray[np.float64]
 
 _EASED_EDGE_MM = 0.9
-_TURNING_STEPS = 72
+_TURNING_STEPS = 80
 
 
 class Solid(NamedTuple):
@@ -44,7 +47,7 @@ def board_top(goban: Goban) -> Solid:
         [x, y, z, 1.3 * lean_x, 1.3 * lean_y, np.ones_like(x), 0.5 + x / (2 * half_x), 0.5 + y / (2 * half_y)]
     )
     # The grain runs along y, so the texture needs far fewer texels that way.
-    pixels = KAYA.pixels(np.linspace(-half_x, half_x, 4096), np.linspace(-half_y, half_y, 768)[:, None], 0)
+    pixels = KAYA.pixels(np.linspace(-half_x, half_x, 4096), np.linspace(-half_y, half_y, 512)[:, None], 0)
     return Solid(sheet, pixels)
 
 
@@ -58,7 +61,7 @@ def board_sides(goban: Goban) -> list[Solid]:
             [[(*at, z, *normal, 0, u, v) for u, at in enumerate((start, end))] for v, z in enumerate(heights)]
         )
         x, y = np.linspace(start, end, 2048 if normal[1] else 512).T
-        z = np.linspace(heights[0], heights[1], round(goban.thickness_mm * 4))[:, None]
+        z = np.linspace(heights[0], heights[1], 512 if goban.legs_mm else 128)[:, None]
         sides.append(Solid(sheet, KAYA.pixels(x, y, z)))
     return sides
 
@@ -99,7 +102,7 @@ def dish_inside(dish: Dish, timber: Timber) -> Solid:
 def _turned(profile: Array, timber: Timber, lobes: int = 0) -> Solid:
     def surface(along: Array, steps: int) -> tuple[Array, Array, Array]:
         angles = np.linspace(0, 2 * np.pi, steps + 1)
-        rho = along[:, :1] * (0.9 + 0.1 * np.abs(np.cos(lobes / 2 * angles)))
+        rho = along[:, :1] * (0.86 + 0.14 * np.abs(np.cos(lobes / 2 * angles)))
         return rho * np.cos(angles), rho * np.sin(angles), along[:, 1:] + 0 * angles
 
     lengths = np.append(0, np.cumsum(np.hypot(*np.diff(profile, axis=0).T)))
@@ -109,6 +112,6 @@ def _turned(profile: Array, timber: Timber, lobes: int = 0) -> Solid:
     normals /= np.linalg.norm(normals, axis=2, keepdims=True)
     uv = np.meshgrid(np.linspace(0, 1, _TURNING_STEPS + 1), lengths / lengths[-1])
     fine = np.column_stack(
-        [np.interp(np.linspace(0, lengths[-1], 384), lengths, along) for along in profile.T]
+        [np.interp(np.linspace(0, lengths[-1], 256), lengths, along) for along in profile.T]
     )
     return Solid(np.dstack([points, normals, *uv]), timber.pixels(*surface(fine, 1023)))

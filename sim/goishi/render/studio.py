@@ -12,8 +12,10 @@ from goishi.render.context import headless_context
 from goishi.render.renderer import Renderer, Shot
 from goishi.render.scene import Scene
 
-_EXPOSURES = 24
+_MOST_EXPOSURES, _LEAST_EXPOSURES = 32, 8
+_PIXELS_TO_SPEND = 30e6
 _APERTURE_MM = 1.6  # the radius of the lens's opening: 50 mm at f/16
+_APERTURE_PER_DISTANCE = 0.006  # close up it is stopped down further
 
 
 class Studio:
@@ -37,11 +39,13 @@ class Studio:
     def photograph(self, scene: Scene, camera: Camera, size: Size) -> Image.Image:
         """Many exposures through different parts of a lens, which gives depth of field and fine edges."""
         light = np.zeros((size[1], size[0], 3), dtype=np.float32)
-        for exposure in range(_EXPOSURES):
+        exposures = int(np.clip(_PIXELS_TO_SPEND / math.prod(size), _LEAST_EXPOSURES, _MOST_EXPOSURES))
+        aperture_mm = min(_APERTURE_MM, _APERTURE_PER_DISTANCE * camera.distance_mm)
+        for exposure in range(exposures):
             # A Fibonacci spiral over the lens, and the R2 sequence over the pixel.
-            radius, angle = _APERTURE_MM * math.sqrt((exposure + 0.5) / _EXPOSURES), exposure * 2.39996
+            radius, angle = aperture_mm * math.sqrt((exposure + 0.5) / exposures), exposure * 2.39996
             lens = radius * math.cos(angle), radius * math.sin(angle)
             jitter = 0.8 * (exposure * 0.754878 % 1 - 0.5), 0.8 * (exposure * 0.569840 % 1 - 0.5)
             shot = Shot(camera, size, samples=1, lens_mm=lens, jitter_px=jitter)
             light += np.square(np.asarray(self.frame(scene, shot), dtype=np.float32))
-        return Image.fromarray(np.sqrt(light / _EXPOSURES).round().astype(np.uint8))
+        return Image.fromarray(np.sqrt(light / exposures).round().astype(np.uint8))

@@ -18,6 +18,7 @@ from goishi.table.style import Gesture
 
 _TILT_DEG = (7.0, 11.0)
 _SET_GAP_MM = 0.3
+_ROCKING_CLEARANCE_MM = 0.08
 _DROP_GAP_MM = 8.0
 _SLIDE_LENGTHS_MM = (30.0, 15.0, 6.0)
 _SNAP_HEIGHT_MM = 14.0
@@ -106,13 +107,10 @@ class Delivery:
         """
         shape = self.stone.kind.shape
         wanted = math.radians(self.random.uniform(*tilt_range_deg))
-        directions = self.random.uniform(0, 2 * math.pi, 8)
-        gaps, towards = self._gaps_mm()
+        directions = self.random.uniform(0, 2 * math.pi) + self.random.permutation(24) * math.pi / 24
         headings = np.column_stack([np.sin(directions), np.cos(directions)])
-        room_mm = np.min(
-            np.maximum(gaps - 0.06, 0) / np.maximum(np.abs(headings @ towards.T), 0.25),
-            axis=1,
-            initial=np.inf,
+        room_mm = np.minimum(
+            self._room_mm(headings, _ROCKING_CLEARANCE_MM), self._room_mm(-headings, _ROCKING_CLEARANCE_MM)
         )
         # The little fall adds to the swing, so part of the room is kept back.
         tilts = np.minimum(0.75 * room_mm / (shape.height_mm / 2), min(wanted, shape.bevel_tilt_rad / 2))
@@ -123,18 +121,26 @@ class Delivery:
         release = Release(math.degrees(tilt), math.degrees(directions[best]), gap_mm)
         return release.pose(shape, x, y, self.random.uniform(0, 2 * math.pi))
 
+    def _room_mm(self, headings: NDArray[np.float64], clearance_mm: float) -> NDArray[np.float64]:
+        """How far the stone can move from its aim along each heading, and keep this clear of the others."""
+        offsets = self.others[:, :2] - self.aim[:2]
+        along = headings @ offsets.T
+        # The heading meets the circle that must be kept out of where s² − 2·s·along + beyond = 0.
+        beyond = (offsets**2).sum(axis=1) - (self.others[:, 2] + self.aim.radius_mm + clearance_mm) ** 2
+        meets = (along > 0) & (along**2 > beyond)
+        distances = np.where(meets, along - np.sqrt(np.abs(along**2 - beyond)), np.inf)
+        return np.asarray(distances.min(axis=1, initial=np.inf).clip(0))
+
     def _lane_mm(self) -> tuple[float, float]:
         """From the aim to a place on the board with a clear, straight way back."""
         angles = self.random.permutation(16) * math.pi / 8
         headings = np.column_stack([np.cos(angles), np.sin(angles)])
-        offsets = self.others[:, :2] - self.aim[:2]
+        room_mm = self._room_mm(headings, 0.45)
         for length_mm in _SLIDE_LENGTHS_MM:
-            nearest = np.clip(headings @ offsets.T, 0, length_mm)[..., None] * headings[:, None]
-            gaps = np.linalg.norm(offsets - nearest, axis=2) - self.others[:, 2] - self.aim.radius_mm
             on_board = np.abs(self.aim[:2] + headings * length_mm) < np.subtract(
                 self.goban.half_outline_mm, 3
             )
-            if len(clear := np.flatnonzero((gaps > 0.45).all(axis=1) & on_board.all(axis=1))):
+            if len(clear := np.flatnonzero((room_mm > length_mm) & on_board.all(axis=1))):
                 across, along = (headings[clear[0]] * length_mm).tolist()
                 return across, along
         return 0.0, 0.0

@@ -14,13 +14,15 @@ from goishi.model.equipment import Equipment
 from goishi.table.rules import Spot
 
 # Rims that touch ride over each other, and a wobble needs room to roll. A new stone gets the first of
-# these clearances that there is room for, and every other stone that is moved gets the last.
+# these clearances that shifting its near neighbours can give it. Every other stone that moves gets the last.
 CLEARANCES_MM = (0.6, 0.3, 0.1)
+_NEAR_CELLS = 2.5
 # Aims stay inside a polygon that reaches this share of a cell from the spot, short of the promised quarter.
 _LEEWAY_CELLS = 0.232
 _LEEWAY_NORMALS = np.array([(math.cos(a), math.sin(a)) for a in np.arange(16) * math.pi / 8])
 
 Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 
 class Disc(NamedTuple):
@@ -68,12 +70,21 @@ def space_out(
     distance = np.hypot(*between.T)
     is_moved = np.array([spot in moved for spot in spots], dtype=bool)
     new = spots.index(newcomer) if newcomer else -1
-    for clearance_mm in CLEARANCES_MM[0 if newcomer else -1 :]:
+    anywhere = np.ones_like(is_moved)
+    attempts = [(CLEARANCES_MM[-1], anywhere)]
+    if newcomer:
+        near = is_moved | (np.abs(homes - homes[new]).max(axis=1) < _NEAR_CELLS * cell_mm)
+        # A row that must shift along its whole length may as well open a little wider.
+        attempts[:0] = [
+            *((clearance_mm, near) for clearance_mm in CLEARANCES_MM),
+            (CLEARANCES_MM[1], anywhere),
+        ]
+    for clearance_mm, movable in attempts:
         gap = np.where((first == new) | (second == new), clearance_mm, CLEARANCES_MM[-1])
         pairs = _Pairs(
             first, second, between / distance[:, None], radii[first] + radii[second] + gap - distance
         )
-        if (shifts := _least_shifts(offsets, is_moved, pairs, leeway_mm)) is not None:
+        if (shifts := _least_shifts(offsets, is_moved, movable, pairs, leeway_mm)) is not None:
             rows = np.flatnonzero(is_moved | shifts.any(axis=1))
             discs[:, :2] += shifts
             return {spots[row]: Disc(*discs[row].tolist()) for row in rows}
@@ -90,7 +101,7 @@ class _Pairs(NamedTuple):
 
 
 def _least_shifts(
-    offsets: Array, is_moved: NDArray[np.bool_], pairs: _Pairs, leeway_mm: float
+    offsets: Array, is_moved: Mask, movable: Mask, pairs: _Pairs, leeway_mm: float
 ) -> Array | None:
     """Take up conditions only as they are broken, so that the work stays with the stones concerned."""
 
@@ -118,6 +129,7 @@ def _least_shifts(
         matrix[rows[: len(live)], np.searchsorted(stones, pairs.first[live])] = -pairs.normals[live]
         matrix[rows[: len(live)], np.searchsorted(stones, pairs.second[live])] = pairs.normals[live]
         matrix[rows[len(live) :], np.searchsorted(stones, walled)] = -_LEEWAY_NORMALS[wall]
+        matrix[:, ~movable[stones]] = 0
         needs = np.concatenate([pair_needs[live], wall_needs[live_walls]])
         if (solution := _least_distance(matrix.reshape(len(matrix), -1), needs)) is None:
             return None

@@ -26,7 +26,7 @@ def run_window(mode: Mode, size: Size, speed: float, volume: float) -> None:
         import pyglet
 
         pyglet.options.shadow_window = pyglet.options.debug_gl = False
-        pyglet.options.dpi_scaling = "scaled" if sys.platform != "darwin" else "real"
+        pyglet.options.dpi_scaling = "scaled"
         config = pyglet.gl.Config(  # type: ignore[abstract]
             major_version=3, minor_version=3, forward_compatible=True, double_buffer=True
         )

@@ -55,7 +55,7 @@ class SandboxMode(Mode):
 
     def captions(self) -> Captions:
         kind = self._sandbox.kinds[self._color]
-        size = f"{kind.shape.width_mm:g} × {kind.shape.height_mm:g} mm"
+        size = f"{kind.shape.width_mm:g} x {kind.shape.height_mm:g} mm"
         return Captions((Row(f"Next: {kind.material.name[:30]}", size, self._color), Row(self.title)))
 
     def controls(self) -> list[Control]:

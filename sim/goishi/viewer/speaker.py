@@ -1,15 +1,13 @@
 """Plays impacts aloud. With no audio device, pyglet's silent driver takes them."""
 
-import numpy as np
 import pyglet
-from pyglet.media.codecs.base import AudioFormat, StaticMemorySource
+from pyglet.media.synthesis import SynthesisSource
 
 from goishi.audio.mixer import Mixer
 from goishi.audio.synthesis import SAMPLE_RATE_HZ
 from goishi.model.clip import Impact
 
 _MOST_VOICES = 12
-_FORMAT = AudioFormat(channels=1, sample_size=16, sample_rate=SAMPLE_RATE_HZ)
 
 
 class Speaker:
@@ -24,9 +22,12 @@ class Speaker:
             return
         mixer = Mixer()
         mixer.add(impacts, speed)
-        samples = (mixer.take(len(mixer)) * self.volume * np.iinfo(np.int16).max).astype(np.int16)
+        samples = (mixer.take(len(mixer)) * self.volume).tolist()
+        source = SynthesisSource(
+            (sample for sample in samples), len(samples) / SAMPLE_RATE_HZ, SAMPLE_RATE_HZ
+        )
         voice = pyglet.media.Player()
-        voice.queue(StaticMemorySource(samples.tobytes(), _FORMAT))
+        voice.queue(pyglet.media.StaticSource(source))
         voice.play()
         self._voices.append(voice)
         if len(self._voices) > _MOST_VOICES:

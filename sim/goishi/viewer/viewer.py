@@ -98,7 +98,7 @@ class Viewer:
     def _controls(self) -> list[Control]:
         return [
             *self._mode.controls(),
-            Control(("S",), "slow motion on or off", self._switch_slow_motion, f"Speed {self._speed:g}×"),
+            Control(("S",), "slow motion on or off", self._switch_slow_motion, f"Speed {self._speed:g}x"),
             Control(("BRACKETLEFT",), "slower", lambda: self._change_speed(-1)),
             Control(("BRACKETRIGHT",), "faster", lambda: self._change_speed(1)),
             Control(("V",), "next camera: seat, overhead, close", self._next_view, "Camera"),

@@ -78,5 +78,5 @@ class WobbleMode(Mode):
         kind, results = trial.drop.kind, trial.results()
         figures = [f"{results['wobble_hz']:.2f} Hz"] if results["wobble_hz"] else []
         figures.append(f"settles in {results['settle_time_s']:.2f} s" if trial.settled else "does not settle")
-        name = f"{kind.shape.width_mm:g} × {kind.shape.height_mm:g} mm {kind.material.name[:30]}"
+        name = f"{kind.shape.width_mm:g} x {kind.shape.height_mm:g} mm {kind.material.name[:30]}"
         return Row(name, ", ".join(figures), kind.color)

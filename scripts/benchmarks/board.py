@@ -1,0 +1,96 @@
+"""Moves on a full 19 × 19 board."""
+
+import statistics
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+
+from goishi import Color, Equipment, Style, Table
+from goishi.go.steps import Setup
+from goishi.model.goban import Point
+from goishi.model.pose import STILL
+from goishi.physics.colliders import Footing, Form
+from goishi.physics.engine import Engine, Step
+from goishi.physics.scenery import BOARD
+from goishi.table.layout import Layout
+from goishi.table.rules import Change, Spot
+from goishi.table.setting import Setting
+from goishi.table.style import Gesture
+from goishi.table.turn import Turn, perform
+from scripts.benchmarks.figures import Figure, timed
+
+_SETTING = Setting(Equipment(), Style(), seed=0)
+
+
+@cache
+def full_board() -> Layout:
+    """Colours at random, but for two rows of 19 black stones."""
+    random, table = np.random.default_rng(0), Table()
+    points = [Point(column, row) for column in range(19) for row in range(19)]
+    table.play(
+        Setup({p: Color.BLACK if p.row in (3, 9) or random.random() < 0.5 else Color.WHITE for p in points})
+    )
+    return table.layout
+
+
+def _without(layout: Layout, keep: set[Spot]) -> Layout:
+    return replace(layout, board={spot: stone for spot, stone in layout.board.items() if spot in keep})
+
+
+def _all_in_engine_cost(layout: Layout) -> float:
+    """Real seconds for each simulated one, with every stone in pybullet at 2 kHz."""
+    engine = Engine.borrow()
+    for _, kind, pose in layout.board.values():
+        engine.add_stone(kind, pose, STILL, Form(Footing.LOWER_CAP, BOARD, hull=True))
+    engine.prepare(Step(0.1, 200, 0.004))
+    seconds, _ = timed(engine.advance)
+    engine.give_back()
+    return seconds / 0.1
+
+
+def measure() -> Iterator[Figure]:
+    full, random = full_board(), np.random.default_rng(1)
+    spots = sorted(full.board)
+    gestures = [gesture for gesture in Gesture if gesture is not Gesture.SLAM]
+    costs: dict[Gesture, list[float]] = {gesture: [] for gesture in gestures}
+    local_ratios = []
+    for number, index in enumerate(random.permutation(len(spots))[:200]):
+        spot, gesture = spots[index], Gesture.SET if number < 140 else gestures[number % len(gestures)]
+        turn = Turn(number, Change(placed=((spot, full.board[spot].kind.color),)), gesture)
+        before = _without(full, set(spots) - {spot})
+        seconds, (clip, _) = timed(partial(perform, _SETTING, before, turn))
+        costs[gesture].append(seconds / clip.duration_s)
+
+        near = {s for s in before.board if abs(s.x_mm - spot.x_mm) < 50 and abs(s.y_mm - spot.y_mm) < 50}
+        outside = {stone.id for at, stone in before.board.items() if at not in near}
+        if gesture is Gesture.SET and not outside & {track.stone_id for track in clip.tracks}:
+            whole, part = (
+                min(timed(partial(perform, _SETTING, layout, turn))[0] for _ in range(3))
+                for layout in (before, _without(before, near))
+            )
+            local_ratios.append(whole / part)
+
+    all_in_engine, median = _all_in_engine_cost(full), statistics.median(costs[Gesture.SET])
+    yield Figure("full board, all 361 stones in pybullet: times real time", 1 / all_in_engine)
+    yield Figure("full board, the median move: times real time", 1 / median)
+    yield Figure(
+        "full board, the median move: times as fast as with all in pybullet",
+        all_in_engine / median,
+        at_least=50,
+    )
+    yield Figure(
+        "full board, the worst move but for slams: times real time",
+        1 / max(map(max, costs.values())),
+        at_least=1,
+    )
+    name = f"full board over its 5 x 5 alone, the worst of {len(local_ratios)} moves that stay inside it"
+    yield Figure(name, max(local_ratios), at_most=1.5)
+
+    spot = next(spot for spot in spots if spot.name == "K10")
+    victims = tuple(sorted(set(spots) - {spot}, key=lambda s: np.hypot(s.x_mm, s.y_mm)))
+    victims = tuple(s for s in victims if full.board[s].kind.color is Color.WHITE)[:60]
+    turn = Turn(0, Change(placed=((spot, Color.BLACK),), captured=victims), Gesture.SET)
+    seconds, (clip, _) = timed(partial(perform, _SETTING, _without(full, set(spots) - {spot}), turn))
+    yield Figure("full board, a capture of 60 stones: times real time", clip.duration_s / seconds, at_least=1)

@@ -1,0 +1,115 @@
+"""The window's frames at 1280 × 720 with a full board, beside 361 plain spheres."""
+
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from tempfile import TemporaryDirectory
+
+import moderngl
+import numpy as np
+import trimesh
+
+from goishi import Equipment
+from goishi.model.pose import Pose, orientation
+from goishi.render.camera import Camera, named_view
+from goishi.render.context import headless_context
+from goishi.render.panels import Row
+from goishi.render.scene import Scene
+from goishi.viewer.display import Display
+from goishi.viewer.hud import lay_out
+from goishi.viewer.mode import Captions
+from scripts.benchmarks.board import full_board
+from scripts.benchmarks.figures import Figure, timed
+from tests.support.desktop import virtual_desktop
+
+_SIZE = (1280, 720)
+_SPHERE_VERTEX = """#version 330 core
+uniform mat4 view_projection; in vec3 vertex; in vec3 centre; out float light;
+void main() {
+    light = 0.5 + 0.5 * vertex.z;
+    gl_Position = view_projection * vec4(centre + 11 * vertex, 1);
+}"""
+_SPHERE_FRAGMENT = """#version 330 core
+in float light; out vec4 colour; void main() { colour = vec4(light); }"""
+
+
+def _median_ms(context: moderngl.Context, draw: Callable[[int], None]) -> float:
+    """After 20 frames in which shaders compile and the quality adapts."""
+    times = [timed(lambda frame=frame: (draw(frame), context.finish()))[0] for frame in range(50)]
+    return 1000 * statistics.median(times[20:])
+
+
+def _spheres(
+    context: moderngl.Context, screen: moderngl.Framebuffer, camera: Camera
+) -> Callable[[int], None]:
+    sphere, program = trimesh.creation.icosphere(3), context.program(_SPHERE_VERTEX, _SPHERE_FRAGMENT)
+    program["view_projection"].write(camera.matrix(_SIZE).T.astype("f4").tobytes())
+    centres = np.array([stone.pose.position_mm for stone in full_board().stones], "f4")
+    content = [
+        (context.buffer(sphere.vertices.astype("f4")), "3f", "vertex"),
+        (context.buffer(centres), "3f/i", "centre"),
+    ]
+    spheres = context.vertex_array(program, content, context.buffer(sphere.faces.astype("i4")))
+
+    def draw(_: int) -> None:
+        screen.use()
+        screen.clear()
+        context.enable_only(moderngl.DEPTH_TEST)
+        spheres.render(instances=len(centres))
+
+    return draw
+
+
+def _first_frame_s() -> float:
+    """From the command to the window's first picture, with no compiled shaders in Mesa's cache."""
+    with virtual_desktop() as desktop, TemporaryDirectory() as cache:
+        started = time.perf_counter()
+        environment = desktop.environment | {"MESA_SHADER_CACHE_DIR": cache}
+        with subprocess.Popen([sys.executable, "-m", "goishi"], env=environment) as window:
+            while desktop.screenshot().getpixel((640, 360))[0] < 30:
+                time.sleep(0.05)
+            seconds = time.perf_counter() - started
+            window.terminate()
+    return seconds
+
+
+def measure() -> Iterator[Figure]:
+    equipment, stones, context = Equipment(), full_board().stones, headless_context()
+    screen, camera = context.simple_framebuffer(_SIZE), named_view("seat", equipment, _SIZE)
+    baseline_ms = _median_ms(context, _spheres(context, screen, camera))
+    display = Display(context, equipment, screen)
+    captions = Captions(
+        (Row("Black", "0 captured"), Row("White", "0 captured"), Row("Move 1")), progress=(0.5, 1.0)
+    )
+    panels = lay_out(captions, ["Back", "Pause", "Next", "Pass", "Camera", "Help"], "", None, _SIZE, 1.0)
+
+    def wobble(frame: int) -> None:
+        stone = stones[180]
+        pose = Pose(stone.pose.position_mm, orientation(0.1 * np.sin(frame), 0.0))
+        display.draw(
+            Scene([*stones[:180], stone._replace(pose=pose), *stones[181:]]),
+            camera,
+            _SIZE,
+            panels,
+            1.0,
+            False,
+        )
+
+    def orbit(frame: int, moving: bool = True) -> None:
+        display.draw(Scene(stones), camera.orbited(frame, 0), _SIZE, panels, 1.0, moving)
+
+    yield Figure(f"361 spheres of 1,280 triangles on {context.info['GL_RENDERER'][:20]}, ms", baseline_ms)
+    yield Figure(
+        "a frame in which one stone wobbles, over that",
+        _median_ms(context, wobble) / baseline_ms,
+        at_most=0.25,
+    )
+    yield Figure("a frame while orbiting, over that", _median_ms(context, orbit) / baseline_ms, at_most=1)
+    yield Figure(
+        "a whole frame at the full quality, over that",
+        _median_ms(context, lambda frame: orbit(frame, False)) / baseline_ms,
+    )
+    context.release()
+    yield Figure("seconds to the window's first frame", _first_frame_s(), at_most=3)

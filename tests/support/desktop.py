@@ -1,0 +1,60 @@
+"""A real X server with no screen, and real clicks and keys on it."""
+
+import os
+import subprocess
+import time
+from contextlib import contextmanager
+
+from PIL import ImageGrab
+
+PATIENCE_S = 60
+
+
+class Desktop:
+    def __init__(self, display):
+        self.display = display
+        self.environment = os.environ | {"DISPLAY": display}
+
+    def xdotool(self, *arguments):
+        command = ["xdotool", *map(str, arguments)]
+        return subprocess.run(
+            command, env=self.environment, capture_output=True, text=True, check=False
+        ).stdout.strip()
+
+    def screenshot(self):
+        return ImageGrab.grab(xdisplay=self.display)
+
+    @property
+    def title(self):
+        return self.xdotool("search", "--onlyvisible", "--name", "^Goishi", "getwindowname")
+
+
+@contextmanager
+def virtual_desktop(size=(1280, 720), dpi=96):
+    screen = f"{size[0]}x{size[1]}x24"
+    command = [
+        "Xvfb",
+        "-displayfd",
+        "1",
+        "-nolisten",
+        "tcp",
+        "-noreset",
+        "-dpi",
+        str(dpi),
+        "-screen",
+        "0",
+        screen,
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            yield Desktop(f":{server.stdout.readline().strip()}")
+        finally:
+            server.terminate()
+
+
+def wait_until(condition, what):
+    deadline = time.monotonic() + PATIENCE_S
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.05)
+    return result

@@ -1,0 +1,66 @@
+"""Games to play in tests, and what must hold of a board at rest."""
+
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from goishi import IllegalMoveError
+from tests.support.mechanics import deepest_overlap_mm
+
+COLUMNS = "ABCDEFGHJKLMNOPQRSTUVWXYZ"
+SHARED = Path(__file__).parents[3] / "shared"
+PROFESSIONAL_RECORDS = sorted(Path("/usr/share/goban").glob("*.*"))
+GNU_GO = shutil.which("gnugo") or shutil.which("gnugo", path="/usr/games")
+
+
+def play_at_random(table, random, gesture="set"):
+    """Return the move and its clip. It passes when a hundred tries find no legal move."""
+    goban = table.equipment.goban
+    for _ in range(100):
+        move = f"{COLUMNS[random.integers(goban.columns)]}{random.integers(goban.rows) + 1}"
+        try:
+            return move, table.play(move, gesture)
+        except IllegalMoveError:
+            continue
+    return "pass", table.play("pass")
+
+
+class Rest(NamedTuple):
+    overlap_mm: float
+    worst_tilt_deg: float
+    share_within_2_deg: float
+    worst_offset_mm: float
+    worst_height_mm: float
+    scatter_mm: float
+
+
+def measure_rest(table):
+    goban, stones = table.equipment.goban, table.stones
+    homes = [
+        (COLUMNS.index(name[0]) - (goban.columns - 1) / 2, int(name[1:]) - (goban.rows + 1) / 2)
+        for name in stones
+    ]
+    centres = np.array([stone.pose.position_mm for stone in stones.values()])
+    offsets = centres[:, :2] - np.multiply(homes, (22, 23.7))
+    tilts = np.array([stone.pose.tilt_deg for stone in stones.values()])
+    heights = centres[:, 2] - [stone.kind.shape.height_mm / 2 for stone in stones.values()]
+    return Rest(
+        deepest_overlap_mm(stones.values()),
+        tilts.max(),
+        (tilts <= 2).mean(),
+        np.hypot(*offsets.T).max(),
+        np.abs(heights).max(),
+        offsets.std(axis=0).min(),
+    )
+
+
+def assert_tidy(table):
+    rest = measure_rest(table)
+    assert rest.overlap_mm <= 0.02
+    assert rest.share_within_2_deg >= 0.95
+    assert rest.worst_tilt_deg <= 12
+    assert rest.worst_offset_mm <= 22 / 4
+    assert rest.worst_height_mm <= 0.01
+    return rest

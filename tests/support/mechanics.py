@@ -1,0 +1,72 @@
+"""Exact mechanics and geometry, worked out apart from the code under test."""
+
+import math
+
+import numpy as np
+from scipy.integrate import quad
+from scipy.optimize import minimize
+from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
+
+from goishi_meshes import mass_properties
+
+GRAVITY = 9806.65
+
+
+def exact_period_s(shape, tilt_deg):
+    """Of Routh's sphere rocking without slip. sin(θ/2) = sin(θ₀/2)·sin φ removes the turning point's pole."""
+    r, d, k2 = shape.cap_radius_mm, shape.cap_offset_mm, mass_properties(shape).diametral_gyration_mm2
+
+    def pace(phi):
+        theta = 2 * math.asin(math.sin(math.radians(tilt_deg) / 2) * math.sin(phi))
+        return math.sqrt((k2 + r * r + d * d - 2 * r * d * math.cos(theta)) / (GRAVITY * d)) / math.cos(
+            theta / 2
+        )
+
+    return 4 * quad(pace, 0, math.pi / 2)[0]
+
+
+def first_period_s(signal, sample_s=0.001):
+    """From the first crossing of zero to the third."""
+    before = np.flatnonzero(signal[:-1] * signal[1:] < 0)
+    crossings = before + signal[before] / (signal[before] - signal[before + 1])
+    return (crossings[2] - crossings[0]) * sample_s
+
+
+def distance_to_surface(shape, points):
+    """Signed, for (..., 3) points in the stone's frame."""
+    rho, z = np.hypot(points[..., 0], points[..., 1]), np.abs(points[..., 2])
+    on_cap = np.arctan2(rho, z + shape.cap_offset_mm) < shape.bevel_tilt_rad
+    to_cap = np.hypot(rho, z + shape.cap_offset_mm) - shape.cap_radius_mm
+    return np.where(on_cap, to_cap, np.hypot(rho - shape.rim_radius_mm, z) - shape.bevel_radius_mm)
+
+
+def gap_between(a, b):
+    """The widest slab that parts two stones. It is negative by the depth to which they overlap."""
+    offset = np.subtract(b.pose.position_mm, a.pose.position_mm)
+    axes = [Rotation.from_quat(stone.pose.quaternion).apply((0, 0, 1)) for stone in (a, b)]
+
+    def slabs(directions):
+        directions = directions / np.linalg.norm(directions, axis=-1, keepdims=True)
+        reaches = (s.kind.shape.supports_mm(directions @ axis) for s, axis in zip((a, b), axes, strict=True))
+        return directions @ offset - sum(reaches)
+
+    tries = offset / np.linalg.norm(offset) + np.random.default_rng(0).normal(0, 0.7, (400, 3))
+    return -minimize(
+        lambda direction: -slabs(direction), tries[slabs(tries).argmax()], method="Nelder-Mead"
+    ).fun
+
+
+def deepest_overlap_mm(stones):
+    stones = list(stones)
+    if len(stones) < 2:
+        return 0.0
+    tree = KDTree([stone.pose.position_mm for stone in stones])
+    pairs = [(stones[i], stones[j]) for i, j in tree.query_pairs(max(s.kind.shape.width_mm for s in stones))]
+    close = [
+        (a, b)
+        for a, b in pairs
+        if math.dist(a.pose.position_mm, b.pose.position_mm)
+        < (a.kind.shape.width_mm + b.kind.shape.width_mm) / 2
+    ]
+    return max([0.0, *(-gap_between(a, b) for a, b in close)])
