@@ -19,6 +19,7 @@ has_counterpart() {
         xvfb) command -v Xvfb >/dev/null ;;
         xdotool | gnugo) command -v "$1" >/dev/null ;;
         goban-original-games) [ -d /usr/share/goban ] ;;
+        fontconfig) command -v fc-match >/dev/null ;;
     esac
 }
 

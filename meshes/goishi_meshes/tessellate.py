@@ -53,19 +53,21 @@ def _rings(shape: Biconvex, tolerance_mm: float) -> list[_Ring]:
 
     A chord that spans the angle a on a circle of radius R sags by at most R·a²/8. A triangle sags
     along the profile and round the axis at once, so each direction gets half of the tolerance. Round
-    the axis only the part of the sag along the normal counts: sin φ of it.
+    the axis only the part of the sag along the normal counts: sin φ of it, at the steepest φ beside the ring.
     """
     if not (math.isfinite(tolerance_mm) and tolerance_mm >= MIN_TOLERANCE_MM):
         raise ShapeError(f"the tolerance must be at least {MIN_TOLERANCE_MM:g} mm, not {tolerance_mm:g}")
     sag = tolerance_mm / 2
-    upper = [_Ring(0.0, shape.height_mm / 2, 0.0, 1)]
+    profile: list[tuple[float, float, float]] = []
     for arc in shape.upper_profile:
         steps = math.ceil((arc.end_rad - arc.start_rad) * math.sqrt(arc.radius_mm / (8 * sag)))
         angles = np.linspace(arc.start_rad, arc.end_rad, steps + 1)[1:]
-        for rho, z, angle in zip(*arc.points(angles), angles, strict=True):
-            around = 2 * math.pi * math.sqrt(rho * math.sin(angle) / (8 * sag))
-            # A multiple of four puts a vertex on each of ±x and ±y, so the mesh measures the true width.
-            upper.append(_Ring(rho, z, angle, 4 * max(2, math.ceil(around / 4))))
+        profile += zip(*arc.points(angles), angles, strict=True)
+    upper = [_Ring(0.0, shape.height_mm / 2, 0.0, 1)]
+    for (rho, z, angle), (_, _, steepest) in pairwise([*profile, profile[-1]]):
+        around = 2 * math.pi * math.sqrt(rho * math.sin(steepest) / (8 * sag))
+        # A multiple of four puts a vertex on each of ±x and ±y, so the mesh measures the true width.
+        upper.append(_Ring(rho, z, angle, 4 * max(2, math.ceil(around / 4))))
     lower = [ring._replace(z_mm=-ring.z_mm, normal_rad=math.pi - ring.normal_rad) for ring in upper[-2::-1]]
     rings = upper + lower
     if (triangles := _count_triangles(rings)) > MAX_TRIANGLES:

@@ -68,7 +68,7 @@ def _first_frame_s() -> float:
         started = time.perf_counter()
         environment = desktop.environment | {"MESA_SHADER_CACHE_DIR": cache}
         with subprocess.Popen([sys.executable, "-m", "goishi"], env=environment) as window:
-            while desktop.screenshot().getpixel((640, 360))[0] < 30:
+            while "Move" not in desktop.title:  # it is set once a frame has been shown
                 time.sleep(0.05)
             seconds = time.perf_counter() - started
             window.terminate()

@@ -32,11 +32,13 @@ class StoneChoice:
             raise InputError("give --size, or --width and --height, not both")
         if bool(self.width) != bool(self.height):
             raise InputError("--width and --height go together")
-        count = math.prod(
-            len(values) for values in (self.size, self.width, self.height, self.bevel) if values
-        )
-        if count > MAX_VALUES:
-            raise InputError(f"that is {count:,} stones; the limit is {MAX_VALUES:,}")
+        if self._count > MAX_VALUES:
+            raise InputError(f"that is {self._count:,} stones; the limit is {MAX_VALUES:,}")
+
+    @property
+    def _count(self) -> int:
+        lists = self.size, self.width, self.height, self.bevel, self.color
+        return math.prod(len(values) for values in lists if values)
 
     @property
     def whole_catalogue(self) -> bool:
@@ -59,10 +61,9 @@ class StoneChoice:
         return stones
 
     def one(self, color: Color | None = None) -> Sized:
-        stones = self.all([color] if color else None)
-        if len(stones) > 1:
+        if self._count > 1:
             raise InputError("this command takes one stone, not a list or a range (decimals take a point)")
-        return stones[0]
+        return self.all([color] if color else None)[0]
 
 
 def _colors(text: str) -> list[Color]:

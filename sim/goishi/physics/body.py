@@ -33,7 +33,7 @@ class Body:
         self.id, self.kind, self.pose = stone
         self.motion = motion
         self.pacing = pacing.Pacing(self.kind.shape)
-        self.calm_s = 0.0
+        self.calm_s, self._calm_pose = 0.0, self.pose
         self.target: Pose | None = None  # where the hand wants it, while held
         self.carried = False  # held clear of everything, so that it needs no colliders
         self.near_stones = False
@@ -150,8 +150,10 @@ class Body:
         (vx, vy, vz), sinking = self.motion.velocity_mm_s, self._sinking_mm_s
         self.pose, self.motion = self._engine.read(self._handle)
         self._measure()
-        calm = self.speed_mm_s < REST_SPEED_MM_S and self.spin_rad_s < REST_SPIN_RAD_S and self.target is None
-        self.calm_s = self.calm_s + span_s if calm else 0.0
+        if self._is_calm():
+            self.calm_s += span_s
+        else:
+            self.calm_s, self._calm_pose = 0.0, self.pose
 
         checked = sinking > BOUNCE_THRESHOLD_MM_S and self._sinking_mm_s < sinking / 2
         if self.carried or not (checked or self.needs_hull):
@@ -165,6 +167,19 @@ class Body:
         else:
             return None
         return Impact(start_s, self.id, struck, kick_mm_s * self.kind.mass_g, self._sinking_mm_s < -1)
+
+    def _is_calm(self) -> bool:
+        if self.target is not None:
+            return False
+        if self.speed_mm_s < REST_SPEED_MM_S and self.spin_rad_s < REST_SPIN_RAD_S:
+            return True
+        # The solver's own error keeps a pile trembling, so there only the mean speeds count.
+        return (
+            self.needs_hull
+            and math.dist(self.pose.position_mm, self._calm_pose.position_mm) < REST_SPEED_MM_S * REST_TIME_S
+            and math.dist(self.pose.quaternion, self._calm_pose.quaternion)
+            < REST_SPIN_RAD_S * REST_TIME_S / 2
+        )
 
     @property
     def rocks_freely(self) -> bool:

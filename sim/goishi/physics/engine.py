@@ -115,7 +115,7 @@ class Engine:
         pybullet.setPhysicsEngineParameter(
             collisionFilterMode=0,  # both bodies must accept each other
             contactSlop=0,
-            numSolverIterations=30,
+            numSolverIterations=25,
             solverResidualThreshold=1e-9,
             # Sorted pairs, solved as one batch, keep results free of what this world held before.
             deterministicOverlappingPairs=1,

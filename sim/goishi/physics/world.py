@@ -25,8 +25,8 @@ _APART_MM = 2.0
 _NEAR_SPAN_S = 0.001
 _NEAR_TRAVEL_MM = 0.15
 # One step serves every stone, so a crowd cannot afford the rate that its liveliest member would like.
-_CROWD_RATE_HZ = 2000.0
-_CROWD_STRIDE_MM = 0.4
+_CROWD_RATE_HZ = 1500.0
+_CROWD_STRIDE_MM = 0.35
 _WATCHED_SAMPLES = 100
 
 

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple, Self
 
@@ -120,6 +120,7 @@ class Camera:
         )
 
 
+@lru_cache(maxsize=8)
 def named_view(name: str, equipment: Equipment, size: Size, focus_mm: Vector = (0.0, 0.0, 0.0)) -> Camera:
     """One of VIEWS. The close-up looks at the focus."""
     if name == "close":

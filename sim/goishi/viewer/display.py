@@ -15,8 +15,8 @@ from goishi.render.scene import Scene
 from goishi.viewer.hud import Placed, panel_image
 
 # While the camera moves, a picture slower than this is drawn more coarsely.
-_MOVING_FRAME_S = 0.045
-_DRAFT_SCALES = (1.0, 0.7, 0.5, 0.35, 0.25)
+_MOVING_FRAME_S = 0.07
+_DRAFT_SCALES = (1.0, 0.7, 0.5, 0.35)
 
 
 class Display:

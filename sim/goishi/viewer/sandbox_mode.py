@@ -17,7 +17,7 @@ from goishi.table.sandbox import Sandbox
 from goishi.viewer.mode import Captions, Control, Mode
 
 # The real time that the physics may take between two frames. A pile that needs more plays in slow motion.
-_BUDGET_S = 0.03
+_BUDGET_S = 0.04
 _FLICK_MM_S = 900.0
 
 

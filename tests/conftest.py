@@ -1,0 +1,30 @@
+import signal
+from typing import NamedTuple
+
+import pytest
+
+from goishi.cli.main import main
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def goishi(capfd, tmp_path, monkeypatch):
+    """Runs the command line in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    handler = signal.getsignal(signal.SIGTERM)
+
+    def run(*arguments):
+        try:
+            main([str(argument) for argument in arguments])
+            status = 0
+        except SystemExit as exit_:
+            status = exit_.code
+        return Run(status, *capfd.readouterr())
+
+    yield run
+    signal.signal(signal.SIGTERM, handler)

@@ -1,0 +1,65 @@
+import ast
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+# Each may import only from those before it, and from none that it is kept apart from.
+LAYERS = [
+    "errors",
+    "files",
+    "model",
+    "go",
+    "records",
+    "physics",
+    "audio",
+    "render",
+    "table",
+    "experiments",
+    "export",
+    "video",
+    "viewer",
+    "cli",
+]
+APART = {
+    "physics": {"go", "records"},
+    "audio": {"go", "records", "physics"},
+    "render": {"go", "records", "physics"},
+    "table": {"audio", "render"},
+}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module
+
+
+@pytest.mark.parametrize("layer", LAYERS[2:])
+def test_imports_point_one_way(layer):
+    allowed = set(LAYERS[: LAYERS.index(layer) + 1]) - APART.get(layer, set())
+    used = {
+        name
+        for path in (ROOT / "sim/goishi" / layer).glob("*.py")
+        for name in imports(path)
+        if name.startswith("goishi.")
+    }
+    assert used
+    assert {name.split(".")[1] for name in used} <= allowed
+
+
+def test_meshes_need_no_physics_or_opengl():
+    used = {name.split(".")[0] for path in (ROOT / "meshes").rglob("*.py") for name in imports(path)}
+    assert "numpy" in used
+    assert not used & {"goishi", "pybullet", "moderngl", "pyglet"}
+
+
+def test_only_the_engine_speaks_to_pybullet():
+    users = {
+        path.name
+        for path in (ROOT / "sim").rglob("*.py")
+        if {"pybullet", "goishi.physics.bullet"} & set(imports(path))
+    }
+    assert users == {"bullet.py", "engine.py"}

@@ -1,0 +1,207 @@
+"""The real window, under Xvfb, with real clicks and keys."""
+
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from goishi import Equipment, Goban
+from goishi.go.notation import parse_point
+from goishi.render.camera import named_view
+from tests.support.desktop import virtual_desktop, wait_until
+
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
+)
+
+SIZE = (800, 600)
+GAME = "(;SZ[5]PB[Kuro]PW[Shiro];B[be];W[ae];B[ad]C[A capture.];W[cc];B[dd];W[bb])"
+
+
+class Window:
+    def __init__(self, desktop, process, goban):
+        self.desktop, self.process, self.goban = desktop, process, goban
+        self.do = desktop.xdotool
+
+    def pixel(self, name, z=0.0):
+        place = (*self.goban.position_mm(parse_point(name)), z)
+        x, y = named_view("seat", Equipment(self.goban), SIZE).project(place, SIZE).round().astype(int)
+        return x, SIZE[1] - y
+
+    def click(self, name):
+        self.do("mousemove", *self.pixel(name), "click", 1)
+
+    def drag(self, start, end, button=1):
+        self.do("mousemove", *start, "mousedown", button)
+        for share in (0.3, 0.6, 1):
+            self.do("sleep", 0.1, "mousemove", *np.add(start, np.subtract(end, start) * share).astype(int))
+        self.do("sleep", 0.6, "mouseup", button)
+
+    def says(self, words):
+        wait_until(lambda: words in self.desktop.title, f"the title to say {words!r}")
+
+    def picture(self):
+        return np.asarray(self.desktop.screenshot()).astype(int)
+
+    def shows(self, name, what):
+        def seen():
+            x, y = self.pixel(name, 4.0)
+            red, _, blue = np.median(self.picture()[y - 12 : y + 12, x - 12 : x + 12], axis=(0, 1))
+            return (
+                "black"
+                if red < 90
+                else "white"
+                if blue > 190
+                else "wood"
+                if red > 185 and red - blue > 70
+                else "faint"
+            )
+
+        wait_until(lambda: seen() == what, f"{what} at {name}")
+
+    def still_picture(self):
+        def unchanged():
+            before = self.picture()
+            time.sleep(0.8)
+            return [before] if np.array_equal(before, self.picture()) else None
+
+        return wait_until(unchanged, "the picture to be still")[0]
+
+    def changes(self, before, share):
+        wait_until(
+            lambda: (np.abs(self.picture() - before).max(axis=2) > 12).mean() > share, "the picture to change"
+        )
+
+
+@contextmanager
+def window(folder, *arguments, goban=None):
+    command = [sys.executable, "-m", "goishi", *arguments, "--resolution", "{}x{}".format(*SIZE)]
+    with (
+        virtual_desktop(SIZE) as desktop,
+        subprocess.Popen(
+            command, env=desktop.environment, cwd=folder, stderr=subprocess.PIPE, text=True
+        ) as process,
+    ):
+        try:
+            wait_until(lambda: " - " in desktop.title or process.poll() is not None, "the window")
+            yield Window(desktop, process, goban or Goban(5, 5))
+            desktop.xdotool("key", "q")
+            # The pipe closes only when the workers have gone too.
+            assert (process.communicate(timeout=30)[1], process.returncode) == ("", 0)
+        finally:
+            process.kill()
+
+
+def test_two_people_play_with_a_preview_a_capture_a_refusal_a_pass_and_undo(tmp_path):
+    with window(tmp_path, "play", "--board", "5", "--style", "exact") as game:
+        game.do("mousemove", *game.pixel("B1"))
+        game.shows("B1", "faint")
+        for point in ("B1", "A1", "A2"):
+            game.click(point)
+        game.says("Move 3: Black A2")
+        game.do("mousemove", 5, 300)
+        game.shows("A2", "black")
+        game.shows("A1", "wood")
+        game.click("A1")
+        game.do("key", "p")
+        game.says("Move 4: White passes")
+        game.do("mousemove", 5, 300, "key", "u", "key", "Left")
+        game.says("Move 2: White A1")
+        game.shows("A1", "white")
+        game.shows("A2", "wood")
+
+
+def test_a_replay_steps_jumps_scrubs_and_is_taken_over(tmp_path):
+    (tmp_path / "game.sgf").write_text(GAME)
+    with window(tmp_path, "replay", "game.sgf", "--move", "1", "--pace", "0.3") as game:
+        game.says("Kuro vs Shiro - Move 1")
+        game.do("key", "Right")
+        game.says("Move 2")
+        game.do("key", "End")
+        game.says("Move 6")
+        game.shows("B4", "white")
+        game.do("key", "Home")
+        game.says("Move 0")
+        game.do("mousemove", SIZE[0] - 20, SIZE[1] - 24, "click", 1)
+        game.says("Move 6")
+        game.do("mousemove", 30, SIZE[1] - 24, "click", 1)
+        game.says("Move 5")
+        game.do("key", "Home", "key", "space")
+        game.says("Move 6")
+        game.click("E5")
+        game.says("Move 7: Black E5")
+
+
+def test_the_camera_the_help_the_switches_and_a_screenshot(tmp_path):
+    with window(tmp_path, "play", "--board", "5") as game:
+        game.do("mousemove", 5, 300)
+        for act, share in [
+            (lambda: game.do("key", "c"), 0.002),
+            (lambda: game.do("key", "h"), 0.2),
+            (lambda: game.do("key", "Escape"), 0.2),
+            (lambda: game.drag((100, 300), (180, 330)), 0.1),
+            (lambda: game.drag((100, 300), (180, 330), button=3), 0.1),
+            (lambda: game.do("click", "--repeat", 3, 5), 0.1),
+            (lambda: game.do("key", "v"), 0.1),
+            (lambda: game.do("search", "--name", "^Goishi", "windowsize", 640, 400), 0.1),
+        ]:
+            before = game.still_picture()
+            act()
+            game.changes(before, share)
+        game.says("Move 0")
+        game.do("key", "F12")
+        wait_until((tmp_path / "goishi.png").exists, "the screenshot")
+
+
+def test_the_wobble_is_seen_close_up_and_can_be_paused_stepped_and_repeated(tmp_path):
+    with window(tmp_path, "wobble") as wobble:
+        wobble.says("Drop 1: at rest")
+        rest = wobble.still_picture()
+        assert (rest[..., 2] > 180).mean() > 0.02, "the stone is too small to watch"
+        wobble.do("key", "s", "key", "Return", "key", "space")
+        wobble.says("Drop 2: paused")
+        wobble.changes(rest, 0.01)
+        wobble.do("mousemove", 560, SIZE[1] - 24, "click", 1)
+        paused = wobble.still_picture()
+        wobble.do("key", "--repeat", 8, "Right")
+        wobble.changes(paused, 0.002)
+        wobble.do("key", "s", "key", "space")
+        wobble.says("Drop 2: at rest")
+
+
+def test_the_sandbox_drops_and_drags(tmp_path):
+    with window(tmp_path, "sandbox", "--board", "5") as box:
+        box.do("key", "x")
+        box.click("B3")
+        box.says("1 stones, at rest")
+        dark = box.still_picture()[150:450, 150:650].max(axis=2) < 60
+        rows, columns = np.nonzero(dark)
+        box.drag((150 + int(np.median(columns)), 150 + int(np.median(rows))), box.pixel("D2"))
+        box.shows("D2", "black")
+        box.do("key", "Delete")
+        box.says("0 stones")
+
+
+def test_the_bundled_game_plays_by_itself_and_a_paused_window_draws_nothing(tmp_path):
+    def rasteriser_ticks():
+        threads = [
+            task
+            for task in Path(f"/proc/{game.process.pid}/task").iterdir()
+            if "llvmpipe" in (task / "comm").read_text()
+        ]
+        return sum(int((task / "stat").read_text().split()[13]) for task in threads)
+
+    with window(tmp_path, "--pace", "1", goban=Goban()) as game:
+        game.says("Move 3")
+        game.do("key", "space")
+        time.sleep(4)  # the greeting fades
+        game.still_picture()
+        title, ticks = game.desktop.title, rasteriser_ticks()
+        time.sleep(2)
+        assert game.desktop.title == title
+        assert rasteriser_ticks() == ticks > 0
