@@ -25,6 +25,8 @@ void main() {
     vec2 dx = dFdx(place), dy = dFdy(place);
     vec2 pixel = 1.15 * sqrt(dx * dx + dy * dy) + 0.04;
     vec2 at = place + grid.xy, last = 2.0 * grid.xy;
+    // The lines are laid by hand, with a blade dipped in lacquer, and waver a little.
+    at += 0.025 * sin(place.yx * 0.7 + 3.0 * sin(place.yx * 0.19 + place * 0.05));
     vec2 lines = (inked(at + 0.5 * pixel, last) - inked(at - 0.5 * pixel, last)) / pixel;
     vec2 within = clamp(0.5 + (grid.xy + 0.5 * ink.x - abs(place)) / pixel, 0.0, 1.0);
     lines *= within.yx;
@@ -40,11 +42,11 @@ void main() {
     vec3 normal = normalize(smooth_normal), ray = normalize(p - eye.xyz);
     // Light that has bounced between the wood and a stone's underside keeps shadows warm.
     vec3 light = diffuse_light(normal, open, vec3(0.1), 0.0) + BOARD_ALBEDO * (0.4 * (0.15 + open.y) * (1.0 - open.y));
-    float blur = mix(0.42 + 0.6 * (0.42 - albedo.g), 0.5, lacquer);
+    float blur = mix(0.42 + 0.6 * (0.42 - albedo.g), 0.3, lacquer);
     vec3 sheen = mirrored(reflect(ray, normal), blur, open * vec2(0.6, open.y), WALLS * open.y * open.y);
     // The eye finds a thin dark line darker than its share of the light would make it.
     lacquer *= 1.6 - 0.6 * lacquer;
     albedo = mix(albedo, vec3(0.014, 0.011, 0.009), lacquer);
-    light = mix(albedo * light, sheen, reflectance(-dot(ray, normal), 0.028, blur));
+    light = mix(albedo * light, sheen, reflectance(-dot(ray, normal), 0.028, blur) * (1.0 - 0.6 * lacquer));
     colour = vec4(to_display(light * pool(p)), 1.0);
 }

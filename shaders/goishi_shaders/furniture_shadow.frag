@@ -17,6 +17,9 @@ void main() {
     for (int i = 0; i < 4; i++) {
         vec4 body = dish_bodies[i];
         light *= past(Occluder(vec3(dishes[i].xy, body.x), up, body.y, body.z), p);
+        // No light gets under a foot.
+        float foot = smoothstep(0.4, 0.85, distance(p.xy, dishes[i].xy) / body.y);
+        light *= mix(foot, 1.0, smoothstep(0.0, 30.0, body.x - body.z - map.z));
         vec2 leg = legs.xy * vec2(i % 2 * 2 - 1, i / 2 * 2 - 1);
         if (legs.z > 0.0) light *= past(Occluder(vec3(leg, map.z + legs.z), up, legs.z, legs.z), p);
     }

@@ -4,12 +4,12 @@ const vec3 KEY = vec3(1.0, 0.97, 0.93) * 0.86;
 const vec3 SKY = vec3(0.95, 0.97, 1.0) * 0.40;
 const vec3 WALLS = vec3(1.0, 0.93, 0.84) * 0.22;
 const vec3 BOARD_ALBEDO = vec3(0.68, 0.42, 0.13);
-const vec3 FLOOR_ALBEDO = vec3(0.17, 0.15, 0.095);
+const vec3 FLOOR_ALBEDO = vec3(0.23, 0.19, 0.1);
 
 // The light pools on the table, and falls away into the room.
 float pool(vec3 p) {
-    vec2 off = (p.xy - 110.0 * key_light.xy) / (board.xy + 430.0);
-    return 1.06 / (1.0 + 0.55 * dot(off, off));
+    vec2 off = (p.xy - 260.0 * key_light.xy) / (board.xy + 430.0);
+    return 1.1 / (1.0 + 0.75 * dot(off, off));
 }
 
 // Diffuse light on a surface. `open` is the share of the key and of the room that reaches it.
@@ -35,6 +35,9 @@ vec3 mirrored(vec3 direction, float blur, vec2 open, vec3 ground) {
     // The window's radiance is its irradiance over its solid angle.
     float radiance = 3.14159 / (4.4 * key_light.w * key_light.w);
     vec3 room = mix(WALLS, SKY * 1.3, smoothstep(0.15 - blur, 0.75 + blur, direction.z)) * open.y;
+    // A dim doorway behind Black gives upright surfaces something to reflect.
+    float doorway = smoothstep(0.93 - 0.4 * blur, 0.97, dot(direction, vec3(0.42, -0.82, 0.39)));
+    room += WALLS * (doorway * open.y * 5.0 / (1.0 + 9.0 * blur));
     vec3 above = room + KEY * (radiance * window_seen(direction, blur) * open.x);
     return mix(ground, above, smoothstep(-0.5 * blur, 0.5 * blur, direction.z));
 }

@@ -65,15 +65,15 @@ void main() {
     float cosine = -dot(normal, ray);
     vec2 pattern = textureLod(patterns, grain + vec2(own, own * 3.7), log2(texels / max(cosine, 0.5))).rg - 0.5;
     float line = surface.z * max(pattern.r + 0.08, 0.0);
-    vec3 tint = albedo.rgb * (1.0 - line * vec3(0.85, 1.0, 1.3)) * (1.0 + surface.w * pattern.g);
-    tint *= 1.0 - fract(own * 13.1) * vec3(0.025, 0.035, 0.06);
+    vec3 tint = albedo.rgb * (1.0 - line * vec3(0.7, 0.95, 1.5)) * (1.0 + surface.w * pattern.g);
+    tint *= 1.0 - fract(own * 13.1) * vec3(0.045, 0.06, 0.11);
     float rho = length(local.xy) / centre.w;
     float ring = 1.0 - smoothstep(-1.0, 1.0, (abs(rho - 0.34) - 0.045) * centre.w / pixel);
     tint = mix(tint, albedo.g > 0.2 ? vec3(0.05) : vec3(0.8), ring * state.y);
 
     // The normal turns quickly across the rim. Blur the reflection by as much as it turns in a pixel.
     float curve = abs(local.z) * shape.x < shape.w * shape.y ? shape.w : shape.x;
-    float blur = surface.x * (1.0 + 0.5 * surface.w * pattern.g) + min(1.5 * pixel / curve, 0.5);
+    float blur = surface.x * (0.75 + 0.45 * fract(own * 5.7) + 0.5 * surface.w * pattern.g) + min(1.5 * pixel / curve, 0.5);
     vec3 bounce = reflect(ray, normal);
     vec2 open = vec2(1.0);
     vec4 seen = vec4(0.0);  // neighbours in the reflection, and how much of it they fill
@@ -93,18 +93,18 @@ void main() {
     vec2 sheltered = state.w >= 0.0 && state.w < 4.0 ? through_mouth(p, dishes[int(state.w)]) : vec2(1.0);
     if (centre.z < 0.0) sheltered *= past_board(p);
     vec3 below = ground_light(p.xy + normal.xy * (2.0 + 1.2 * p.z), on_board) * mix(open.y, 1.0, 0.4);
-    vec3 light = diffuse_light(normal, open * sheltered, below * 0.8, 0.08 + 0.5 * albedo.w);
-    light += glow * (0.2 * sheltered.y * (0.35 + 0.65 * open.y));
+    vec3 light = diffuse_light(normal, open * sheltered, below * 0.8, 0.06 + 0.25 * albedo.w);
+    light += glow * vec3(1.0, 0.92, 0.78) * ((state.w < 0.0 ? 0.2 : 0.36) * sheltered.y * (0.35 + 0.65 * open.y));
     // Light that enters the top leaves through the thin rim, warmed by its way through the shell.
     float thin = rho * rho * rho * rho * rho;
-    light += albedo.w * vec3(1.0, 0.86, 0.62) * (0.07 + 0.2 * thin) * sheltered.y * (0.4 + 0.6 * open.y);
+    light += albedo.w * vec3(1.0, 0.86, 0.62) * (0.06 + 0.27 * thin) * sheltered.y * (0.4 + 0.6 * open.y);
 
     // Close to where it touches, the underside sees only its own shadow.
     if (on_board) light *= 0.3 + 0.7 * smoothstep(-0.6, 3.2, p.z);
 
     vec3 mirror_ground = ground_light(p.xy + bounce.xy * min(p.z / max(-bounce.z, 0.05), 30.0), on_board);
     vec3 mirror = mirrored(bounce, blur, vec2(open.x, 1.0) * sheltered, mirror_ground);
-    mirror = mirror * (1.0 - seen.a) + seen.rgb * sheltered.y;
+    mirror = mirror * (1.0 - seen.a) * (1.0 + 0.9 * surface.w * pattern.g) + seen.rgb * sheltered.y;
     light = mix(tint * light, mirror, reflectance(cosine, surface.y, blur));
     colour = vec4(to_display(light * pool(p)), covered * state.x);
 }

@@ -5,7 +5,7 @@ uniform sampler2D lid_light;
 uniform vec3 lid_map;
 uniform vec3 position;
 uniform vec4 turn;
-uniform vec2 finish;  // how much it blurs a reflection, and how dark it is
+uniform vec4 finish;  // how much it blurs a reflection, and its tint
 uniform int dish;     // which one this is the inside of, or -1
 
 centroid in vec3 p;
@@ -16,7 +16,7 @@ out vec4 colour;
 
 void main() {
     vec3 normal = normalize(smooth_normal), ray = normalize(p - eye.xyz);
-    vec3 albedo = from_srgb(texture(wood, uv).rgb) * finish.y;
+    vec3 albedo = from_srgb(texture(wood, uv).rgb) * finish.yzw;
     bool of_board = all(lessThan(abs(p.xy), board.xy + 1.0));
     vec2 open = vec2(1.0);
     if (p.z < 0.0 && !(of_board && p.z > -board.z - 0.01)) open = past_board(p);
@@ -26,11 +26,14 @@ void main() {
         open *= through_mouth(p, dishes[dish]);
         vec2 past_stones = textureLod(lid_light, 0.5 + 0.5 * p.xy / lid_map.xy, 0.0).rg;
         open *= mix(past_stones, vec2(1.0), smoothstep(2.0, 18.0, p.z - lid_map.z));
+        // Between the stones of a full bowl, the eye meets only more stones in the dark.
+        if (dish < 2) open *= mix(0.3, 1.0, smoothstep(-26.0, -12.0, p.z - dishes[dish].z));
         ground = albedo * 0.5 * open.y;
     }
-    // The room's light on a wall comes also from the bright side that the window faces.
-    vec3 light = diffuse_light(normal, open, ground, 0.1) + WALLS * (1.25 * open.y * (1.0 - abs(normal.z)));
-    vec3 mirror = mirrored(reflect(ray, normal), finish.x, open, ground);
+    // An upright face gets light back from the room, less of it near the floor and away from the window.
+    float fill = (1.3 + 0.5 * dot(normal, key_light.xyz)) * mix(0.55, 1.1, above_floor / (above_floor + 14.0));
+    vec3 light = diffuse_light(normal, open, ground, 0.1) + WALLS * (fill * open.y * (1.0 - abs(normal.z)));
+    vec3 mirror = mirrored(reflect(ray, normal), finish.x, open * (dish < 0 ? 1.0 : 0.5 * open.y), ground);
     light = mix(albedo * light, mirror, reflectance(-dot(ray, normal), 0.04, finish.x));
     colour = vec4(to_display(light * pool(p)), 1.0);
 }

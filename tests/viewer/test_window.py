@@ -79,8 +79,8 @@ class Window:
 
 
 @contextmanager
-def window(folder, *arguments, goban=None):
-    command = [sys.executable, "-m", "goishi", *arguments, "--resolution", "{}x{}".format(*SIZE)]
+def window(folder, *arguments, goban=None, launch=("-m", "goishi")):
+    command = [sys.executable, *launch, *arguments, "--resolution", "{}x{}".format(*SIZE)]
     with (
         virtual_desktop(SIZE) as desktop,
         subprocess.Popen(
@@ -205,3 +205,20 @@ def test_the_bundled_game_plays_by_itself_and_a_paused_window_draws_nothing(tmp_
         time.sleep(2)
         assert game.desktop.title == title
         assert rasteriser_ticks() == ticks > 0
+
+
+def test_a_file_dropped_on_the_window_opens_and_a_bad_one_is_refused(tmp_path):
+    """Xvfb has no file manager to drag from, so pyglet's own event stands in for the drop."""
+    (tmp_path / "game.sgf").write_text(GAME)
+    code = """if True:
+        import pyglet
+        from goishi.cli.main import main
+        def drop(_):
+            for path in ("missing.sgf", "game.sgf"):
+                next(iter(pyglet.app.windows)).dispatch_event("on_file_drop", 0, 0, [path])
+        pyglet.clock.schedule_once(drop, 0.1)
+        main()
+    """
+    with window(tmp_path, "play", "--board", "9", "--style", "exact", launch=("-c", code)) as game:
+        game.says("Kuro vs Shiro - Move 2")
+        game.shows("B1", "black")

@@ -70,8 +70,8 @@ class Timber:
         return _shade(darkness, self.early, self.late)
 
 
-KAYA = Timber((228, 186, 110), (188, 134, 62), ring_mm=1.9, pith_mm=(-310, -75), wander_mm=1.1, fibre=0.055)
-MULBERRY = Timber((140, 86, 44), (72, 38, 18), ring_mm=2.6, pith_mm=(-25, -75), wander_mm=2.2, fibre=0.1)
+KAYA = Timber((228, 186, 110), (193, 141, 68), ring_mm=1.45, pith_mm=(-310, -75), wander_mm=0.7, fibre=0.075)
+MULBERRY = Timber((152, 100, 48), (78, 45, 20), ring_mm=2.6, pith_mm=(-25, -75), wander_mm=2.2, fibre=0.1)
 
 STONE_TILE_MM = 40.0
 
@@ -83,7 +83,7 @@ def stone_patterns() -> Field:
     lines = noise((size,), (1.3,), 8) + 0.25 * noise((size,), (6.0,), 9)
     bend = 1.2 * noise((_TILE // 4, _TILE // 4), (9.0, 14.0), 10).repeat(8, axis=0).repeat(8, axis=1)
     shell = np.interp(np.arange(size) + bend, np.arange(size), lines, period=size)
-    slate = 0.75 * noise((_TILE, _TILE), (0.6, 0.6), 11) + 0.6 * noise((_TILE, _TILE), (16.0, 5.0), 12)
+    slate = 0.75 * noise((_TILE, _TILE), (1.1, 1.1), 11) + 0.6 * noise((_TILE, _TILE), (16.0, 5.0), 12)
     patterns: Field = np.clip(0.5 + np.dstack([shell, np.tile(slate, (2, 2))]) / 6, 0, 1).astype(np.float32)
     return patterns
 
@@ -93,14 +93,14 @@ TATAMI_TILE_MM = 240.0
 
 @cache
 def tatami() -> Pixels:
-    """Rushes lie along x, and dip under a hidden warp every 15 mm."""
+    """Rushes lie along the rows, and dip under a hidden warp every 15 mm."""
     size, rushes, warps = 2 * _TILE, 128, 16
     y, x = np.arange(size)[:, None] / size, np.arange(size) / size
     rush = (y * rushes).astype(int)
     dip = np.abs(np.cos(np.pi * (x * warps + 0.07 * (rush % 2)))) ** 24
     groove = np.abs(np.cos(np.pi * y * rushes)) ** 4
     tint = noise((rushes, size), (0.2, 90.0), 13)[rush[:, 0]]
-    return _shade(0.15 + 0.24 * dip + 0.45 * groove + 0.075 * tint, (140, 132, 102), (74, 68, 50))
+    return _shade(0.15 + 0.2 * dip + 0.45 * groove + 0.075 * tint, (160, 147, 106), (92, 80, 52))
 
 
 def _shade(darkness: NDArray[np.floating], pale: Rgb, dark: Rgb) -> Pixels:

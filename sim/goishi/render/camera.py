@@ -131,7 +131,8 @@ def named_view(name: str, equipment: Equipment, size: Size, focus_mm: Vector = (
         corners = list(product((-half_x, half_x), (-half_y, half_y), (0.0,)))
         return _framing(Camera((0.0, 0.0, 0.0), 1.0, 90.0, field_deg=16.0), corners, size)
     corners = list(product((-half_x, half_x), (-half_y, half_y), (0.0, equipment.floor_z_mm)))
-    if size[0] > 1.4 * size[1]:
+    # The dishes are framed too, unless that would leave the board small.
+    if size[0] > 1.4 * size[1] and half_y > 200:
         corners += [
             (x + math.copysign(dish.radius_mm, x), y, dish.lip_z_mm)
             for dish in equipment.dishes

@@ -21,8 +21,8 @@ from goishi.render.solids import Solid
 from goishi.render.units import Unit
 
 _FLOOR_MM = 12_000.0
-# How much a surface blurs reflections, and how much of the timber's brightness it keeps.
-_END_GRAIN, _SIDE_GRAIN, _POLISHED = (0.7, 0.86), (0.45, 1.0), (0.33, 1.0)
+# How much a surface blurs reflections, and how it tints the timber.
+_END_GRAIN, _SIDE_GRAIN, _POLISHED = (0.7, 0.93, 0.83, 0.72), (0.45, 1.0, 0.97, 0.92), (0.17, 1.0, 1.0, 1.0)
 
 
 class _Part(NamedTuple):
@@ -67,7 +67,7 @@ class FurniturePainter:
         for first, dishes in ((0, equipment.bowls), (2, equipment.lids)):
             # A pair is turned alike, from one piece, and stands with its grain different ways.
             model = dishes[Color.BLACK]
-            timber = replace(patterns.MULBERRY, pith_mm=(-35.0 + 30 * first, -55.0 - 14 * first))
+            timber = replace(patterns.MULBERRY, pith_mm=(-95.0 + 45 * first, 15.0 - 48 * first))
             outside, inside = (
                 self._part(wood, turn(model, timber), finish=_POLISHED)
                 for turn in (solids.dish_outside, solids.dish_inside)

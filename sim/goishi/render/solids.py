@@ -14,7 +14,7 @@ from goishi.model.patterns import KAYA, Pixels, Timber
 
 Array = NDArray[np.float64]
 
-_EASED_EDGE_MM = 0.9
+_EASED_EDGE_MM = 1.3
 _TURNING_STEPS = 80
 
 
@@ -30,9 +30,9 @@ class Solid(NamedTuple):
 
 
 def level_sheet(half_x: float, half_y: float, z_mm: float, tile_mm: float | None = None) -> Array:
-    """A rectangle that faces up. Its texture covers it once, or repeats."""
+    """A rectangle that faces up. Its texture covers it once, or repeats with its rows along y."""
     y, x = np.mgrid[-1:2:2, -1:2:2] * np.array([half_y, half_x])[:, None, None]
-    u, v = (x / tile_mm, y / tile_mm) if tile_mm else (0.5 + x / (2 * half_x), 0.5 + y / (2 * half_y))
+    u, v = (y / tile_mm, x / tile_mm) if tile_mm else (0.5 + x / (2 * half_x), 0.5 + y / (2 * half_y))
     return np.dstack(np.broadcast_arrays(x, y, z_mm, 0.0, 0.0, 1.0, u, v))
 
 

@@ -14,7 +14,9 @@ from goishi.render.scene import Scene
 
 _MOST_EXPOSURES, _LEAST_EXPOSURES = 32, 8
 _PIXELS_TO_SPEND = 30e6
-_APERTURE_MM = 1.6  # the radius of the lens's opening: 50 mm at f/16
+_VIGNETTE = 0.22  # the light lost in the corners
+_GRAIN_STEPS = 0.9
+_APERTURE_MM = 3.1  # the radius of the lens's opening: 50 mm at f/8
 _APERTURE_PER_DISTANCE = 0.006  # close up it is stopped down further
 
 
@@ -48,4 +50,7 @@ class Studio:
             jitter = 0.8 * (exposure * 0.754878 % 1 - 0.5), 0.8 * (exposure * 0.569840 % 1 - 0.5)
             shot = Shot(camera, size, samples=1, lens_mm=lens, jitter_px=jitter)
             light += np.square(np.asarray(self.frame(scene, shot), dtype=np.float32))
-        return Image.fromarray(np.sqrt(light / exposures).round().astype(np.uint8))
+        y, x = np.ogrid[-1 : 1 : size[1] * 1j, -1 : 1 : size[0] * 1j]
+        light *= (1 - _VIGNETTE * (x**2 + y**2) / 2)[..., None] / exposures
+        grain = np.random.default_rng(0).normal(0, _GRAIN_STEPS, (size[1], size[0], 1))
+        return Image.fromarray(np.clip(np.sqrt(light) + grain, 0, 255).round().astype(np.uint8))

@@ -1,13 +1,16 @@
 """Plays impacts aloud. With no audio device, pyglet's silent driver takes them."""
 
 import pyglet
+from pyglet.media.drivers.base import AbstractAudioPlayer
 from pyglet.media.synthesis import SynthesisSource
 
 from goishi.audio.mixer import Mixer
-from goishi.audio.synthesis import SAMPLE_RATE_HZ
+from goishi.audio.synthesis import RING_S, SAMPLE_RATE_HZ
 from goishi.model.clip import Impact
 
 _MOST_VOICES = 12
+# PulseAudio starts a sound only once half of this is buffered. pyglet's 0.9 s would swallow every click.
+AbstractAudioPlayer.audio_buffer_length = RING_S
 
 
 class Speaker:
