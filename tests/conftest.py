@@ -12,6 +12,12 @@ class Run(NamedTuple):
     err: str
 
 
+@pytest.fixture(autouse=True)
+def private_data_folder(tmp_path_factory, monkeypatch):
+    """Games that the tests play are not saved among the user's own."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+
+
 @pytest.fixture
 def goishi(capfd, tmp_path, monkeypatch):
     """Runs the command line in this process, in an empty folder."""

@@ -14,11 +14,13 @@ LAYERS = [
     "physics",
     "audio",
     "render",
+    "players",
     "table",
     "experiments",
     "export",
     "video",
     "viewer",
+    "servers",
     "cli",
 ]
 APART = {
@@ -26,6 +28,7 @@ APART = {
     "audio": {"go", "records", "physics"},
     "render": {"go", "records", "physics"},
     "table": {"audio", "render"},
+    "players": {"physics", "audio", "render"},
 }
 
 

@@ -1,9 +1,11 @@
-// Lettering that lies in the world.
-
-uniform sampler2D letters;
+uniform sampler2D picture;  // premultiplied
 
 in vec2 uv;
 
 out vec4 colour;
 
-void main() { colour = vec4(0.96, 0.93, 0.84, 0.9 * texture(letters, uv, -0.5).r); }
+void main() {
+    vec4 ink = texture(picture, uv, -0.5);
+    if (ink.a == 0.0) discard;
+    colour = vec4(ink.rgb / ink.a, ink.a);
+}

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from goishi.errors import GoishiError, IllegalMoveError, InputError
+    from goishi.errors import EngineError, GoishiError, IllegalMoveError, InputError
     from goishi.experiments.drop import Drop, run_drop
     from goishi.model.color import Color
     from goishi.model.equipment import Equipment
@@ -15,12 +15,15 @@ if TYPE_CHECKING:
     from goishi.model.materials import MATERIALS
     from goishi.model.stones import StoneKind, sized_stone
     from goishi.physics.release import Release
+    from goishi.records.arrays import record_from_boards
+    from goishi.records.reading import read_record
+    from goishi.records.writing import write_record
     from goishi.table.sandbox import Sandbox
     from goishi.table.style import Style
     from goishi.table.table import Table
 
 _MODULES = {
-    "errors": ["GoishiError", "IllegalMoveError", "InputError"],
+    "errors": ["EngineError", "GoishiError", "IllegalMoveError", "InputError"],
     "experiments.drop": ["Drop", "run_drop"],
     "model.color": ["Color"],
     "model.equipment": ["Equipment"],
@@ -28,14 +31,18 @@ _MODULES = {
     "model.materials": ["MATERIALS"],
     "model.stones": ["StoneKind", "sized_stone"],
     "physics.release": ["Release"],
+    "records.arrays": ["record_from_boards"],
+    "records.reading": ["read_record"],
+    "records.writing": ["write_record"],
     "table.sandbox": ["Sandbox"],
     "table.style": ["Style"],
     "table.table": ["Table"],
 }
 
 __all__ = [
-    "MATERIALS", "Color", "Drop", "Equipment", "Goban", "GoishiError", "IllegalMoveError", "InputError",
-    "Release", "Sandbox", "StoneKind", "Style", "Table", "run_drop", "sized_stone",
+    "MATERIALS", "Color", "Drop", "EngineError", "Equipment", "Goban", "GoishiError", "IllegalMoveError",
+    "InputError", "Release", "Sandbox", "StoneKind", "Style", "Table", "read_record", "record_from_boards",
+    "run_drop", "sized_stone", "write_record",
 ]  # fmt: skip
 
 

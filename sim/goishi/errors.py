@@ -15,6 +15,10 @@ class IllegalMoveError(GoishiError):
     """A move that the rules refuse. Nothing has changed."""
 
 
+class EngineError(GoishiError):
+    """A Go engine is missing, has stopped, or does not keep to the protocol or the rules."""
+
+
 class GraphicsError(GoishiError):
     """There is no usable OpenGL, or no display for a window."""
 

@@ -7,30 +7,18 @@ from scipy import ndimage
 from goishi import Color, Goban, IllegalMoveError
 from goishi.go.game import Game
 from goishi.go.handicap import handicap_points
-from goishi.go.notation import parse_point, point_name
-from goishi.go.steps import Move, Setup
+from goishi.go.notation import point_name
+from goishi.go.steps import Move
+from goishi.go.terms import Terms
 from goishi.model.goban import Point
 from tests.support.games import GNU_GO
+from tests.support.positions import play, position
 
-MARKS = {"X": Color.BLACK, "O": Color.WHITE}
 KO = """
     . X O .
     X O . O
     . X O .
 """
-
-
-def position(diagram):
-    rows = [line.split() for line in diagram.strip().splitlines()][::-1]
-    game = Game(Goban(len(rows[0]), len(rows)))
-    marks = {Point(x, y): mark for y, row in enumerate(rows) for x, mark in enumerate(row)}
-    game.replay(Setup({point: MARKS[mark] for point, mark in marks.items() if mark in MARKS}))
-    return game
-
-
-def play(game, *moves):
-    for move in moves:
-        game.play(None if move == "pass" else parse_point(move))
 
 
 def test_one_stone_captures_two_groups_where_it_has_no_liberty():
@@ -85,7 +73,7 @@ def without_dead(board, colour):
 def test_moves_as_written_agree_with_image_labelling_and_all_undo(seed):
     random = np.random.default_rng(seed)
     size = random.integers(2, 8, 2).tolist()
-    game, board, history = Game(Goban(*size)), np.zeros(size, int), []
+    game, board, history = Game(Terms(Goban(*size))), np.zeros(size, int), []
     for _ in range(200):
         history.append((dict(game.stones), dict(game.captures), game.to_play))
         point, colour = Point(*random.integers(size).tolist()), int(random.integers(1, 3))
@@ -107,3 +95,45 @@ def test_handicap_stones_lie_where_gnu_go_puts_them(lines):
     )
     theirs = [set(answer.split()) for answer in answers.stdout.split("=") if answer.strip()]
     assert [set(map(point_name, handicap_points(Goban(lines, lines), n))) for n in range(2, 10)] == theirs
+
+
+@pytest.mark.parametrize(
+    ("rules", "legal"), [("japanese", False), ("aga", False), ("new-zealand", True), ("tromp-taylor", True)]
+)
+def test_suicide_of_two_stones(rules, legal):
+    game = position(". . . \n O O . \n X . O", rules)
+    if legal:
+        play(game, "B1")
+        assert (len(game.stones), game.captures[Color.WHITE]) == (3, 2)
+    else:
+        with pytest.raises(IllegalMoveError, match="suicide"):
+            play(game, "B1")
+
+
+@pytest.mark.parametrize(
+    ("rules", "legal"), [("japanese", True), ("aga", True), ("chinese", False), ("tromp-taylor", False)]
+)
+def test_sending_two_and_returning_one_repeats_the_position_but_not_the_situation(rules, legal):
+    game = position(". . . . \n O O X . \n . X . X", rules)
+    play(game, "A1", "C1")  # Black sends two, and White takes them
+    if legal:
+        play(game, "B1")
+        assert game.stones == position(". . . . \n O O X . \n . X . X").stones
+    else:
+        with pytest.raises(IllegalMoveError, match="B1 repeats a position"):
+            play(game, "B1")
+
+
+def test_under_situational_superko_two_passes_do_not_lift_a_ko():
+    game = position(KO, "aga")
+    play(game, "C2", "pass", "pass")
+    with pytest.raises(IllegalMoveError, match="repeats a position"):
+        play(game, "B2")
+
+
+def test_a_free_handicap_is_so_many_black_moves_in_a_row():
+    game = Game(Terms(Goban(9, 9), handicap=3, free_handicap=True))
+    with pytest.raises(IllegalMoveError, match="handicap"):
+        play(game, "pass")
+    play(game, "A1", "B2", "C3", "D4")
+    assert list(game.stones.values()) == ["black", "black", "black", "white"]

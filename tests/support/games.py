@@ -1,6 +1,7 @@
 """Games to play in tests, and what must hold of a board at rest."""
 
 import shutil
+import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,3 +65,14 @@ def assert_tidy(table):
     assert rest.worst_offset_mm <= 22 / 4
     assert rest.worst_height_mm <= 0.01
     return rest
+
+
+def ask_gnu_go(commands, *options):
+    """Its answer to each command."""
+    command = [GNU_GO, "--mode", "gtp", "--level", "1", *options]
+    output = subprocess.run(
+        command, input="\n".join(commands) + "\n", capture_output=True, text=True, check=True
+    ).stdout
+    answers = output.strip().split("\n\n")
+    assert all(answer.startswith("=") for answer in answers), answers
+    return [answer[1:].strip() for answer in answers]

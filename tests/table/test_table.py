@@ -11,9 +11,10 @@ from goishi import MATERIALS, Color, Equipment, Goban, IllegalMoveError, Table, 
 from goishi.go.game import Game
 from goishi.go.notation import parse_point, point_name
 from goishi.go.steps import Move, Setup
+from goishi.go.terms import Terms
 from goishi.model.clip import FRAME_S, Struck
 from goishi.model.goban import Point
-from goishi.records.sgf import parse_sgf
+from goishi.records.reading import parse_record
 from goishi.table.playback import Playback
 from goishi.table.style import STYLES, Gesture
 from tests.support.games import assert_tidy, play_at_random
@@ -66,7 +67,7 @@ def test_undo_and_redo_and_jumps_restore_the_same_poses():
     for layout in layouts[1:]:
         table.redo()
         assert table.layout == layout
-    jumped = Table.from_record(parse_sgf("(;SZ[5];B[be];W[ae];B[ce];W[ea];B[ad];W[];B[bd])"))
+    jumped = Table.from_record(parse_record("(;SZ[5];B[be];W[ae];B[ce];W[ea];B[ad];W[];B[bd])"))
     for turn in (5, 2, 7):
         jumped.jump(turn)
         assert jumped.layout == layouts[turn]
@@ -209,7 +210,7 @@ def test_random_games_with_random_gestures_stay_true_to_the_position(seed):
     equipment = Equipment(goban.on_legs() if seed % 3 == 2 else goban, *kinds)
     table, game, playback = (
         Table(equipment=equipment, seed=seed, style=list(STYLES)[seed % 4]),
-        Game(goban),
+        Game(Terms(goban)),
         Playback(),
     )
     for _ in range(26):

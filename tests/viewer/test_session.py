@@ -1,14 +1,13 @@
 from concurrent.futures import Executor, Future
 
-from goishi import Equipment, Style, Table
-from goishi.records.sgf import parse_sgf
-from goishi.table.go_rules import GoRules
-from goishi.table.line import Line
+from goishi import Equipment, Goban, Style, Table
+from goishi.records.reading import parse_record
+from goishi.table.book import Book
 from goishi.table.setting import Setting
 from goishi.table.style import Gesture
 from goishi.viewer.session import Session
 
-RECORD = parse_sgf("(;SZ[5];B[be];W[ae];B[ce];W[ea];B[ad];W[cc])")
+GAME = "(;SZ[5];B[be];W[ae];B[ce];W[ea];B[ad];W[cc])"
 
 
 class SlowWorkers(Executor):
@@ -28,8 +27,7 @@ class SlowWorkers(Executor):
 
 
 def opened():
-    line = Line(Setting(Equipment(RECORD.goban), Style(), 0), GoRules(RECORD.goban))
-    line.load(RECORD.steps, Gesture.SET)
+    line = Book(parse_record(GAME), Setting(Equipment(Goban(5, 5)), Style(), 0))
     workers, refusals = SlowWorkers(), []
     return Session(line, workers, refusals.append), workers, refusals
 
@@ -49,7 +47,7 @@ def test_a_jump_shows_the_position_at_once_and_the_true_poses_later():
         (0, 0),
     ]
     run_out(session, workers)
-    table = Table.from_record(RECORD)
+    table = Table.from_record(parse_record(GAME))
     table.jump(6)
     assert sorted(session.playback.stones) == sorted(table.layout.stones)
 

@@ -1,100 +1,17 @@
 """The real window, under Xvfb, with real clicks and keys."""
 
-import shutil
-import subprocess
-import sys
 import time
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-import pytest
 
-from goishi import Equipment, Goban
-from goishi.go.notation import parse_point
-from goishi.render.camera import named_view
-from tests.support.desktop import virtual_desktop, wait_until
+from goishi import Goban
+from tests.support.desktop import wait_until
+from tests.support.window import SIZE, needs_desktop, window
 
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
-)
+pytestmark = needs_desktop
 
-SIZE = (800, 600)
 GAME = "(;SZ[5]PB[Kuro]PW[Shiro];B[be];W[ae];B[ad]C[A capture.];W[cc];B[dd];W[bb])"
-
-
-class Window:
-    def __init__(self, desktop, process, goban):
-        self.desktop, self.process, self.goban = desktop, process, goban
-        self.do = desktop.xdotool
-
-    def pixel(self, name, z=0.0):
-        place = (*self.goban.position_mm(parse_point(name)), z)
-        x, y = named_view("seat", Equipment(self.goban), SIZE).project(place, SIZE).round().astype(int)
-        return x, SIZE[1] - y
-
-    def click(self, name):
-        self.do("mousemove", *self.pixel(name), "click", 1)
-
-    def drag(self, start, end, button=1):
-        self.do("mousemove", *start, "mousedown", button)
-        for share in (0.3, 0.6, 1):
-            self.do("sleep", 0.1, "mousemove", *np.add(start, np.subtract(end, start) * share).astype(int))
-        self.do("sleep", 0.6, "mouseup", button)
-
-    def says(self, words):
-        wait_until(lambda: words in self.desktop.title, f"the title to say {words!r}")
-
-    def picture(self):
-        return np.asarray(self.desktop.screenshot()).astype(int)
-
-    def shows(self, name, what):
-        def seen():
-            x, y = self.pixel(name, 4.0)
-            red, _, blue = np.median(self.picture()[y - 12 : y + 12, x - 12 : x + 12], axis=(0, 1))
-            return (
-                "black"
-                if red < 90
-                else "white"
-                if blue > 190
-                else "wood"
-                if red > 185 and red - blue > 70
-                else "faint"
-            )
-
-        wait_until(lambda: seen() == what, f"{what} at {name}")
-
-    def still_picture(self):
-        def unchanged():
-            before = self.picture()
-            time.sleep(0.8)
-            return [before] if np.array_equal(before, self.picture()) else None
-
-        return wait_until(unchanged, "the picture to be still")[0]
-
-    def changes(self, before, share):
-        wait_until(
-            lambda: (np.abs(self.picture() - before).max(axis=2) > 12).mean() > share, "the picture to change"
-        )
-
-
-@contextmanager
-def window(folder, *arguments, goban=None, launch=("-m", "goishi")):
-    command = [sys.executable, *launch, *arguments, "--resolution", "{}x{}".format(*SIZE)]
-    with (
-        virtual_desktop(SIZE) as desktop,
-        subprocess.Popen(
-            command, env=desktop.environment, cwd=folder, stderr=subprocess.PIPE, text=True
-        ) as process,
-    ):
-        try:
-            wait_until(lambda: " - " in desktop.title or process.poll() is not None, "the window")
-            yield Window(desktop, process, goban or Goban(5, 5))
-            desktop.xdotool("key", "q")
-            # The pipe closes only when the workers have gone too.
-            assert (process.communicate(timeout=30)[1], process.returncode) == ("", 0)
-        finally:
-            process.kill()
 
 
 def test_two_people_play_with_a_preview_a_capture_a_refusal_a_pass_and_undo(tmp_path):
@@ -199,7 +116,7 @@ def test_the_bundled_game_plays_by_itself_and_a_paused_window_draws_nothing(tmp_
     with window(tmp_path, "--pace", "1", goban=Goban()) as game:
         game.says("Move 3")
         game.do("key", "space")
-        time.sleep(4)  # the greeting fades
+        time.sleep(5)  # the greeting fades
         game.still_picture()
         title, ticks = game.desktop.title, rasteriser_ticks()
         time.sleep(2)

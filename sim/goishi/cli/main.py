@@ -6,8 +6,9 @@ import click
 
 from goishi.cli import table_options as options
 from goishi.cli.drop import drop, wobble
+from goishi.cli.engines import gtp, match
 from goishi.cli.mesh import mesh
-from goishi.cli.records import photograph, render, settle, show
+from goishi.cli.records import convert, photograph, render, settle, show
 from goishi.cli.reporting import complain
 from goishi.cli.table_options import TableChoice, WindowChoice
 from goishi.cli.windows import play, replay, sandbox, show_game
@@ -37,14 +38,15 @@ def demo(pace: float, table: TableChoice, window: WindowChoice) -> None:
 
 
 @click.group(
-    commands=[demo, wobble, play, replay, sandbox, render, mesh, drop, settle, show],
+    commands=[demo, wobble, play, replay, sandbox, render, mesh, drop, settle, show, convert, match, gtp],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110},
 )
 @click.version_option(package_name="goishi")
 def goishi() -> None:
     """Go stones that drop, wobble and settle as real ones do.
 
-    With no command, a window replays the bundled game. A RECORD is an SGF file, or - for standard input.
+    With no command, a window replays the bundled game. A RECORD is an SGF, GIB, NGF or UGF file,
+    a text diagram, or - for standard input.
     """
 
 

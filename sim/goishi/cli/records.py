@@ -1,21 +1,25 @@
-"""`goishi show`, `goishi settle` and `goishi render`."""
+"""`goishi show`, `goishi convert`, `goishi settle` and `goishi render`."""
 
 import math
 import statistics
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from goishi.cli import table_options as options
-from goishi.cli.reporting import complain, print_fields, print_json, progress
-from goishi.cli.table_options import TableChoice, open_record
+from goishi.cli.game_options import RecordChoice, record_options
+from goishi.cli.reporting import complain, print_fields, print_json, progress, warn
+from goishi.cli.table_options import TableChoice
 from goishi.cli.values import MOVE_RANGE
 from goishi.errors import InputError
 from goishi.go.notation import point_name
 from goishi.model.color import Color
 from goishi.records.diagram import format_diagram
 from goishi.records.record import Record
+from goishi.records.sgf import format_sgf
+from goishi.records.writing import write_games, write_record
 from goishi.render.camera import VIEWS
 
 if TYPE_CHECKING:
@@ -26,21 +30,20 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("paths", metavar="RECORD...", nargs=-1, required=True)
 @options.move_option
-@options.encoding_option
+@record_options
 @options.json_option
-def show(paths: tuple[str, ...], move: int | None, encoding: str | None, as_json: bool) -> None:
+def show(paths: tuple[str, ...], move: int | None, source: RecordChoice, as_json: bool) -> None:
     """Print each record's final position, by the rules alone."""
     failed = False
     for path in paths:
         try:
-            record = open_record(path, encoding, move)
+            record, game = source.open(path, move)
         except InputError as error:
             failed = True
             complain(str(error))
             if as_json:
                 print_json({"file": path, "error": str(error)})
             continue
-        game = record.replay()
         if as_json:
             stones = {
                 c.value: [point_name(p) for p, held in sorted(game.stones.items()) if held is c]
@@ -67,21 +70,55 @@ def show(paths: tuple[str, ...], move: int | None, encoding: str | None, as_json
         raise SystemExit(2)
 
 
-def play_through(table: "Table", turns: int) -> float:
-    """Simulate so many turns, and return the sum of their clips."""
-    return math.fsum(table.redo().duration_s for _ in progress("Playing", "move", range(turns)))
+@click.command()
+@click.argument("path", metavar="IN")
+@click.argument("output", metavar="OUT")
+@click.option("--move", type=click.IntRange(min=0), metavar="N", help="The position for a diagram.")
+@record_options
+def convert(path: str, output: str, move: int | None, source: RecordChoice) -> None:
+    """Write any record or diagram as .sgf, or as a .txt diagram. An OUT of - prints SGF."""
+    if Path(output).suffix.lower() != ".sgf" and output != "-":
+        write_record(output, source.open(path, move)[0])
+        return
+    if move is not None:
+        raise InputError("--move is for a diagram; SGF keeps the whole game")
+    record, _ = replace(source, game=source.game or 1).open(path)
+    roots = [record.root] if source.game else list(record.collection)
+    for index in range(1, len(roots)):
+        try:
+            for warning in Record.from_collection(roots, index, []).warnings:
+                warn(f"{path}: game {index + 1}: {warning}")
+        except InputError as error:
+            raise InputError(f"{path}: game {index + 1}: {error}") from error
+    if output == "-":
+        click.echo(format_sgf(roots), nl=False)
+    else:
+        write_games(output, roots)
+
+
+def _table(record: Record, choice: TableChoice) -> "Table":
+    from goishi.table.table import Table
+
+    return Table.from_book(choice.book(record, warn))
+
+
+def _jump(table: "Table", turns: int) -> None:
+    for turn in progress("Playing", "move", range(turns)):
+        table.jump(turn + 1)
 
 
 @click.command()
 @click.argument("path", metavar="RECORD")
 @options.move_option
 @options.table_options
-@options.encoding_option
+@record_options
 @options.json_option
-def settle(path: str, move: int | None, table: TableChoice, encoding: str | None, as_json: bool) -> None:
+def settle(path: str, move: int | None, table: TableChoice, source: RecordChoice, as_json: bool) -> None:
     """Play a record with physical stones and no window, and report where each lies."""
-    played = table.table(open_record(path, encoding, move))
-    simulated_s = round(play_through(played, played.turns), 6)
+    played = _table(source.open(path, move)[0], table)
+    simulated_s = round(
+        math.fsum(played.redo().duration_s for _ in progress("Playing", "move", range(played.turns))), 6
+    )
     goban, board = played.equipment.goban, sorted(played.layout.board.items(), key=lambda item: item[0][1:])
     if as_json:
         stones = [
@@ -120,7 +157,7 @@ def settle(path: str, move: int | None, table: TableChoice, encoding: str | None
 @options.speed_option
 @options.fps_option
 @options.table_options
-@options.encoding_option
+@record_options
 def render(
     path: str,
     output: Path,
@@ -134,7 +171,7 @@ def render(
     speed: float,
     fps: int | None,
     table: TableChoice,
-    encoding: str | None,
+    source: RecordChoice,
 ) -> None:
     """Photograph or film a record, with no display."""
     from goishi.video.filming import Output, write_film
@@ -144,14 +181,14 @@ def render(
         raise InputError("give --move or --moves, not both")
     first, last = moves or (1, move)
     film, framing = Output(output, resolution, fps, speed), Framing(camera, coordinates, mark_last)
-    record = open_record(path, encoding, last)
+    record, _ = source.open(path, last)
     if film.kind == "png":
         photograph(record, table, output, resolution, framing)
     else:
         if first > max(record.moves, 1):
             raise InputError(f"there is no move {first}: the record has {record.moves}")
-        played = table.table(record)
-        play_through(played, len(record.until(first - 1).steps))
+        played = _table(record, table)
+        _jump(played, len(record.until(first - 1).steps))
         with progress("Filming", "move", total=played.turns - played.turn) as bar:
             write_film(film, played.equipment, game_film(played, framing, film, pace, bar.update))
     click.echo(output)
@@ -164,7 +201,7 @@ def photograph(
     from goishi.video.filming import Output, write_still
     from goishi.video.scripts import game_still
 
-    still, played = Output(output, size), table.table(record)
+    still, played = Output(output, size), _table(record, table)
     headless_context().release()  # fail now, and not after the whole game
-    play_through(played, played.turns)
+    _jump(played, played.turns)
     write_still(still, played.equipment, game_still(played, framing, still))

@@ -41,6 +41,10 @@ class StoneChoice:
         return math.prod(len(values) for values in lists if values)
 
     @property
+    def is_default(self) -> bool:
+        return not (self.size or self.width or self.material) and self.bevel == [DEFAULT_BEVEL_MM]
+
+    @property
     def whole_catalogue(self) -> bool:
         return self.size == [*CATALOGUE_MM]
 

@@ -1,26 +1,24 @@
 """The options that describe a table, a record and a window."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import click
 
 from goishi.cli.bundles import Command, bundle
-from goishi.cli.reporting import warn
 from goishi.cli.stone_options import StoneChoice, stone_options
 from goishi.cli.values import NUMBER, RESOLUTION, Parsed, number
 from goishi.errors import require_between
-from goishi.go.notation import parse_board
 from goishi.model.color import Color
 from goishi.model.equipment import Equipment
 from goishi.model.goban import Goban
-from goishi.records.reading import read_record
 from goishi.records.record import Record
 from goishi.table.setting import Setting
 from goishi.table.style import STYLES, Gesture, Style
 
 if TYPE_CHECKING:
-    from goishi.table.table import Table
+    from goishi.table.book import Book
 
 DEFAULT_PACE_S = 1.8
 
@@ -29,29 +27,29 @@ DEFAULT_PACE_S = 1.8
 class TableChoice:
     stones: StoneChoice
     floor_board: bool
-    seed: int
-    gesture: str = Gesture.SET
-    style: str = "natural"
+    seed: int | None
+    gesture: str | None = None
+    style: str | None = None
     scatter: float | None = None
     reach_bias: float | None = None
 
-    def setting(self, goban: Goban) -> Setting:
-        black, white = (self.stones.one(color)[1] for color in Color)
-        overrides = {"scatter": self.scatter, "reach_bias": self.reach_bias}
-        style = replace(
-            Style.named(self.style), **{key: value for key, value in overrides.items() if value is not None}
-        )
-        return Setting(
-            Equipment(goban.on_legs() if self.floor_board else goban, black, white), style, self.seed
-        )
+    def setting(self, goban: Goban, saved: Setting | None = None) -> Setting:
+        """What was not asked for is as it was saved, or else as usual."""
+        base = saved or Setting(Equipment(goban), Style(), 0)
+        equipment = replace(base.equipment, goban=goban.on_legs()) if self.floor_board else base.equipment
+        if not self.stones.is_default:
+            equipment = Equipment(equipment.goban, *(self.stones.one(color)[1] for color in Color))
+        figures = {
+            name: value for name in ("scatter", "reach_bias") if (value := getattr(self, name)) is not None
+        }
+        style = replace(Style.named(self.style) if self.style else base.style, **figures)
+        return Setting(equipment, style, base.seed if self.seed is None else self.seed)
 
-    def table(self, record: Record) -> "Table":
-        from goishi.table.table import Table
+    def book(self, record: Record, warn: Callable[[str], object]) -> "Book":
+        from goishi.table.book import Book, stored_setting
 
-        setting = self.setting(record.goban)
-        return Table.from_record(
-            record, self.gesture, equipment=setting.equipment, style=setting.style, seed=self.seed
-        )
+        setting = self.setting(record.goban, stored_setting(record, warn))
+        return Book(record, setting, Gesture(self.gesture) if self.gesture else None, warn)
 
 
 @dataclass(frozen=True)
@@ -71,12 +69,11 @@ def _pace(text: str) -> float:
 
 
 seed_option = click.option(
-    "--seed", type=click.IntRange(min=0), metavar="N", default=0, help="The same seed gives the same poses."
+    "--seed",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="The same seed gives the same poses.  [default: 0]",
 )
-board_option = click.option(
-    "--board", type=Parsed("size", parse_board), default="19", help="19, or columns by rows: 9x13."
-)
-encoding_option = click.option("--encoding", metavar="NAME", help="Of a record that does not name its own.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
 move_option = click.option("--move", type=click.IntRange(min=0), metavar="N", help="Stop after this move.")
 resolution_option = click.option("--resolution", type=RESOLUTION, default="1280x720", help="In pixels.")
@@ -104,11 +101,10 @@ _HAND_OPTIONS = (
     click.option(
         "--gesture",
         type=click.Choice([*map(str, Gesture)], False),
-        default="set",
-        help="How stones are played.",
+        help="How stones are played.  [default: set]",
     ),
     click.option(
-        "--style", type=click.Choice([*STYLES], False), default="natural", help="How neatly they are aimed."
+        "--style", type=click.Choice([*STYLES], False), help="How neatly they are aimed.  [default: natural]"
     ),
     click.option(
         "--scatter",
@@ -133,12 +129,3 @@ def table_options(command: Command) -> Command:
 
 def equipment_options(command: Command) -> Command:
     return stone_options(color=False)(bundle("table", TableChoice, *_EQUIPMENT_OPTIONS)(command))
-
-
-def open_record(path: str, encoding: str | None, move: int | None = None) -> Record:
-    """Read it as far as a move, and pass on what is doubtful about it."""
-    record = read_record(path, encoding).until(move)
-    for warning in record.warnings:
-        warn(f"{path}: {warning}")
-    record.replay(lambda warning: warn(f"{path}: {warning}"))
-    return record

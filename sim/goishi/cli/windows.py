@@ -1,54 +1,77 @@
 """`goishi play`, `goishi replay` and `goishi sandbox`."""
 
+from typing import TYPE_CHECKING
+
 import click
 
+from goishi.cli import game_options
 from goishi.cli import table_options as options
-from goishi.cli.table_options import TableChoice, WindowChoice, open_record
+from goishi.cli.game_options import PlayerChoice, RecordChoice, new_record
+from goishi.cli.reporting import complain
+from goishi.cli.table_options import TableChoice, WindowChoice
+from goishi.go.terms import Terms
 from goishi.model.goban import Goban
 from goishi.records.record import Record
-from goishi.table.style import Gesture
+
+if TYPE_CHECKING:
+    from goishi.players.seats import Seats
 
 
 def show_game(
-    record: Record, table: TableChoice, window: WindowChoice, pace_s: float, move: int | None = None
+    record: Record,
+    table: TableChoice,
+    window: WindowChoice,
+    pace_s: float,
+    move: int | None = None,
+    seats: "Seats | None" = None,
 ) -> None:
+    """With seats, even none, it is a game to play."""
     from goishi.viewer.workers import background_workers
 
-    setting = table.setting(record.goban)
     start = None if move is None else len(record.until(move).steps)
     with background_workers() as workers:  # first, so that they load while the window does
-        from goishi.viewer.game_mode import GameMode
+        from goishi.viewer.autosave import crashed_game
+        from goishi.viewer.game_mode import GameMode, Room
         from goishi.viewer.launch import run_window
+        from goishi.viewer.opponents import Opponents
 
-        mode = GameMode(setting, record, Gesture(table.gesture), pace_s, workers, start)
-        run_window(mode, window.resolution, window.speed, window.volume)
+        room = Room(workers, pace_s, Opponents(seats or {}, workers), table.book)
+        mode = GameMode(room, record, start, live=seats is not None, crashed=crashed_game())
+        try:
+            for parting in run_window(mode, window.resolution, window.speed, window.volume):
+                complain(parting)
+        finally:
+            room.opponents.close()
 
 
 @click.command()
-@options.board_option
+@game_options.both_players("human")
+@game_options.terms_options()
+@options.pace_option
 @options.table_options
 @options.window_options
-def play(board: Goban, table: TableChoice, window: WindowChoice) -> None:
-    """Play a game in the window, by clicking for both sides."""
-    show_game(Record(board), table, window, options.DEFAULT_PACE_S)
+def play(players: PlayerChoice, terms: Terms, pace: float, table: TableChoice, window: WindowChoice) -> None:
+    """Play a game in the window. It is saved after every move."""
+    with players.seated(terms, table.seed) as seats:
+        show_game(new_record(terms, seats), table, window, pace, seats=seats)
 
 
 @click.command()
 @click.argument("path", metavar="RECORD")
 @click.option("--move", type=click.IntRange(min=0), metavar="N", help="Open at this move, and wait there.")
 @options.pace_option
+@game_options.record_options
 @options.table_options
 @options.window_options
-@options.encoding_option
 def replay(
-    path: str, move: int | None, pace: float, table: TableChoice, window: WindowChoice, encoding: str | None
+    path: str, move: int | None, pace: float, source: RecordChoice, table: TableChoice, window: WindowChoice
 ) -> None:
-    """Replay a record in the window. A click takes over the game."""
-    show_game(open_record(path, encoding), table, window, pace, move)
+    """Replay a record in the window. A click takes over the game, and never changes the file."""
+    show_game(source.open(path)[0], table, window, pace, move)
 
 
 @click.command()
-@options.board_option
+@game_options.board_option
 @options.equipment_options
 @options.window_options
 def sandbox(board: Goban, table: TableChoice, window: WindowChoice) -> None:
@@ -56,9 +79,5 @@ def sandbox(board: Goban, table: TableChoice, window: WindowChoice) -> None:
     from goishi.viewer.launch import run_window
     from goishi.viewer.sandbox_mode import SandboxMode
 
-    run_window(
-        SandboxMode(table.setting(board).equipment, table.seed),
-        window.resolution,
-        window.speed,
-        window.volume,
-    )
+    setting = table.setting(board)
+    run_window(SandboxMode(setting.equipment, setting.seed), window.resolution, window.speed, window.volume)

@@ -1,43 +1,73 @@
-"""A game in progress, with simple ko and no suicide."""
+"""A game in progress."""
 
-from collections.abc import Iterable
+import random
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from goishi.errors import IllegalMoveError
 from goishi.go.notation import point_name
+from goishi.go.rulesets import Ko
 from goishi.go.steps import Move, Outcome, Setup, Step
+from goishi.go.terms import Terms
 from goishi.model.color import Color
 from goishi.model.goban import Goban, Point
 
+_Situation = tuple[int, Color | None]
+
 
 class _Undo(NamedTuple):
-    step: Step
     outcome: Outcome
     to_play: Color
     ko: Move | None
+    fingerprint: int
 
 
 class Game:
-    def __init__(self, goban: Goban) -> None:
-        self.goban = goban
+    def __init__(self, terms: Terms) -> None:
+        self.terms, self.goban = terms, terms.goban
         self.stones: dict[Point, Color] = {}
+        self.steps: list[Step] = []
         self.to_play = Color.BLACK
         self.moves = 0  # passes included
         self.captures = {Color.BLACK: 0, Color.WHITE: 0}  # by the colour that took them
+        self.neighbours = neighbour_table(self.goban)
         self._ko: Move | None = None  # the retake that is barred for one turn
         self._history: list[_Undo] = []
-        self._neighbours = _neighbour_table(goban)
+        self._keys = _zobrist_keys(self.goban)
+        self._fingerprint = 0
+        self._seen = Counter([self._situation()])
+
+    @classmethod
+    def after(cls, terms: Terms, steps: Iterable[Step]) -> Self:
+        game = cls(terms)
+        for step in steps:
+            game.replay(step)
+        return game
 
     @property
-    def last_step(self) -> Step | None:
-        return self._history[-1].step if self._history else None
+    def passes(self) -> int:
+        """How many of the last two steps are passes in a row."""
+        passed = [isinstance(step, Move) and step.point is None for step in self.steps[-2:]]
+        return sum(passed) if passed and passed[-1] else 0
 
-    def play(self, point: Point | None) -> Outcome:
-        """Play for the side to move, or pass with None. An illegal move changes nothing."""
+    @property
+    def handicap_to_place(self) -> int:
+        return max(self.terms.handicap - self.moves, 0) if self.terms.free_handicap else 0
+
+    @property
+    def repeats(self) -> bool:
+        """Whether the present position, as the ko rule sees it, has stood before."""
+        return self._seen[self._situation()] > 1
+
+    def play(self, point: Point | None, color: Color | None = None) -> Outcome:
+        """Play, by default for the side to move, or pass with None. An illegal move changes nothing."""
         if point is not None and point not in self.goban:
             raise IllegalMoveError(f"{point_name(point)} is off the board")
-        outcome = self.replay(Move(self.to_play, point))
+        if point is None and self.handicap_to_place:
+            raise IllegalMoveError("the handicap must be placed before a pass")
+        outcome = self.replay(Move(color or self.to_play, point))
         if outcome.breach:
             self.undo()
             raise IllegalMoveError(outcome.breach)
@@ -45,22 +75,35 @@ class Game:
 
     def replay(self, step: Step) -> Outcome:
         """Apply a step as a record has it, legal or not."""
-        to_play, ko = self.to_play, self._ko
+        to_play, ko, fingerprint = self.to_play, self._ko, self._fingerprint
         self._ko = None
         outcome = self._move(step, ko) if isinstance(step, Move) else self._set_up(step)
-        self._history.append(_Undo(step, outcome, to_play, ko))
+        for stones in outcome[:3]:
+            for point, color in stones.items():
+                self._fingerprint ^= self._keys[color][point]
+        self._seen[self._situation()] += 1
+        if self.terms.ruleset.ko is not Ko.SIMPLE and isinstance(step, Move) and step.point and self.repeats:
+            outcome = outcome._replace(
+                breach=outcome.breach or f"{point_name(step.point)} repeats a position"
+            )
+        self._history.append(_Undo(outcome, to_play, ko, fingerprint))
+        self.steps.append(step)
         return outcome
 
     def undo(self) -> None:
         if not self._history:
             raise IllegalMoveError("there is no move to undo")
-        step, outcome, self.to_play, self._ko = self._history.pop()
-        self.moves -= isinstance(step, Move)
+        self._seen[self._situation()] -= 1
+        outcome, self.to_play, self._ko, self._fingerprint = self._history.pop()
+        self.moves -= isinstance(self.steps.pop(), Move)
         for color in outcome.captured.values():
             self.captures[color.opponent] -= 1
         self.stones.update(outcome.captured)
         self._lift(outcome.placed)
         self.stones.update(outcome.cleared)
+
+    def _situation(self) -> _Situation:
+        return self._fingerprint, self.to_play if self.terms.ruleset.ko is Ko.SITUATIONAL else None
 
     def _set_up(self, setup: Setup) -> Outcome:
         changes = {point: color for point, color in setup.points.items() if self.stones.get(point) != color}
@@ -72,26 +115,28 @@ class Game:
 
     def _move(self, move: Move, ko: Move | None) -> Outcome:
         color, point = move
-        self.to_play = opponent = color.opponent
+        opponent = color.opponent
         self.moves += 1
+        self.to_play = Color.BLACK if self.handicap_to_place else opponent
         if point is None:
             return Outcome({}, {}, {})
 
-        breach = None
-        cleared = self._lift([point] if point in self.stones else [])
-        if cleared:
-            breach = f"{point_name(point)} is occupied"
+        breach, cleared = None, {}
+        if point in self.stones:
+            breach, cleared = f"{point_name(point)} is occupied", self._lift([point])
         elif move == ko:
             breach = f"{point_name(point)} retakes the ko: play elsewhere first"
         self.stones[point] = color
 
-        neighbours = self._neighbours[point]
+        neighbours = self.neighbours[point]
         captured: dict[Point, Color] = {}
         for neighbour in neighbours:
-            if self.stones.get(neighbour) is opponent:
-                captured |= self._lift(self._dead_group(neighbour))
-        if not captured and (captured := self._lift(self._dead_group(point))):
-            breach = breach or f"{point_name(point)} is suicide"
+            if self.stones.get(neighbour) is opponent and (group := self._dead_group(neighbour)):
+                captured |= self._lift(group)
+        if not captured and (group := self._dead_group(point)):
+            captured = self._lift(group)
+            if not self.terms.ruleset.suicide:
+                breach = breach or f"{point_name(point)} is suicide"
         elif len(captured) == 1 and all(n in captured or self.stones.get(n) is opponent for n in neighbours):
             self._ko = Move(opponent, next(iter(captured)))
         for victim in captured.values():
@@ -102,7 +147,7 @@ class Game:
         """The group at this point if it has no liberty, and otherwise nothing."""
         color, group, seen = self.stones[start], [start], {start}
         for point in group:
-            for neighbour in self._neighbours[point]:
+            for neighbour in self.neighbours[point]:
                 found = self.stones.get(neighbour)
                 if found is None:
                     return []
@@ -116,7 +161,8 @@ class Game:
 
 
 @cache
-def _neighbour_table(goban: Goban) -> dict[Point, list[Point]]:
+def neighbour_table(goban: Goban) -> Mapping[Point, list[Point]]:
+    """It has every point of the board."""
     return {
         Point(column, row): [
             near
@@ -126,3 +172,10 @@ def _neighbour_table(goban: Goban) -> dict[Point, list[Point]]:
         for column in range(goban.columns)
         for row in range(goban.rows)
     }
+
+
+@cache
+def _zobrist_keys(goban: Goban) -> dict[Color, dict[Point, int]]:
+    """A position's fingerprint is the exclusive or of its stones' keys."""
+    draw = random.Random(0).getrandbits
+    return {color: {point: draw(96) for point in neighbour_table(goban)} for color in Color}

@@ -1,6 +1,6 @@
 """A simulated stretch of time, ready to be shown at any pace."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -61,3 +61,9 @@ class Clip:
     duration_s: float = 0.0
     tracks: tuple[Track, ...] = ()  # in order of their starts
     impacts: tuple[Impact, ...] = ()
+
+    def followed_by(self, other: "Clip") -> "Clip":
+        wait_s = self.duration_s
+        tracks = (replace(track, start_s=track.start_s + wait_s) for track in other.tracks)
+        impacts = (impact._replace(time_s=impact.time_s + wait_s) for impact in other.impacts)
+        return Clip(wait_s + other.duration_s, (*self.tracks, *tracks), (*self.impacts, *impacts))

@@ -1,9 +1,9 @@
 from importlib.resources import files
 
+from goishi.records.reading import parse_record
 from goishi.records.record import Record
-from goishi.records.sgf import parse_sgf
 
 
 def bundled_game() -> Record:
     """GNU Go against itself, as scripts/make_bundled_game.py plays it."""
-    return parse_sgf(files("goishi.records").joinpath("bundled.sgf").read_text(encoding="utf-8"))
+    return parse_record(files("goishi.records").joinpath("bundled.sgf").read_text(encoding="utf-8"))

@@ -1,4 +1,4 @@
-"""The text of an SGF file. It comes before parsing: a character's second byte can be `\\` or `]`."""
+"""The text of a record. It comes before parsing: a character's second byte can be `\\` or `]`."""
 
 import codecs
 import re
@@ -8,23 +8,26 @@ import webencodings
 
 from goishi.errors import InputError
 
-_DECLARED = re.compile(rb"(?<![A-Za-z])CA\s*\[\s*([\w.:-]+)\s*\]")
-_FOREIGN_TEXT = re.compile(rb"(?<=\[)[^\[\]\x80-\xff]*[\x80-\xff][^\]]*")
+# SGF's CA, and UGF's Lang.
+_DECLARED = re.compile(rb"(?<![A-Za-z])CA\s*+\[\s*+([\w.:-]++)\s*+\]|\nLang=([\w-]++)")
 
 
-def decode_sgf(data: bytes, encoding: str | None = None) -> tuple[str, list[str]]:
-    """The text, and warnings. A byte order mark decides, then `encoding`, the file's CA, and a guess."""
+def decode_record(data: bytes, encoding: str | None = None) -> tuple[str, list[str]]:
+    """The text, and warnings. A byte order mark decides, then `encoding`, the file itself, a guess."""
     declared = _DECLARED.search(data)
-    codec = webencodings.lookup(encoding or (declared[1].decode() if declared else ""))
+    codec = webencodings.lookup(encoding or ((declared[1] or declared[2]).decode() if declared else ""))
     if encoding and not codec:
         raise InputError(f"unknown encoding {encoding!r}: try utf-8, gbk, big5, shift_jis, euc-kr or latin1")
     warnings, guessing = [], not codec
     if guessing:
         # The moves would drown the few names that tell encodings apart.
-        guess = chardet.detect(b" ".join(_FOREIGN_TEXT.findall(data)) or b"ascii")["encoding"] or "utf-8"
+        foreign = (
+            b"" if data.isascii() else b" ".join(p for p in re.split(rb"[\[\]\n]", data) if not p.isascii())
+        )
+        guess = chardet.detect(foreign or data[:64])["encoding"] or "utf-8"
         codec = webencodings.Encoding(guess, codecs.lookup(guess))
     text, used = webencodings.decode(data, codec)
-    if guessing and not used.name.startswith(("utf", "ascii")):
+    if guessing and not used.name.lower().startswith(("utf", "ascii")):
         warnings.append(f"it names no known encoding, so {used.name} was guessed; --encoding overrides that")
     if "\N{REPLACEMENT CHARACTER}" in text:
         warnings.append(f"some of its text is not valid {used.name}; --encoding overrides that")

@@ -1,10 +1,45 @@
-"""A position as text."""
+"""Positions as text: informal diagrams, and those of GNU Go, KataGo and the like."""
 
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from goishi.errors import InputError
 from goishi.go.game import Game
+from goishi.go.steps import Setup
 from goishi.model.color import Color
-from goishi.model.goban import COLUMN_LETTERS, Point
+from goishi.model.goban import COLUMN_LETTERS, Goban, Point
+from goishi.records.figures import Figure
+from goishi.records.nodes import write_step
+from goishi.records.tree import Node
 
 _MARKS = {Color.BLACK: "X", Color.WHITE: "O"}
+_STONES = dict.fromkeys("Xx#@●Bb", Color.BLACK) | dict.fromkeys("Oo○Ww", Color.WHITE)
+_EMPTY = ".+,·・"
+_LONGEST_LINE = 200
+# Box drawing becomes plain frames, and the marks round the last move become spaces.
+_PLAIN = str.maketrans(
+    {
+        **dict.fromkeys("│┃║!", "|"),
+        **dict.fromkeys("─━═=_", "-"),
+        **dict.fromkeys("┌┐└┘╔╗╚╝┏┓┗┛/\\", "+"),
+        **dict.fromkeys("()[]<>\t\xa0", " "),
+    }
+)
+_FRAME = re.compile(r"[+*.'|]? ?-[- ]*-[+*.'|]?")
+# KataGo puts 1, 2 or 3 after each of the last three moves. GNU Go writes its counts beside two rows.
+_ROW = re.compile(
+    r"(?P<label>[0-9]{1,2})? *+(?P<left>\|)? *+"
+    rf"(?P<points>(?:[{''.join(_STONES)}{_EMPTY}](?(label)[123]?) *+){{2,25}})"
+    r"(?P<right>\|)?(?(label)(?: *+(?P=label)(?:  .*)?)?)"
+)
+_TURN = re.compile(r"next player: (black|white)|(black|white) to (?:play|move)", re.IGNORECASE)
+
+
+class _Row(NamedTuple):
+    label: int | None
+    points: str
+    edges: set[str]
 
 
 def format_diagram(game: Game) -> str:
@@ -18,3 +53,77 @@ def format_diagram(game: Game) -> str:
         points = " ".join(marks.get(Point(column, row), ".") for column in range(goban.columns))
         rows.append(f"{row + 1:2} {points} {row + 1}")
     return "\n".join([letters, *rows, letters])
+
+
+def parse_diagrams(text: str, board: Goban | None, warnings: list[str]) -> list[Node]:
+    """`board` is the size to assume for a diagram that does not fix its own."""
+    lines = [line[:_LONGEST_LINE].translate(_PLAIN).strip() for line in text.splitlines()]
+    rows = [None if _FRAME.fullmatch(line) else _row(line) for line in lines]
+    # An empty line parts two diagrams, unless there is one after every row.
+    spaced = not any(a and b for a, b in pairwise(rows))
+    drawings: list[tuple[Figure, list[int | None]]] = [(Figure(), [])]
+    for number, (line, row) in enumerate(zip(lines, rows, strict=True), 1):
+        figure, labels = drawings[-1]
+        if row:
+            figure.rows.append(row.points)
+            figure.line_numbers.append(number)
+            figure.edges |= row.edges
+            labels.append(row.label)
+        elif _FRAME.fullmatch(line):
+            figure.edges.add("bottom" if figure.rows else "top")
+        elif (column := _first_column(line)) is not None:
+            figure.first_column = column
+        elif _resembles_row(line):
+            raise InputError(f"line {number} of the diagram has a sign that is not known; use X, O and dots")
+        elif figure.rows and (line or not spaced):
+            drawings.append((Figure(), []))
+    turn = _TURN.search(text)
+    to_play = Color.named(turn[1] or turn[2]) if turn else None
+    return [_tree(figure, labels, board, to_play, warnings) for figure, labels in drawings if len(labels) > 1]
+
+
+def _row(line: str) -> _Row | None:
+    if not (match := _ROW.fullmatch(line)):
+        return None
+    edges = {side for side in ("left", "right") if match[side]}
+    return _Row(
+        int(match["label"]) if match["label"] else None, re.sub(r"[ 123]", "", match["points"]), edges
+    )
+
+
+def _first_column(line: str) -> int | None:
+    letters = "".join(line.split("  ")[0].upper().split())
+    return (
+        COLUMN_LETTERS.index(letters[0])
+        if len(letters) > 1 and letters[:8] in COLUMN_LETTERS and " " in line
+        else None
+    )
+
+
+def _resembles_row(line: str) -> bool:
+    signs = line.strip("|0123456789 ").split()
+    return len(signs) > 1 and all(len(sign) <= 2 for sign in signs) and any(sign in _EMPTY for sign in signs)
+
+
+def _tree(
+    figure: Figure, labels: list[int | None], board: Goban | None, to_play: Color | None, warnings: list[str]
+) -> Node:
+    if numbers := [label for label in labels if label is not None]:
+        if {b - a for a, b in pairwise(numbers)} not in ({1}, {-1}) or len(numbers) < len(labels):
+            raise InputError(
+                f"the rows of the diagram at line {figure.line_numbers[0]} are not numbered in order"
+            )
+        figure.last_row = max(min(numbers) - 1, 0)
+    elif (
+        set(figure.rows[0] + figure.rows[-1] + "".join(row[0] + row[-1] for row in figure.rows)) == {"#"}
+        and len(labels) > 3
+    ):
+        # A ring of # right round an unnumbered diagram is its frame.
+        figure = Figure(
+            [row[1:-1] for row in figure.rows[1:-1]],
+            figure.line_numbers[1:-1],
+            {"left", "right", "top", "bottom"},
+        )
+    goban, marks = figure.place(board, warnings)
+    stones = {point: _STONES[mark] for point, mark in marks.items() if mark in _STONES}
+    return write_step(Node(SZ=f"{goban.columns}:{goban.rows}"), Setup(stones, to_play), goban)

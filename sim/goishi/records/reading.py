@@ -1,28 +1,76 @@
-"""From a file to a record."""
+"""From a file of any kind to a record."""
 
+import io
 import sys
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from goishi.errors import InputError
 from goishi.files import read_limited
-from goishi.records.decoding import decode_sgf
+from goishi.model.goban import Goban
+from goishi.records import servers
+from goishi.records.arrays import record_from_boards
+from goishi.records.decoding import decode_record
+from goishi.records.diagram import parse_diagrams
 from goishi.records.record import Record
-from goishi.records.sgf import parse_sgf
+from goishi.records.senseis import SENSEIS, parse_senseis
+from goishi.records.sgf import GAME_START, parse_sgf
+from goishi.records.tree import Node
 
-MAX_BYTES = 10_000_000
+MAX_BYTES = 20_000_000
+MAX_LINES = 50_000  # of a file that is not SGF
+_MOST_WARNINGS = 20
 
 
-def read_record(path: str | Path, encoding: str | None = None) -> Record:
-    """The path `-` is standard input. An error's message names the file."""
+def read_record(
+    path: str | Path, encoding: str | None = None, game: int | None = None, board: Goban | None = None
+) -> Record:
+    """The path `-` is standard input. `game` counts from 1, and `board` is for partial diagrams."""
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else Path(path).open("rb") as stream:
             data = read_limited(stream, MAX_BYTES)
-        text, warnings = decode_sgf(data, encoding)
-        record = parse_sgf(text)
+        if data.startswith(np.lib.format.MAGIC_PREFIX):
+            return record_from_boards(np.load(io.BytesIO(data), allow_pickle=False))
+        text, warnings = decode_record(data, encoding)
+        record = parse_record(text, game, board)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except InputError as error:
+    except (ValueError, MemoryError) as error:  # numpy raises both for a damaged array
         raise InputError(f"{path}: {error}") from error
-    return replace(record, warnings=(*warnings, *record.warnings))
+    warnings += record.warnings
+    if len(warnings) > _MOST_WARNINGS:
+        warnings[_MOST_WARNINGS:] = [f"and {len(warnings) - _MOST_WARNINGS:,} more repairs"]
+    return replace(record, warnings=tuple(warnings))
+
+
+def parse_record(text: str, game: int | None = None, board: Goban | None = None) -> Record:
+    warnings: list[str] = []
+    roots = _parse_games(text, board, warnings)
+    if not roots:
+        raise InputError("it holds no game in SGF, GIB, NGF or UGF, and no diagram")
+    if game is None and len(roots) > 1:
+        warnings.append(f"it holds {len(roots)} games, and this is the first; --game picks another")
+    return Record.from_collection(roots, 0 if game is None else game - 1, warnings)
+
+
+def _parse_games(text: str, board: Goban | None, warnings: list[str]) -> list[Node]:
+    """The content decides the format, and not the file's name."""
+    sgf = GAME_START.search(text.encode())
+    # What stands inside an SGF game is never a sign of another format.
+    before = text.encode()[: sgf.start()].decode() if sgf else text
+    if before.count("\n") + before.count("\r") > 2 * MAX_LINES:
+        raise InputError(f"it is not SGF, and is past the limit of {MAX_LINES:,} lines")
+    before = before.replace("\r", "\n")
+    for signature, parse in (
+        (servers.GIB, servers.parse_gib),
+        (servers.UGF, servers.parse_ugf),
+        (servers.NGF, servers.parse_ngf),
+    ):
+        if signature.search(before):
+            return [parse(text, warnings)]
+    if sgf:
+        return parse_sgf(text, warnings)
+    return (parse_senseis if SENSEIS.search(before) else parse_diagrams)(text, board, warnings)

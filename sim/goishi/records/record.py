@@ -1,24 +1,105 @@
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Self
 
 from goishi.errors import InputError
 from goishi.go.game import Game
-from goishi.go.steps import Move, Step
+from goishi.go.notation import parse_board
+from goishi.go.rulesets import JAPANESE, find_ruleset
+from goishi.go.steps import Move, Setup, Step
+from goishi.go.terms import Terms
+from goishi.model.color import Color
 from goishi.model.goban import Goban
+from goishi.records.nodes import read_step
+from goishi.records.repair import place_handicap, repair
+from goishi.records.tree import Node
+
+MAX_STEPS = 20_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Record:
-    """The main line of one game."""
+    """One line through a game's tree."""
 
-    goban: Goban
-    steps: tuple[Step, ...] = ()
-    komi: float | None = None
-    black_player: str | None = None
-    white_player: str | None = None
-    comments: Mapping[int, str] = field(default_factory=dict)  # by the number of steps before each
-    warnings: tuple[str, ...] = ()  # what the reader had to guess or leave out
+    root: Node
+    terms: Terms
+    steps: tuple[Step, ...]
+    nodes: tuple[Node, ...]  # the one behind each step
+    warnings: tuple[str, ...] = ()  # what the reader had to repair or guess
+    collection: tuple[Node, ...] = ()  # the roots of all the games in its file
+
+    @classmethod
+    def of(cls, through: Node) -> Self:
+        """The line through a node of a tree that has been repaired."""
+        root, *rest = line = through.line()
+        if len(rest) > MAX_STEPS:
+            raise InputError(f"a line of {len(rest):,} nodes is past the limit of {MAX_STEPS:,}")
+        goban, handicap = parse_board(root.text("SZ") or ""), int(root.text("HA") or 0)
+        steps: list[Step] = []
+        try:
+            for node in line:
+                steps.append(read_step(node, goban))
+        except InputError as error:
+            moves = sum(isinstance(step, Move) for step in steps)
+            is_move = node.properties.keys() & {"B", "W"}
+            raise InputError(
+                f"{f'move {moves + 1}' if is_move else f'the set-up after move {moves}'}: {error}"
+            ) from error
+
+        opening = next((index for index, step in enumerate(steps) if step[0]), None)
+        placed = steps[opening] if opening is not None else None
+        if handicap >= 2 and opening is not None and isinstance(placed, Setup):
+            steps[opening] = placed._replace(to_play=placed.to_play or Color.WHITE)
+        try:
+            ruleset = find_ruleset(root.text("RU") or "")
+        except InputError:
+            ruleset = JAPANESE
+        terms = Terms(
+            goban,
+            ruleset,
+            float(root.text("KM") or 0),
+            handicap,
+            handicap >= 2 and not isinstance(placed, Setup),
+        )
+        first = 0 if any(steps[0]) else 1  # a root that sets nothing up is no step
+        return cls(root, terms, tuple(steps[first:]), tuple(line[first:]))
+
+    @classmethod
+    def from_collection(cls, roots: list[Node] | tuple[Node, ...], index: int, warnings: list[str]) -> Self:
+        """The main line of one of a file's games."""
+        if not 0 <= index < len(roots):
+            raise InputError(f"there is no game {index + 1}: it holds {len(roots)}")
+        repair(roots[index], warnings)
+        return replace(cls.of(roots[index]), warnings=tuple(warnings), collection=tuple(roots))
+
+    @classmethod
+    def new(cls, terms: Terms, black: str | None = None, white: str | None = None) -> Self:
+        goban = terms.goban
+        root = Node(
+            SZ=f"{goban.columns}:{goban.rows}", RU=terms.ruleset.name, KM=terms.komi, PB=black, PW=white
+        )
+        if terms.handicap >= 2 and terms.free_handicap:
+            root.set("HA", terms.handicap)
+        elif terms.handicap >= 2:
+            place_handicap(root, goban, terms.handicap)
+        return cls.from_collection([root], 0, [])
+
+    @property
+    def goban(self) -> Goban:
+        return self.terms.goban
+
+    @property
+    def komi(self) -> float | None:
+        """None if the record gives none."""
+        return self.terms.komi if self.root.text("KM") else None
+
+    @property
+    def black_player(self) -> str | None:
+        return self.root.text("PB")
+
+    @property
+    def white_player(self) -> str | None:
+        return self.root.text("PW")
 
     @property
     def moves(self) -> int:
@@ -26,17 +107,17 @@ class Record:
         return sum(isinstance(step, Move) for step in self.steps)
 
     def until(self, move: int | None) -> Self:
-        """The record up to just before the next move. Move 0 leaves the set-up stones; None leaves all."""
+        """The line up to just before the next move. Move 0 leaves the set-up stones; None leaves all."""
         starts = [index for index, step in enumerate(self.steps) if isinstance(step, Move)]
         if move is None or move == len(starts):
             return self
         if not 0 <= move < len(starts):
             raise InputError(f"there is no move {move}: the record has {len(starts)}")
-        return replace(self, steps=self.steps[: starts[move]])
+        return replace(self, steps=self.steps[: starts[move]], nodes=self.nodes[: starts[move]])
 
     def replay(self, warn: Callable[[str], object] = lambda _: None) -> Game:
         """The game as written, with a warning for each move that breaks the rules."""
-        game = Game(self.goban)
+        game = Game(self.terms)
         for step in self.steps:
             if breach := game.replay(step).breach:
                 warn(f"move {game.moves} is played as written, against the rules: {breach}")

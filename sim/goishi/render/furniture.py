@@ -14,7 +14,6 @@ from goishi.model.color import Color
 from goishi.model.equipment import Equipment
 from goishi.model.pose import ZERO, Pose, orientation
 from goishi.render import solids
-from goishi.render.lettering import COORDINATE_BORDER_MM, coordinate_frame
 from goishi.render.resources import Resources, set_uniforms
 from goishi.render.shadows import Shadows
 from goishi.render.solids import Solid
@@ -39,7 +38,7 @@ class _Part(NamedTuple):
 
 class FurniturePainter:
     def __init__(self, resources: Resources, equipment: Equipment, shadows: Shadows) -> None:
-        self._resources, self._goban = resources, equipment.goban
+        self._resources = resources
         goban = equipment.goban
         stars = np.zeros((32, 32, 1), dtype=np.uint8)
         for column, row in goban.star_points:
@@ -88,7 +87,6 @@ class FurniturePainter:
         self._parts.append(self._part(floor, Solid(sheet, patterns.tatami())))
         self._parts[-1].texture.repeat_x = self._parts[-1].texture.repeat_y = True
         self.bounds_mm = np.array([part.bounds_mm + part.pose.position_mm for part in self._parts])
-        self._coordinates: _Part | None = None
 
     def _part(self, program: moderngl.Program, solid: Solid, **uniforms: object) -> _Part:
         context, keep = self._resources.context, self._resources.keep
@@ -111,13 +109,6 @@ class FurniturePainter:
                 self._draw(part.placed(pose, dish=-1))
             elif is_wanted:
                 self._draw(part)
-
-    def draw_coordinates(self) -> None:
-        if not self._coordinates:
-            half_x, half_y = (half + COORDINATE_BORDER_MM for half in self._goban.half_outline_mm)
-            frame = Solid(solids.level_sheet(half_x, half_y, 0.0), coordinate_frame(self._goban))
-            self._coordinates = self._part(self._resources.program("solid.vert", "decal.frag"), frame)
-        self._draw(self._coordinates)
 
     def _draw(self, part: _Part) -> None:
         set_uniforms(

@@ -56,7 +56,7 @@ def _system_font(letters: frozenset[str]) -> tuple[str, int] | None:
 
 
 def coordinate_frame(goban: Goban) -> Pixels:
-    """The columns' letters and the rows' numbers, in a border round the board."""
+    """The columns' letters and the rows' numbers, in a border round the board. RGBA, premultiplied."""
     half_x, half_y = (half + COORDINATE_BORDER_MM for half in goban.half_outline_mm)
     image = Image.new("L", (round(2 * half_x * _PIXELS_PER_MM), round(2 * half_y * _PIXELS_PER_MM)))
     labels = []
@@ -70,4 +70,4 @@ def coordinate_frame(goban: Goban) -> Pixels:
     for text, x, y in labels:
         at = (half_x + x) * _PIXELS_PER_MM, (half_y - y) * _PIXELS_PER_MM
         draw.text(at, text, fill=255, font=font, anchor="mm", stroke_width=0.4)
-    return np.asarray(image)[::-1, :, None]
+    return np.array(np.asarray(image)[::-1, :, None] * np.array([0.86, 0.84, 0.76, 0.9]), dtype=np.uint8)

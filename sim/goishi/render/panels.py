@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ INK, FAINT, ACCENT = (240, 234, 220), (176, 170, 156), (236, 186, 102)
 _GLASS = (20, 18, 14, 205)
 _CURVE_COLOURS = [ACCENT, (122, 190, 235), (150, 214, 140), (235, 130, 130), (196, 156, 232), INK]
 _TEXT_PX, _LINE_PX, _PAD_PX = 15, 22, 10
+_LONGEST_TEXT = 8000
 
 
 class Row(NamedTuple):
@@ -32,16 +34,22 @@ class Caption:
     rows: tuple[Row, ...]
     width_px: int = 420
     most_lines: int = 40
+    first_line: int = 0
+
+    @lru_cache(maxsize=8)  # noqa: B019 - captions are values, and scrolling asks again and again
+    def lines(self, scale: float) -> list[tuple[Row, Font]]:
+        lines: list[tuple[Row, Font]] = []
+        for row in self.rows:
+            font = font_for(row.text[:_LONGEST_TEXT], round(_TEXT_PX * scale))
+            first, *rest = _wrap(row.text[:_LONGEST_TEXT], font, self.width_px * scale)
+            lines += [(row._replace(text=first), font), *((Row(text), font) for text in rest)]
+        return lines
 
     def image(self, scale: float) -> Image.Image:
         size, line, pad = (round(length * scale) for length in (_TEXT_PX, _LINE_PX, _PAD_PX))
-        lines: list[tuple[Row, Font]] = []
-        for row in self.rows:
-            font = font_for(row.text, size)
-            first, *rest = _wrap(row.text, font, self.width_px * scale, self.most_lines + 1)
-            lines += [(row._replace(text=first), font), *((Row(text), font) for text in rest)]
+        lines = replace(self, first_line=0).lines(scale)[self.first_line :]
         if len(lines) > self.most_lines:
-            lines[self.most_lines - 1 :] = [(Row("..."), font_for("", size))]
+            lines[self.most_lines - 1 :] = [(Row("... (scroll for more)"), font_for("", size))]
         indent = line if any(row.stone for row in self.rows) else 0
         column = max(font.getlength(row.text) for row, font in lines) + indent + pad
         asides = max(
@@ -161,15 +169,13 @@ def _disc(size: int, colour: tuple[int, int, int]) -> Image.Image:
     return image.reduce(4)
 
 
-def _wrap(text: str, font: Font, width_px: float, most_lines: int) -> list[str]:
+def _wrap(text: str, font: Font, width_px: float) -> list[str]:
     """Break between words, or between any two characters of a script that has no spaces."""
     lines: list[str] = []
-    for paragraph in text[: 200 * most_lines].split("\n"):
+    for paragraph in text.split("\n"):
         lines.append("")
         for piece in re.findall(r"[^\s\u2e80-\uabff\uff00-\uffef]{1,24} *|.", paragraph):
             if lines[-1] and font.getlength(lines[-1] + piece.rstrip()) > width_px:
                 lines.append("")
             lines[-1] += piece
-            if len(lines) > most_lines:
-                return lines[:most_lines]
-    return [line.rstrip() for line in lines[:most_lines]]
+    return [line.rstrip() for line in lines]

@@ -13,6 +13,7 @@ from goishi.model import patterns
 from goishi.model.equipment import Equipment
 from goishi.render import instances, regions
 from goishi.render.camera import Camera, Size
+from goishi.render.decals import Decals
 from goishi.render.furniture import FurniturePainter
 from goishi.render.instances import CENTRE, NEIGHBOURS, Rows
 from goishi.render.resources import Resources, blend_over, set_uniforms
@@ -56,6 +57,7 @@ class Renderer:
         self._frame = resources.keep(context.buffer(reserve=15 * 16, dynamic=True))
         self._shadows = Shadows(resources, equipment)
         self._furniture = FurniturePainter(resources, equipment, self._shadows)
+        self._decals = Decals(resources, equipment)
         self._patterns = resources.texture((patterns.stone_patterns() * 255).astype(np.uint8), repeats=True)
         self._order = resources.keep(context.buffer(reserve=4, dynamic=True))
         program = resources.program(
@@ -75,16 +77,18 @@ class Renderer:
         for target in self._targets.values():
             target.resources.release()
         self._table.release()
+        self._decals.release()
         self._resources.release()
 
     def draw(self, scene: Scene, shot: Shot) -> moderngl.Texture:
         """The picture stays valid until the next call."""
         ids, rows = instances.stone_rows(scene, self.equipment)
+        redecorated = self._decals.prepare(scene)
         changed, stale = None, [(0, 0, *shot.size)]
         if self._last and self._last[0].lifted_bowls == scene.lifted_bowls:
-            old_scene, old_shot, old_ids, old_rows = self._last
+            _, old_shot, old_ids, old_rows = self._last
             changed = _differences(old_ids, old_rows, ids, rows)
-            if old_shot == shot and old_scene.coordinates == scene.coordinates:
+            if old_shot == shot and not redecorated:
                 stale = regions.merged(_on_screen(self._affected_mm(changed), shot), shot.size)
         self._last = scene, shot, ids, rows
 
@@ -162,8 +166,7 @@ class Renderer:
             self._furniture.draw(regions.touching(furniture_boxes, region), scene.lifted_bowls)
             context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
             draw_stones(self._stone_quads, self._order, order[regions.touching(stone_boxes[order], region)])
-            if scene.coordinates:
-                self._furniture.draw_coordinates()
+            self._decals.draw()
             if target.resolved:
                 context.copy_framebuffer(target.resolved, canvas)  # within the scissor
 

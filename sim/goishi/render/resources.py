@@ -16,7 +16,6 @@ class Resources:
     def __init__(self, context: moderngl.Context) -> None:
         self.context = context
         self._owned: list[Any] = []
-        self.corners = self.keep(context.buffer(np.array([-1, -1, 1, -1, -1, 1, 1, 1], "f4")))
 
     def keep(self, made: _Object) -> _Object:
         self._owned.append(made)
@@ -36,7 +35,8 @@ class Resources:
         self, program: moderngl.Program, instances: moderngl.Buffer | None = None
     ) -> moderngl.VertexArray:
         """Two triangles, once or for each stone whose row number is in the buffer."""
-        content = [(self.corners, "2f", "corner"), *([(instances, "i/i", "stone")] if instances else [])]
+        corners = self.keep(self.context.buffer(np.array([-1, -1, 1, -1, -1, 1, 1, 1], "f4")))
+        content = [(corners, "2f", "corner"), *([(instances, "i/i", "stone")] if instances else [])]
         return self.keep(self.context.vertex_array(program, content, mode=moderngl.TRIANGLE_STRIP))
 
     def texture(self, pixels: NDArray[np.uint8], repeats: bool = False) -> moderngl.Texture:

@@ -2,6 +2,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from goishi.model.color import Color
+from goishi.model.marks import Mark
 from goishi.model.pose import Pose
 from goishi.model.stones import Stone
 
@@ -13,5 +14,6 @@ class Scene:
     stones: Sequence[Stone] = ()
     preview: Stone | None = None  # drawn translucent
     marked: int | None = None  # the id of a stone to ring
+    marks: tuple[Mark, ...] = ()
     coordinates: bool = False
     lifted_bowls: Mapping[Color, Pose] = field(default_factory=dict)

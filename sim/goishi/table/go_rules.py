@@ -1,18 +1,19 @@
 from goishi.go.game import Game
 from goishi.go.notation import parse_point, point_name
 from goishi.go.steps import Setup, Step
+from goishi.go.terms import Terms
 from goishi.model.color import Color
-from goishi.model.goban import Goban, Point
 from goishi.table.rules import Change, Spot
 
 
 class GoRules:
     """Go on a grid, as the table sees it."""
 
-    def __init__(self, goban: Goban) -> None:
-        self.game = Game(goban)
-        points = [Point(column, row) for column in range(goban.columns) for row in range(goban.rows)]
-        self._spots = {point: Spot(point_name(point), *goban.position_mm(point)) for point in points}
+    def __init__(self, terms: Terms) -> None:
+        self.game, goban = Game(terms), terms.goban
+        self._spots = {
+            point: Spot(point_name(point), *goban.position_mm(point)) for point in self.game.neighbours
+        }
 
     def play(self, move: str | Step) -> Change:
         """A point's name or `pass` must be legal. A record's step is applied as written."""

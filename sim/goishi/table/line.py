@@ -1,6 +1,6 @@
 """One line of play: its turns, the place reached in it, and the layouts that are known so far."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,11 +10,11 @@ from goishi.model.pose import Pose
 from goishi.model.stones import Stone
 from goishi.table.history import History
 from goishi.table.layout import Layout
+from goishi.table.rearranging import rearrange
 from goishi.table.rules import Rules, Spot
 from goishi.table.setting import Setting
 from goishi.table.spacing import require_fit
 from goishi.table.style import Gesture
-from goishi.table.takeback import take_back
 from goishi.table.turn import Turn, perform
 
 
@@ -24,7 +24,7 @@ class _Entry(NamedTuple):
 
 
 class Line:
-    """It simulates nothing: it hands out jobs, which can run in any process, and learns their results."""
+    """It hands out the physics as jobs, which can run in any process, and learns their results."""
 
     def __init__(self, setting: Setting, rules: Rules) -> None:
         require_fit(setting.equipment)
@@ -57,13 +57,6 @@ class Line:
         self._history.truncate(self.cursor)
         self.cursor += 1
 
-    def load(self, moves: Iterable[Any], gesture: Gesture) -> None:
-        """Add turns at the cursor, and leave it before them."""
-        start = self.cursor
-        for move in moves:
-            self.play(move, gesture)
-        self.seek(start)
-
     def seek(self, cursor: int) -> None:
         if not 0 <= cursor <= len(self):
             raise InputError(f"there is no turn {cursor}: the game has {len(self)}")
@@ -80,11 +73,27 @@ class Line:
             raise IllegalMoveError("there is no move to undo")
         now = self._history.layout(self.cursor)
         self.seek(self.cursor - 1)
-        return partial(take_back, self.setting, now, self.layout(), self.turn(self.cursor).change)
+        earlier = self.layout()
+        captured = {
+            earlier.board[spot].id for spot in self.turn(self.cursor).change.captured if spot in earlier.board
+        }
+        return partial(rearrange, self.setting, now, earlier, captured)
 
     def job(self, number: int) -> Callable[[], tuple[Clip, Layout]]:
-        """Simulates one turn. All those before it must be known."""
-        return partial(perform, self.setting, self._history.layout(number), self.turn(number))
+        """Simulates one turn. All those before it must be known, and if it is known too it ends as before."""
+        known = self._history.layout(number + 1) if number < self.simulated else None
+        return partial(_perform_to, self.setting, self._history.layout(number), self.turn(number), known)
+
+    def simulate(self, number: int) -> Clip:
+        """Run a turn's job here and now."""
+        clip, after = self.job(number)()
+        self.learn(self.turn(number), after)
+        return clip
+
+    def catch_up(self) -> None:
+        """Simulate what is not yet known, as far as the cursor."""
+        while self.simulated < self.cursor:
+            self.simulate(self.simulated)
 
     def learn(self, turn: Turn, after: Layout) -> None:
         """Take a job's result, unless it is known already or its turn has been replaced."""
@@ -100,3 +109,11 @@ class Line:
             kind = self.setting.equipment.kind(color)
             board[spot] = Stone(index, kind, Pose((spot.x_mm, spot.y_mm, kind.shape.height_mm / 2)))
         return Layout(board)
+
+
+def _perform_to(setting: Setting, before: Layout, turn: Turn, known: Layout | None) -> tuple[Clip, Layout]:
+    """Poses that were stored by another version, or on another machine, are not where this one would end."""
+    clip, after = perform(setting, before, turn)
+    if known is None or known == after:
+        return clip, after
+    return clip.followed_by(rearrange(setting, after, known, {stone.id for stone in known.in_lids})), known

@@ -46,7 +46,7 @@ def perform(setting: Setting, before: Layout, turn: Turn) -> tuple[Clip, Layout]
     # The order in which stones enter the engine affects the last digits, so it must not depend on history.
     with World(sorted(before.board.values(), key=lambda stone: stone.id), furniture) as world:
         stage = Stage(world)
-        random = np.random.default_rng([setting.seed, turn.number])
+        random = np.random.default_rng([setting.seed, before.drawn])
         errands = Errands(stage, setting.equipment, furniture, before.lids, random)
         performance = _Performance(setting, before, world, errands, random)
         clip = stage.run(performance.script(turn))

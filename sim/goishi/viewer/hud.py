@@ -11,8 +11,19 @@ from goishi.render.panels import Button, Caption, Panel, Row, Timeline
 from goishi.viewer.mode import Captions, Control
 
 _MARGIN_PX, _GAP_PX = 12, 5
-_CAMERA_HELP = (Row("Drag", "orbit"), Row("Right drag, Shift drag", "pan"), Row("Wheel", "zoom"))
-_KEY_NAMES = {"BRACKETLEFT": "[", "BRACKETRIGHT": "]", "MINUS": "-", "EQUAL": "=", "ESCAPE": "Esc"}
+_CAMERA_HELP = (
+    Row("Drag", "orbit"),
+    Row("Right drag, Shift drag", "pan"),
+    Row("Wheel", "zoom, or scroll a comment"),
+)
+_KEY_NAMES = {
+    "BRACKETLEFT": "[",
+    "BRACKETRIGHT": "]",
+    "MINUS": "-",
+    "EQUAL": "=",
+    "PAGEUP": "Page Up",
+    "PAGEDOWN": "Page Down",
+}
 
 
 class Placed(NamedTuple):
@@ -63,7 +74,9 @@ def lay_out(
         put(timeline, lambda _, tall: (left, bottom + (placed[0].height - tall) // 2))
     if captions.status:
         put(Caption(captions.status), lambda _, tall: (margin, height - margin - tall))
-    if aside := captions.plot or (captions.comment and Caption((Row(captions.comment),), 300, 12)):
+    if aside := captions.plot or (
+        captions.comment and Caption((Row(captions.comment),), 300, 12, captions.comment_line)
+    ):
         put(aside, lambda wide, tall: (width - margin - wide, height - margin - tall))
     if message:
         above = bottom + placed[0].height + 2 * gap

@@ -14,8 +14,8 @@ def has_display() -> bool:
     return sys.platform in ("darwin", "win32") or bool(os.environ.get("DISPLAY"))
 
 
-def run_window(mode: Mode, size: Size, speed: float, volume: float) -> None:
-    """Return when the user closes it."""
+def run_window(mode: Mode, size: Size, speed: float, volume: float) -> list[str]:
+    """When the user closes it, return what its modes had to say as they ended."""
     if not has_display():
         raise GraphicsError(
             "there is no display for a window; `goishi render` and `goishi wobble -o` need none"
@@ -41,6 +41,6 @@ def run_window(mode: Mode, size: Size, speed: float, volume: float) -> None:
     pyglet.clock.schedule_interval(viewer.tick, _TICK_S)
     try:
         pyglet.app.run(None)
+        return viewer.close()  # after an error or a signal, the game counts as cut short
     finally:
-        viewer.close()
         window.close()

@@ -14,7 +14,7 @@ from goishi.render.camera import Camera, Ray, Size, named_view
 from goishi.render.panels import Plot, Row
 from goishi.render.scene import Scene
 
-_MESSAGE_S = 4.0
+_MESSAGE_S = 3.0
 
 Place = tuple[float, float]
 
@@ -31,6 +31,7 @@ class Captions(NamedTuple):
     comment: str = ""
     progress: tuple[float, float] | None = None  # the timeline's position, and how far it is ready
     plot: Plot | None = None
+    comment_line: int = 0  # how far the comment is scrolled
 
 
 class Mode(ABC):
@@ -40,6 +41,8 @@ class Mode(ABC):
     def __init__(self, equipment: Equipment) -> None:
         self.equipment = equipment
         self.paused = False
+        self.successor: Mode | None = None  # set to have the window show another mode
+        self.finished = False  # set to close the window
         self.ray: Ray | None = None  # through the pointer, while it is over the table
         self._message, self._message_until = "", 0.0
 
@@ -53,7 +56,10 @@ class Mode(ABC):
         return self._message if time.monotonic() < self._message_until else ""
 
     def say(self, message: str) -> None:
-        self._message, self._message_until = message[:1].upper() + message[1:], time.monotonic() + _MESSAGE_S
+        self._message, self._message_until = (
+            message[:1].upper() + message[1:],
+            time.monotonic() + _MESSAGE_S + len(message) / 20,
+        )
 
     @property
     @abstractmethod
@@ -94,9 +100,10 @@ class Mode(ABC):
     def scrub(self, share: float) -> None:  # noqa: B027 - only a mode with a timeline needs it
         """The timeline's knob is moved."""
 
-    def open(self, path: Path) -> "Mode":
-        """The mode that shows a file dropped on the window."""
+    def open(self, path: Path) -> None:
+        """A file is dropped on the window."""
         raise InputError("records open in the window of `goishi` or `goishi replay`")
 
-    def close(self) -> None:  # noqa: B027 - only a mode that holds something needs it
-        """It will not be used again."""
+    def close(self) -> str | None:
+        """It ends in good order. Say anything that the user should still know."""
+        return None

@@ -14,7 +14,7 @@ from pyglet.window import key, mouse
 from goishi.errors import GoishiError
 from goishi.files import unused_path, written_whole
 from goishi.render.camera import VIEWS, Camera, Size
-from goishi.render.panels import Button, Timeline
+from goishi.render.panels import Button, Caption, Timeline
 from goishi.render.rig import Rig
 from goishi.viewer import hud
 from goishi.viewer.display import Display
@@ -49,9 +49,11 @@ class Viewer:
         self._pixel: tuple[float, float] | None = None
         self._pressed_at: tuple[float, float] | None = None
         self._drag: Callable[[float, float], None] | None = None
+        self._comment, self._comment_line = "", 0
         self._panels: list[hud.Placed] = []
         self._shown: tuple[Any, ...] | None = None
-        mode.say("press H for help")
+        self._partings: list[str | None] = []
+        mode.say(mode.message or "press H for help")
         window.push_handlers(self)
 
     @property
@@ -64,12 +66,17 @@ class Viewer:
         """Of the panels: the screen's density, but less where the window is too small for them."""
         return round(min(self._window.scale, max(self._size[1] / 720, 0.6)), 1)
 
-    def close(self) -> None:
+    def close(self) -> list[str]:
+        """Return what the modes had to say as they ended."""
         self._speaker.close()
-        self._mode.close()
+        return [parting for parting in [*self._partings, self._mode.close()] if parting]
 
     def tick(self, elapsed_s: float) -> None:
         """Let time pass, and draw only if that changed something."""
+        if self._mode.finished:
+            pyglet.app.exit()
+        if self._mode.successor:
+            self._show(self._mode.successor)
         elapsed_s, mode, size = min(elapsed_s, _LONGEST_FRAME_S), self._mode, self._size
         before = self._rig.camera
         if self._view:
@@ -80,10 +87,13 @@ class Viewer:
         self._aim()
         self._speaker.play(mode.advance(0.0 if mode.paused else elapsed_s * self._speed), self._speed)
 
-        controls = self._controls()
+        controls, captions = self._controls(), mode.captions()
+        if captions.comment != self._comment:
+            self._comment, self._comment_line = captions.comment, 0
+        captions = captions._replace(comment_line=self._comment_line)
         help_ = hud.help_panel(mode.pointer_help, controls) if self._helping else None
         buttons = [control.button for control in controls if control.button]
-        self._panels = hud.lay_out(mode.captions(), buttons, mode.message, help_, size, self._scale)
+        self._panels = hud.lay_out(captions, buttons, mode.message, help_, size, self._scale)
         scene = replace(mode.scene(), coordinates=self._coordinates)
         moving = time.monotonic() - self._moved_at < _STILL_AFTER_S or bool(scene.lifted_bowls)
         frame = scene, self._rig.camera, size, self._panels, self._scale, moving
@@ -184,8 +194,13 @@ class Viewer:
             self._aim()
             self._attempt(self._mode.click)
 
-    def on_mouse_scroll(self, _x: float, _y: float, _across: float, up: float) -> None:
-        self._move_camera(self._rig.camera.zoomed(0.88**up))
+    def on_mouse_scroll(self, x: float, y: float, _across: float, up: float) -> None:
+        placed = self._panel_at(x, y)
+        if placed and isinstance(caption := placed.panel, Caption) and caption.rows[0].text == self._comment:
+            hidden_lines = max(len(caption.lines(self._scale)) - caption.most_lines, 0)
+            self._comment_line = min(max(self._comment_line - round(3 * up), 0), hidden_lines)
+        else:
+            self._move_camera(self._rig.camera.zoomed(0.88**up))
 
     def on_key_press(self, symbol: int, _: int) -> bool:
         self._aim()
@@ -198,7 +213,7 @@ class Viewer:
         return pyglet.event.EVENT_HANDLED
 
     def on_file_drop(self, _x: int, _y: int, paths: list[str]) -> None:
-        self._attempt(lambda: self._show(self._mode.open(Path(paths[0]))))
+        self._attempt(lambda: self._mode.open(Path(paths[0])))
 
     def on_expose(self) -> None:
         self._shown = None
@@ -208,7 +223,7 @@ class Viewer:
         return pyglet.event.EVENT_HANDLED
 
     def _show(self, mode: Mode) -> None:
-        self._mode.close()
+        self._partings.append(self._mode.close())
         self._mode, self._view = mode, mode.first_view
         if mode.equipment != self._display.equipment:
             self._display.release()

@@ -11,9 +11,9 @@ from contextlib import contextmanager
 
 @contextmanager
 def background_workers() -> Iterator[Executor]:
-    """One for the move that the user waits for, and one to run ahead through a record."""
+    """One for the move that the user waits for, one to run ahead through a record, and one for a bot."""
     # A fork would copy the OpenGL driver's threads and locks.
-    workers = ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), _prepare)
+    workers = ProcessPoolExecutor(3, multiprocessing.get_context("spawn"), _prepare)
     try:
         workers.submit(int)
         yield workers

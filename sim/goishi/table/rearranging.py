@@ -1,6 +1,7 @@
-"""Undo, by hand: every stone is carried back to where it lay."""
+"""The hand carries every stone to where another layout has it. This is how undo looks."""
 
 import math
+from collections.abc import Collection
 
 import numpy as np
 
@@ -10,17 +11,16 @@ from goishi.physics.scenery import Furniture
 from goishi.physics.world import World
 from goishi.table.errands import STAGGER_S, Errands
 from goishi.table.layout import Layout
-from goishi.table.rules import Change
 from goishi.table.setting import Setting
 from goishi.table.stage import Script, Stage, together
 
 _LONGEST_SLIDE_MM = 6.0
 
 
-def take_back(setting: Setting, now: Layout, earlier: Layout, change: Change) -> Clip:
-    captured = {earlier.board[spot].id for spot in change.captured if spot in earlier.board}
+def rearrange(setting: Setting, now: Layout, goal: Layout, captured: Collection[int]) -> Clip:
+    """A stone that is not in sight comes from a lid if its id is among the captured, and else from a bowl."""
     lying = {stone.id: stone for stone in now.stones}
-    wanted = {stone.id: stone for stone in earlier.stones}
+    wanted = {stone.id: stone for stone in goal.stones}
     # Everything is carried, so nothing needs to be in the world until the hand takes it.
     with World() as world:
         stage = Stage(world)

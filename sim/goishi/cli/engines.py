@@ -1,0 +1,99 @@
+"""`goishi match` and `goishi gtp`."""
+
+import sys
+import threading
+from pathlib import Path
+
+import click
+
+from goishi.cli import game_options
+from goishi.cli import table_options as options
+from goishi.cli.game_options import PlayerChoice, new_record
+from goishi.cli.reporting import print_fields, print_json, progress, warn
+from goishi.cli.table_options import TableChoice, WindowChoice
+from goishi.errors import EngineError, InputError
+from goishi.go.terms import Terms
+from goishi.model.color import Color
+
+
+@click.command()
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    required=True,
+    help="An SGF file, saved after every move.",
+)
+@game_options.both_players("shapes")
+@game_options.terms_options()
+@options.table_options
+@options.json_option
+def match(output: Path, players: PlayerChoice, terms: Terms, table: TableChoice, as_json: bool) -> None:
+    """Play two bots or engines against each other, with no window."""
+    from goishi.table.match import play_match
+
+    with players.seated(terms, table.seed) as seats, progress("Playing", "move") as bar:
+        if len(seats) < len(Color):
+            raise InputError("a match needs two players that are not human")
+        book = table.book(new_record(terms, seats), warn)
+        book.seek(len(book))
+        book.save(output)
+
+        def after_move() -> None:
+            bar.update()
+            try:
+                book.save(output)
+            except InputError as error:
+                warn(f"move {book.game.moves} is not saved: {error}")
+
+        try:
+            play_match(book, seats, after_move)
+        except EngineError as error:
+            raise EngineError(f"{error}; the game so far is in {output}") from error
+        finally:
+            book.save(output)
+    (print_json if as_json else print_fields)(
+        {"file": str(output), "result": book.result, "moves": book.game.moves}
+    )
+
+
+@click.command()
+@game_options.player_options(
+    click.option(
+        "--player",
+        "black",
+        metavar="PLAYER",
+        default="montecarlo",
+        help="random, shapes, montecarlo or gtp:COMMAND.",
+    )
+)
+@game_options.terms_options(handicap=False)
+@click.option("--window", "shown", is_flag=True, help="Show the game with physical stones.")
+@options.table_options
+@options.window_options
+def gtp(players: PlayerChoice, terms: Terms, shown: bool, table: TableChoice, window: WindowChoice) -> None:
+    """Be a GTP engine on standard input and output, for Sabaki, GoGui and the like."""
+    from goishi.servers.gtp import GtpServer
+
+    with players.seated(terms, table.seed) as seats:
+        if not seats:
+            raise InputError("an engine's player cannot be human")
+        server = GtpServer(terms, seats[Color.BLACK])
+        # A stream of its own, which a thread can still be reading when the program ends.
+        requests = open(sys.stdin.fileno(), encoding="utf-8", errors="replace", closefd=False)  # noqa: SIM115
+        if not (shown and (opening := server.situation)):
+            server.serve(requests, sys.stdout)
+            return
+
+        from goishi.viewer.launch import run_window
+        from goishi.viewer.mirror_mode import MirrorMode
+        from goishi.viewer.workers import background_workers
+
+        serving = threading.Thread(target=server.serve, args=(requests, sys.stdout), daemon=True)
+        serving.start()
+        with background_workers() as workers:
+            mode = MirrorMode(
+                lambda: server.situation, lambda record: table.book(record, warn), workers, opening
+            )
+            run_window(mode, window.resolution, window.speed, window.volume)
+        serving.join()  # the controller's game goes on if only the window was closed

@@ -1,0 +1,106 @@
+"""The options that say which game it is: a record, or the terms and players of a new one."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import click
+
+from goishi.cli.bundles import Decorator, bundle
+from goishi.cli.reporting import warn
+from goishi.cli.values import NUMBER, Parsed
+from goishi.go.game import Game
+from goishi.go.notation import parse_board
+from goishi.go.rulesets import RULESETS, find_ruleset
+from goishi.go.terms import Terms
+from goishi.model.color import Color
+from goishi.model.goban import Goban
+from goishi.records.reading import read_record
+from goishi.records.record import Record
+
+if TYPE_CHECKING:
+    from goishi.players.seats import Seats
+
+_BOARD = Parsed("size", parse_board)
+
+
+@dataclass(frozen=True)
+class RecordChoice:
+    encoding: str | None
+    game: int | None
+    board: Goban | None
+
+    def open(self, path: str, move: int | None = None) -> tuple[Record, Game]:
+        """Read and replay it as far as a move, and pass on what is doubtful about it."""
+        record = read_record(path, self.encoding, self.game, self.board).until(move)
+        for warning in record.warnings:
+            warn(f"{path}: {warning}")
+        return record, record.replay(lambda warning: warn(f"{path}: {warning}"))
+
+
+@dataclass(frozen=True)
+class PlayerChoice:
+    think: float
+    engine_timeout: float
+    black: str
+    white: str = "human"
+
+    def seated(self, terms: Terms, seed: int | None) -> "AbstractContextManager[Seats]":
+        from goishi.players.seats import Casting
+
+        casting = Casting(seed or 0, self.think, self.engine_timeout)
+        return casting.seated({Color.BLACK: self.black, Color.WHITE: self.white}, terms)
+
+
+def new_record(terms: Terms, seats: "Seats") -> Record:
+    return Record.new(terms, *(seats[color].name if color in seats else None for color in Color))
+
+
+record_options = bundle(
+    "source",
+    RecordChoice,
+    click.option("--game", type=click.IntRange(min=1), metavar="N", help="Of a file that holds several."),
+    click.option("--encoding", metavar="NAME", help="Of a record that does not name its own."),
+    click.option("--board", type=_BOARD, help="For a diagram that shows only a part of it."),
+)
+board_option = click.option("--board", type=_BOARD, default="19", help="19, or columns by rows: 9x13.")
+
+
+def terms_options(handicap: bool = True) -> Decorator:
+    handicap_options = (
+        click.option(
+            "--handicap", type=click.IntRange(min=0), metavar="N", default=0, help="Stones for Black."
+        ),
+        click.option(
+            "--free-handicap", is_flag=True, help="Black places them anywhere, and not on the stars."
+        ),
+    )
+    return bundle(
+        "terms",
+        Terms.usual,
+        board_option,
+        click.option(
+            "--rules", type=Parsed("name", find_ruleset), default="japanese", help=f"{', '.join(RULESETS)}."
+        ),
+        click.option("--komi", type=NUMBER, help="[default: the rules' own, or 0.5 with a handicap]"),
+        *(handicap_options if handicap else ()),
+    )
+
+
+def player_options(*seats: Decorator) -> Decorator:
+    return bundle(
+        "players",
+        PlayerChoice,
+        *seats,
+        click.option("--think", type=NUMBER, metavar="S", default=1.0, help="montecarlo's time for a move."),
+        click.option(
+            "--engine-timeout", type=NUMBER, metavar="S", default=120.0, help="For one command to an engine."
+        ),
+    )
+
+
+def both_players(default: str) -> Decorator:
+    help_ = "human, random, shapes, montecarlo or gtp:COMMAND."
+    return player_options(
+        *(click.option(f"--{color}", metavar="PLAYER", default=default, help=help_) for color in Color)
+    )

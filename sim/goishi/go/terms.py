@@ -1,0 +1,33 @@
+from dataclasses import dataclass, field
+from typing import Self
+
+from goishi.errors import require_between
+from goishi.go.rulesets import JAPANESE, Ruleset
+from goishi.model.goban import Goban
+
+MAX_KOMI = 1000
+_HANDICAP_KOMI = 0.5
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What is agreed before a game."""
+
+    goban: Goban = field(default_factory=Goban)
+    ruleset: Ruleset = JAPANESE
+    komi: float = JAPANESE.komi
+    handicap: int = 0
+    free_handicap: bool = False  # Black places it by playing that many moves in a row
+
+    def __post_init__(self) -> None:
+        require_between("komi", self.komi, -MAX_KOMI, MAX_KOMI)
+        require_between("handicap", self.handicap, 0, self.goban.columns * self.goban.rows - 1, "stones")
+
+    @classmethod
+    def usual(
+        cls, board: Goban, rules: Ruleset, komi: float | None, handicap: int = 0, free_handicap: bool = False
+    ) -> Self:
+        """With no komi given, it is the rules' own, or half a point in a handicap game."""
+        if komi is None:
+            komi = _HANDICAP_KOMI if handicap else rules.komi
+        return cls(board, rules, komi, handicap, free_handicap and handicap >= 2)

@@ -1,0 +1,119 @@
+"""The built-in players. They are weak."""
+
+import random
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice, product
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import convolve
+
+from goishi.errors import IllegalMoveError
+from goishi.go.game import Game
+from goishi.go.scoring import score
+from goishi.model.color import Color
+from goishi.model.goban import Point
+from goishi.players.player import Choice, Player, Situation
+from goishi.players.playouts import Playouts
+
+# A game between bots is passed out after this many moves for each point of the board.
+_LONGEST_GAME = 4
+_CANDIDATES = 16
+
+
+@dataclass
+class RandomBot(Player):
+    """Any sensible move. The other bots only choose among these."""
+
+    seed: int = 0
+    name: str = "Goishi random"
+
+    def choose(self, situation: Situation) -> Choice:
+        game = situation.game()
+        draw = random.Random(f"{self.seed} {len(situation.steps)}")
+        ahead = (score(game).lead > 0) == (game.to_play is Color.BLACK) if game.passes else False
+        if ahead or game.moves > _LONGEST_GAME * len(game.neighbours):
+            return None
+        points = [point for point in game.neighbours if point not in game.stones]
+        draw.shuffle(points)
+        return self._pick(game, points, draw)
+
+    def _pick(self, game: Game, points: list[Point], draw: random.Random) -> Point | None:
+        """From the empty points, which come shuffled."""
+        return next(_sensible(game, points), None)
+
+
+def _sensible(game: Game, points: Iterable[Point]) -> Iterator[Point]:
+    """Those that are legal, and neither fill an eye of one's own, commit suicide nor repeat a position."""
+    color, playouts = game.to_play, Playouts(game)
+    for point in points:
+        if playouts.is_eye(point, color) and not game.handicap_to_place:
+            continue
+        try:
+            game.play(point, color)
+        except IllegalMoveError:
+            continue
+        sound = point in game.stones and not game.repeats
+        game.undo()
+        if sound:
+            yield point
+
+
+def _kernel(*offsets: tuple[int, int]) -> NDArray[np.int64]:
+    kernel = np.zeros((9, 9), dtype=np.int64)
+    for (a, b), sign_a, sign_b in product(offsets, (1, -1), (1, -1)):
+        kernel[4 + sign_a * a, 4 + sign_b * b] = kernel[4 + sign_b * b, 4 + sign_a * a] = 1
+    return kernel
+
+
+_SHAPES = _kernel((2, 0), (3, 0), (4, 0), (2, 1), (3, 1))  # the three jumps and the two knight's moves
+_CONTACT = _kernel((1, 0), (1, 1))
+
+
+@dataclass
+class ShapesBot(RandomBot):
+    """A point that makes a good shape for both sides, and failing that any that is open."""
+
+    name: str = "Goishi shapes"
+
+    def _pick(self, game: Game, points: list[Point], draw: random.Random) -> Point | None:
+        stones = np.zeros((2, game.goban.columns, game.goban.rows), dtype=np.int64)
+        for point, color in game.stones.items():
+            stones[int(color is Color.WHITE), *point] = 1
+        open_ = np.zeros_like(stones[0], dtype=bool)
+        open_[2:-2, 2:-2] = True
+        open_ &= convolve(stones.sum(axis=0), _CONTACT, mode="constant") == 0
+        interest = open_ * (1 + sum(convolve(side, _SHAPES, mode="constant") > 0 for side in stones))
+        return next(_sensible(game, sorted(points, key=lambda point: -interest[point])), None)
+
+
+@dataclass
+class MonteCarloBot(RandomBot):
+    """Plays random games from a few candidates, and drops the worse half of them again and again."""
+
+    name: str = "Goishi montecarlo"
+    think_s: float = 1.0
+
+    def _pick(self, game: Game, points: list[Point], draw: random.Random) -> Point | None:
+        color, goban, playouts = game.to_play, game.goban, Playouts(game)
+        near = [p for p in points if any(game.stones.get(n) is color.opponent for n in game.neighbours[p])]
+        away = [
+            p
+            for p in points
+            if p not in near and 2 <= p.column < goban.columns - 2 and 2 <= p.row < goban.rows - 2
+        ]
+        ordered = dict.fromkeys([*near[: _CANDIDATES // 2], *away[: _CANDIDATES // 2], *points])
+        wins = dict.fromkeys(islice(_sensible(game, ordered), _CANDIDATES), 0.0)
+        rounds = (len(wins) - 1).bit_length()
+        while len(wins) > 1:
+            deadline = time.monotonic() + self.think_s / rounds
+            while True:
+                for point in wins:
+                    lead = playouts.lead_after(point, color, draw)
+                    wins[point] += (lead > 0) + lead / 1000  # the margin breaks ties
+                if time.monotonic() >= deadline:
+                    break
+            wins = dict(sorted(wins.items(), key=lambda item: -item[1])[: (len(wins) + 1) // 2])
+        return next(iter(wins), None)

@@ -1,0 +1,128 @@
+"""A conversation with an engine's process, in GTP as engines really speak it."""
+
+import contextlib
+import io
+import os
+import queue
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, NoReturn
+
+from goishi.errors import EngineError
+from goishi.records.tree import printable
+
+_LONGEST_LINE = 10_000
+_MOST_LINES = 5_000  # in one reply, with any noise before it
+_REPLY = re.compile(r"([=?])[0-9]*(?:\s(.*))?")
+
+
+class RefusedError(EngineError):
+    """The engine answered a command with a failure, and is still well."""
+
+
+class GtpConnection:
+    def __init__(self, arguments: list[str], patience_s: float) -> None:
+        self._label, self._patience_s = Path(arguments[0]).name, patience_s
+        # Debian keeps GNU Go in a folder that is not on every PATH.
+        program = shutil.which(arguments[0]) or shutil.which(arguments[0], path="/usr/games") or arguments[0]
+        pipe = subprocess.PIPE
+        try:
+            # In a session of its own, Ctrl-C does not reach it, and its children can be ended with it.
+            self._process = subprocess.Popen(
+                [program, *arguments[1:]],
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                bufsize=0,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise EngineError(f"cannot start the engine {arguments[0]!r}: {error.strerror}") from error
+        self._lines: queue.Queue[str | None] = queue.Queue(2 * _MOST_LINES)
+        self._last_words = ""
+        self._closed = threading.Lock()
+        self._readers = [
+            threading.Thread(target=read, args=(stream,), daemon=True)
+            for read, stream in (
+                (self._read_replies, self._process.stdout),
+                (self._read_errors, self._process.stderr),
+            )
+        ]
+        for reader in self._readers:
+            reader.start()
+
+    def ask(self, command: str) -> str:
+        with contextlib.suppress(OSError, ValueError):  # if it has died, the missing reply says so
+            self._send(command)
+        deadline, reply, body = time.monotonic() + self._patience_s, None, []
+        for _ in range(_MOST_LINES):
+            try:
+                line = self._lines.get(timeout=max(deadline - time.monotonic(), 0))
+            except queue.Empty:
+                hint = (
+                    "; GNU Go needs --mode gtp"
+                    if command == "protocol_version"
+                    else "; --engine-timeout allows longer"
+                )
+                self.fail(f"did not answer {command!r} within {self._patience_s:g} s{hint}")
+            if line is None:
+                self._lines.put(None)
+                self._readers[1].join(0.5)
+                self.fail(
+                    f"stopped at {command!r}" + (f", saying: {self._last_words}" if self._last_words else "")
+                )
+            if not reply:
+                reply = _REPLY.fullmatch(line)
+            elif line:
+                body.append(line)
+            else:
+                text = " ".join([reply[2] or "", *body]).strip()
+                if reply[1] == "?":
+                    raise RefusedError(f"the engine {self._label} refused {command!r}: {text[:200]}")
+                return text
+        return self.fail(f"babbles: {_MOST_LINES:,} lines came with no answer to {command!r}")
+
+    def fail(self, what: str) -> NoReturn:
+        self.close()
+        raise EngineError(f"the engine {self._label} {what}")
+
+    def close(self) -> None:
+        if not self._closed.acquire(blocking=False):
+            return
+        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+            self._send("quit")
+            self._process.wait(0.5)
+        with contextlib.suppress(OSError):
+            if sys.platform == "win32":
+                self._process.kill()
+            else:
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+
+    def _send(self, command: str) -> None:
+        assert self._process.stdin
+        self._process.stdin.write(f"{command}\n".encode())
+
+    def _read_replies(self, stream: IO[bytes]) -> None:
+        with contextlib.suppress(queue.Full):
+            for line in _lines_of(stream):
+                self._lines.put_nowait(line)
+            self._lines.put_nowait(None)
+
+    def _read_errors(self, stream: IO[bytes]) -> None:
+        """An engine blocks once this pipe is full."""
+        for line in _lines_of(stream):
+            self._last_words = line[:200] or self._last_words
+
+
+def _lines_of(stream: IO[bytes]) -> Iterator[str]:
+    with io.BufferedReader(stream) as buffered:  # type: ignore[type-var]
+        while line := buffered.readline(_LONGEST_LINE):
+            yield printable(line.decode(errors="replace").encode()).strip()

@@ -1,0 +1,45 @@
+from abc import ABC, abstractmethod
+from typing import Literal, NamedTuple
+
+from goishi.go.game import Game
+from goishi.go.steps import Step
+from goishi.go.terms import Terms
+from goishi.model.color import Color
+from goishi.model.goban import Point
+
+RESIGN: Literal["resign"] = "resign"
+
+Choice = Point | None | Literal["resign"]  # None is a pass
+
+
+class Situation(NamedTuple):
+    """A game as it stands, in a form that can be handed to another thread or process."""
+
+    terms: Terms
+    steps: tuple[Step, ...]
+    to_play: Color
+
+    @classmethod
+    def of(cls, game: Game, to_play: Color | None = None) -> "Situation":
+        return cls(game.terms, tuple(game.steps), to_play or game.to_play)
+
+    def game(self) -> Game:
+        game = Game.after(self.terms, self.steps)
+        game.to_play = self.to_play
+        return game
+
+
+class Player(ABC):
+    name: str
+    computes = True  # its thinking is Python's own work, and it can be sent to another process to do it
+
+    @abstractmethod
+    def choose(self, situation: Situation) -> Choice:
+        """A legal move. A player that fails raises EngineError."""
+
+    def dead_stones(self, situation: Situation) -> set[Point] | None:
+        """Its opinion of a finished game, if it has one."""
+        return None
+
+    def close(self) -> None:  # noqa: B027 - only an engine holds anything
+        """It can be called from any thread, and more than once."""

@@ -1,0 +1,89 @@
+"""Random games, on a board made for speed: a flat list with a border."""
+
+import random
+
+from goishi.go.game import Game
+from goishi.model.color import Color
+from goishi.model.goban import Point
+
+_EMPTY, _BLACK, _WHITE, _BORDER = range(4)
+_SIDES = {Color.BLACK: _BLACK, Color.WHITE: _WHITE}
+
+
+class Playouts:
+    def __init__(self, game: Game) -> None:
+        self._stride = stride = game.goban.columns + 1
+        self._cells = [_BORDER] * (stride * (game.goban.rows + 2) + 1)
+        for point in game.neighbours:
+            self._cells[self._index(point)] = _SIDES[game.stones[point]] if point in game.stones else _EMPTY
+        self._beside = [(at - 1, at + 1, at - stride, at + stride) for at in range(len(self._cells))]
+        self._komi = game.terms.komi + game.terms.ruleset.compensation(game.terms.handicap)
+
+    def is_eye(self, point: Point, color: Color) -> bool:
+        return self._is_eye(self._cells, self._index(point), _SIDES[color])
+
+    def lead_after(self, point: Point, color: Color, draw: random.Random) -> float:
+        """That colour's lead by area, when it plays here and both sides play on at random."""
+        cells, side = self._cells.copy(), _SIDES[color]
+        empty = [at for at, cell in enumerate(cells) if cell == _EMPTY]
+        empty.remove(self._index(point))
+        taken = self._play(cells, self._index(point), side) or []
+        empty += taken
+        passes = 0
+        for _ in range(2 * len(cells)):
+            side, start = 3 - side, int(draw.random() * len(empty))
+            ko = taken[0] if len(taken) == 1 else 0  # a snapback is barred too, which costs little
+            for offset in range(start - len(empty), start):
+                at = empty[offset]
+                if (
+                    at != ko
+                    and not self._is_eye(cells, at, side)
+                    and (result := self._play(cells, at, side)) is not None
+                ):
+                    empty[offset] = empty[-1]
+                    empty[-1:] = taken = result
+                    passes = 0
+                    break
+            else:
+                taken, passes = [], passes + 1
+                if passes == 2:
+                    break
+        owners = cells + [min(cells[near] or _BORDER for near in self._beside[at]) for at in empty]
+        lead = owners.count(_BLACK) - owners.count(_WHITE) - self._komi
+        return lead if color is Color.BLACK else -lead
+
+    def _index(self, point: Point) -> int:
+        return (point.row + 1) * self._stride + point.column + 1
+
+    def _is_eye(self, cells: list[int], at: int, side: int) -> bool:
+        """Surrounded by one side, and not made false by the diagonals."""
+        for near in self._beside[at]:
+            if cells[near] != side and cells[near] != _BORDER:
+                return False
+        corners = [
+            cells[at + across + along] for across in (1, -1) for along in (self._stride, -self._stride)
+        ]
+        return corners.count(3 - side) + (_BORDER in corners) < 2
+
+    def _play(self, cells: list[int], at: int, side: int) -> list[int] | None:
+        """The stones that it takes, or None for suicide, which is not played."""
+        cells[at], taken = side, []
+        for near in self._beside[at]:
+            if cells[near] == 3 - side:
+                for stone in self._dead_group(cells, near):
+                    cells[stone] = _EMPTY
+                    taken.append(stone)
+        if not taken and self._dead_group(cells, at):
+            cells[at] = _EMPTY
+            return None
+        return taken
+
+    def _dead_group(self, cells: list[int], start: int) -> list[int]:
+        side, group = cells[start], [start]
+        for stone in group:
+            for near in self._beside[stone]:
+                if cells[near] == _EMPTY:
+                    return []
+                if cells[near] == side and near not in group:
+                    group.append(near)
+        return group

@@ -1,0 +1,67 @@
+"""Players by name."""
+
+import os
+import shlex
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from goishi.errors import InputError, require_between
+from goishi.go.terms import Terms
+from goishi.model.color import Color
+from goishi.model.goban import Point
+from goishi.players.bots import MonteCarloBot, RandomBot, ShapesBot
+from goishi.players.gtp_engine import GtpEngine
+from goishi.players.player import Player, Situation
+
+Seats = Mapping[Color, Player]  # a colour that is missing is played by a person
+
+
+@dataclass(frozen=True)
+class Casting:
+    seed: int = 0
+    think_s: float = 1.0  # montecarlo's time for a move
+    patience_s: float = 120.0  # how long an engine may take over one command
+
+    def __post_init__(self) -> None:
+        require_between("time to think", self.think_s, 0, 600, "s")
+        require_between("engine's timeout", self.patience_s, 0.1, 86_400, "s")
+
+    @contextmanager
+    def seated(self, names: Mapping[Color, str], terms: Terms) -> Iterator[Seats]:
+        """No engine's process outlives the block."""
+        with ExitStack() as stack:
+            seats = {}
+            for color, name in names.items():
+                if player := self._player(name):
+                    seats[color] = player
+                    stack.callback(player.close)
+                if isinstance(player, GtpEngine):
+                    player.greet(terms)
+            yield seats
+
+    def _player(self, name: str) -> Player | None:
+        kind, _, command = name.partition(":")
+        match kind.strip().lower(), command.strip():
+            case "human", "":
+                return None
+            case "random", "":
+                return RandomBot(self.seed)
+            case "shapes", "":
+                return ShapesBot(self.seed)
+            case "montecarlo", "":
+                return MonteCarloBot(self.seed, think_s=self.think_s)
+            case "gtp", command if command:
+                try:
+                    # A Windows path is full of backslashes that escape nothing.
+                    arguments = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+                except ValueError as error:
+                    raise InputError(f"cannot split the engine's command {command!r}: {error}") from error
+                return GtpEngine(arguments, self.patience_s)
+        raise InputError(f"a player is human, random, shapes, montecarlo or gtp:COMMAND, not {name!r}")
+
+
+def proposed_dead(seats: Seats, situation: Situation) -> set[Point]:
+    """The first opinion that any player has."""
+    opinions = (player.dead_stones(situation) for player in seats.values())
+    return next((opinion for opinion in opinions if opinion is not None), set())

@@ -1,0 +1,110 @@
+"""What a node means on a board: its points, its step and its markup."""
+
+from collections.abc import Iterable
+from functools import cache
+from itertools import product
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from sgfmill import sgf_grammar
+
+from goishi.errors import InputError
+from goishi.go.steps import Move, Setup, Step
+from goishi.model.color import Color
+from goishi.model.goban import Goban, Point
+from goishi.model.marks import Symbol
+from goishi.records.tree import Node, printable
+
+COLORS = {"B": Color.BLACK, "W": Color.WHITE}
+LETTERS = {color: letter for letter, color in COLORS.items()}
+SETUP = {"AE": None, "AB": Color.BLACK, "AW": Color.WHITE}
+TERRITORY = {Color.BLACK: "TB", Color.WHITE: "TW"}
+_SYMBOLS = {
+    "TB": Symbol.BLACK_TERRITORY,
+    "TW": Symbol.WHITE_TERRITORY,
+    "SL": Symbol.SQUARE,
+    "SQ": Symbol.SQUARE,
+    "CR": Symbol.CIRCLE,
+    "TR": Symbol.TRIANGLE,
+    "MA": Symbol.CROSS,
+    "M": Symbol.CROSS,
+}
+
+
+class Markup(NamedTuple):
+    symbol: Symbol
+    point: Point
+    text: str = ""
+    end: Point | None = None  # of a line or an arrow
+
+
+def sgf_point(point: Point | None, goban: Goban) -> str:
+    return ascii_lowercase[point.column] + ascii_lowercase[goban.rows - 1 - point.row] if point else ""
+
+
+def write_step(node: Node, step: Step, goban: Goban) -> Node:
+    if isinstance(step, Move):
+        node.set(LETTERS[step.color], sgf_point(step.point, goban))
+        return node
+    for name, color in SETUP.items():
+        write_points(node, name, (point for point, held in step.points.items() if held is color), goban)
+    node.set("PL", step.to_play and LETTERS[step.to_play])
+    return node
+
+
+def write_points(node: Node, name: str, points: Iterable[Point], goban: Goban) -> None:
+    node.set(name, *(sgf_point(point, goban) for point in points))
+
+
+def read_step(node: Node, goban: Goban) -> Step:
+    """A node with no move is a set-up, perhaps of nothing."""
+    for name, color in COLORS.items():
+        if values := node.properties.get(name):
+            return Move(color, _point(values[0], goban) if values[0] else None)
+    points = {point: color for name, color in SETUP.items() for point in _points(node, name, goban)}
+    turn = (node.text("PL") or "").upper()
+    return Setup(points, COLORS.get({"1": "B", "2": "W"}.get(turn, turn)))
+
+
+def read_markup(node: Node, goban: Goban) -> list[Markup]:
+    """A mark that is not on the board is left out."""
+    table = _point_table(goban)
+    marks = []
+    for name, symbol in _SYMBOLS.items():
+        try:
+            marks += [Markup(symbol, point) for point in _points(node, name, goban)]
+        except InputError:
+            continue
+    lettered = zip(node.properties.get("L", []), ascii_lowercase, strict=False)
+    marks += [Markup(Symbol.LABEL, table[value], letter) for value, letter in lettered if value in table]
+    for name, symbol in (("LB", Symbol.LABEL), ("LN", Symbol.LINE), ("AR", Symbol.ARROW)):
+        for start, _, rest in (value.partition(b":") for value in node.properties.get(name, [])):
+            if start in table and symbol is Symbol.LABEL:
+                marks.append(Markup(symbol, table[start], printable(sgf_grammar.simpletext_value(rest))))
+            elif start in table and rest in table:
+                marks.append(Markup(symbol, table[start], end=table[rest]))
+    return marks
+
+
+def _points(node: Node, name: str, goban: Goban) -> list[Point]:
+    """Each value is one point, or all those between two corners."""
+    points: dict[Point, None] = {}
+    for value in dict.fromkeys(filter(None, node.properties.get(name, []))):
+        corners = [_point(letters, goban) for letters in value.split(b":", 1)]
+        spans = (range(min(along), max(along) + 1) for along in zip(*corners, strict=True))
+        points |= dict.fromkeys(Point(*at) for at in product(*spans))
+    return list(points)
+
+
+def _point(letters: bytes, goban: Goban) -> Point:
+    if point := _point_table(goban).get(letters):
+        return point
+    if len(letters) == 2 and letters.isalpha():
+        raise InputError(f"[{letters.decode()}] is outside the {goban.columns} × {goban.rows} board")
+    raise InputError(f"{letters.decode()[:20]!r} is not an SGF point")
+
+
+@cache
+def _point_table(goban: Goban) -> dict[bytes, Point]:
+    points = (Point(*at) for at in product(range(goban.columns), range(goban.rows)))
+    return {sgf_point(point, goban).encode(): point for point in points}

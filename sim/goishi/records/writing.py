@@ -1,0 +1,29 @@
+"""From a record to a file."""
+
+from pathlib import Path
+
+from goishi.errors import InputError
+from goishi.files import written_whole
+from goishi.records.diagram import format_diagram
+from goishi.records.record import Record
+from goishi.records.sgf import format_sgf
+from goishi.records.tree import Node
+
+
+def write_games(path: str | Path, roots: list[Node]) -> None:
+    """SGF, with every variation, comment and unknown property."""
+    with written_whole(Path(path)) as stream:
+        stream.write(format_sgf(roots))
+
+
+def write_record(path: str | Path, record: Record) -> None:
+    """The whole game as `.sgf`, or the position at the end of its line as a `.txt` diagram."""
+    match Path(path).suffix.lower():
+        case ".sgf":
+            write_games(path, [record.root])
+        case ".txt":
+            game = record.replay()
+            with written_whole(Path(path)) as stream:
+                stream.write(f"{format_diagram(game)}\n{game.to_play.title()} to play\n".encode())
+        case _:
+            raise InputError(f"{path} must end in .sgf, or in .txt for a diagram")

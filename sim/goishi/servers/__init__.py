@@ -1,0 +1,1 @@
+"""Goishi as a service to other programs."""

@@ -1,0 +1,147 @@
+"""What a saved game keeps of its table, in private SGF properties. docs/records.md describes the format."""
+
+import json
+import math
+from dataclasses import asdict, replace
+from typing import Any
+
+from goishi.errors import InputError
+from goishi.model.color import Color
+from goishi.model.equipment import Equipment
+from goishi.model.goban import Goban
+from goishi.model.materials import Finish, Material
+from goishi.model.pose import Pose
+from goishi.model.stones import Stone, StoneKind
+from goishi.records.tree import Node, printable
+from goishi.table.layout import LID_CAPACITY, Layout, Prisoners
+from goishi.table.rules import Change, Spot
+from goishi.table.setting import Setting
+from goishi.table.spacing import require_fit
+from goishi.table.style import Gesture, Style
+from goishi_meshes import Biconvex
+
+FORMAT_VERSION = 1
+VERSION, SETTING, GESTURE, POSES = "XGV", "XGS", "XGG", "XGP"
+
+_MOST_TILT_DEG = 12.0
+_MOST_OVERLAP_MM = 0.3  # of the spheres that hold two stones
+
+
+def write_setting(root: Node, setting: Setting) -> None:
+    equipment = setting.equipment
+    stones = {
+        color.value: asdict(equipment.kind(color).shape) | asdict(equipment.kind(color).material)
+        for color in Color
+    }
+    fields = {
+        "seed": setting.seed,
+        **asdict(setting.style),
+        "floor_board": bool(equipment.goban.legs_mm),
+        **stones,
+    }
+    root.set(VERSION, FORMAT_VERSION)
+    root.set(SETTING, json.dumps(fields, separators=(",", ":")))
+
+
+def read_setting(root: Node, goban: Goban) -> Setting | None:
+    """None if the game was not saved by Goishi."""
+    if not (version := root.text(VERSION)):
+        return None
+    if version != str(FORMAT_VERSION):
+        raise InputError(
+            f"its table is stored in version {version[:10]} of the format, which this Goishi cannot read"
+        )
+    try:
+        fields = json.loads(root.paragraphs(SETTING))
+        black, white = (_kind(fields[color], color) for color in Color)
+        equipment = Equipment(goban.on_legs() if fields["floor_board"] else goban, black, white)
+        require_fit(equipment)
+        return Setting(equipment, Style(fields["scatter"], fields["reach_bias"]), int(fields["seed"]))
+    except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError) as error:
+        raise InputError(f"its stored equipment is damaged ({error})") from error
+
+
+def _kind(fields: dict[str, Any], color: Color) -> StoneKind:
+    shape = Biconvex(*(fields.pop(name) for name in ("width_mm", "height_mm", "bevel_mm")))
+    name, finish = printable(str(fields.pop("name")).encode()), Finish(fields.pop("finish"))
+    return StoneKind(shape, Material(name, finish, **fields), color)
+
+
+def read_gesture(node: Node) -> Gesture | None:
+    return next((gesture for gesture in Gesture if gesture == node.text(GESTURE)), None)
+
+
+def write_poses(node: Node, before: Layout, after: Layout) -> None:
+    """Those of the stones that the turn moved, to the last digit."""
+    earlier = {stone.id: stone for stone in before.stones}
+    moved = [stone for stone in after.stones if earlier.get(stone.id) != stone]
+    node.set(
+        POSES,
+        *([" ".join(map(repr, [s.id, *s.pose.position_mm, *s.pose.quaternion])) for s in moved] or [""]),
+    )
+
+
+def read_poses(node: Node, before: Layout, change: Change, equipment: Equipment) -> Layout | None:
+    """The layout after a turn, or None if it was not stored."""
+    if POSES not in node.properties:
+        return None if any(change[:3]) else before
+    poses = dict(_pose(value) for value in node.properties[POSES] if value)
+    board = {spot: stone for spot, stone in before.board.items() if spot not in change.cleared}
+    for stone_id, (spot, color) in enumerate(change.placed, before.drawn):
+        board[spot] = Stone(stone_id, equipment.kind(color), Pose((math.inf,) * 3))
+    lids = dict(before.lids)
+    captured = {stone.id: stone for stone in map(board.pop, change.captured)}
+    for stone_id in [
+        *(stone_id for stone_id in poses if stone_id in captured),
+        *(captured.keys() - poses.keys()),
+    ]:
+        stone = captured[stone_id]
+        captor = stone.kind.color.opponent
+        shown, hidden = lids[captor]
+        if pose := poses.pop(stone_id, None):
+            lid = equipment.lids[captor]
+            if (
+                not lid.holds(pose.position_mm)
+                or pose.position_mm[2] > lid.lip_z_mm + 60
+                or len(shown) >= LID_CAPACITY
+            ):
+                raise InputError("a captured stone is not in its lid")
+            lids[captor] = Prisoners((*shown, stone._replace(pose=pose)), hidden)
+        else:
+            lids[captor] = Prisoners(shown, hidden + 1)
+    moved = [spot for spot, stone in board.items() if stone.id in poses or stone.id >= before.drawn]
+    board |= {spot: board[spot]._replace(pose=poses.pop(board[spot].id, board[spot].pose)) for spot in moved}
+    after = replace(before, board=board, lids=lids, drawn=before.drawn + len(change.placed))
+    for spot in moved:
+        _require_possible(after, spot, equipment.goban)
+    return after
+
+
+def _pose(value: bytes) -> tuple[int, Pose]:
+    try:
+        stone_id, *numbers = value.split()
+        x, y, z, qx, qy, qz, qw = map(float, numbers)
+        if abs(math.hypot(qx, qy, qz, qw) - 1) < 1e-6 and math.isfinite(x + y + z):
+            return int(stone_id), Pose((x, y, z), (qx, qy, qz, qw))
+    except ValueError:
+        pass
+    raise InputError(f"{value.decode()[:30]!r} is not a pose")
+
+
+def _require_possible(layout: Layout, spot: Spot, goban: Goban) -> None:
+    _, kind, pose = stone = layout.board[spot]
+    x, y, z = pose.position_mm
+    if not math.hypot(x - spot.x_mm, y - spot.y_mm) <= min(goban.spacing_mm) / 4:
+        raise InputError(f"{spot.name} is not on its point")
+    if (
+        pose.tilt_deg > _MOST_TILT_DEG
+        or abs(z - kind.shape.standing_height_mm(math.radians(pose.tilt_deg))) > 0.05
+    ):
+        raise InputError(f"{spot.name} does not lie on the board")
+    for other in layout.board.values():
+        touch_mm = (kind.shape.width_mm + other.kind.shape.width_mm) / 2
+        if (
+            other is not stone
+            and math.dist(pose.position_mm, other.pose.position_mm) < touch_mm - _MOST_OVERLAP_MM
+        ):
+            raise InputError(f"{spot.name} overlaps another stone")

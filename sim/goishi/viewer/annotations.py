@@ -1,0 +1,60 @@
+"""What is written about a game, and drawn on it."""
+
+import re
+from collections.abc import Mapping
+from string import ascii_uppercase
+
+from goishi.errors import InputError
+from goishi.go.notation import point_name
+from goishi.go.steps import Move
+from goishi.model.color import Color
+from goishi.model.goban import Point
+from goishi.model.marks import Mark, Symbol
+from goishi.records.nodes import Markup, read_markup, read_step
+from goishi.table.book import Book
+from goishi.table.layout import Layout
+
+_TERRITORY = {Color.BLACK: Symbol.BLACK_TERRITORY, Color.WHITE: Symbol.WHITE_TERRITORY}
+_REASONS = {"R": "resignation", "T": "time", "F": "forfeit"}
+
+
+def describe_result(result: str) -> str:
+    if match := re.fullmatch(r"([BW])\+(.*)", result):
+        margin = _REASONS.get(match[2][:1].upper(), match[2])
+        return f"{'Black' if match[1] == 'B' else 'White'} wins{f' by {margin[:20]}' if margin else ''}"
+    return "A draw" if result.lower() in ("0", "draw", "jigo") else f"Result: {result[:30]}"
+
+
+def describe_move(book: Book) -> str:
+    game, last = book.game, book.game.steps[-1] if book.game.steps else None
+    if not isinstance(last, Move):
+        return f"Move {game.moves}"
+    return f"Move {game.moves}: {last.color.title()} {point_name(last.point) if last.point else 'passes'}"
+
+
+def board_marks(book: Book, layout: Layout, territory: Mapping[Point, Color] | None) -> tuple[Mark, ...]:
+    """The node's markup and a letter for each variation; or, while a game is counted, its territory."""
+    goban, markup = (
+        book.game.goban,
+        [Markup(_TERRITORY[owner], point) for point, owner in (territory or {}).items()],
+    )
+    if territory is None:
+        markup = read_markup(book.node, goban)
+        for letter, child in zip(
+            ascii_uppercase, book.node.children if book.node.children[1:] else [], strict=False
+        ):
+            try:
+                step = read_step(child, goban)
+            except InputError:
+                continue
+            if isinstance(step, Move) and step.point and step.point not in {mark.point for mark in markup}:
+                markup.append(Markup(Symbol.VARIATION, step.point, letter))
+    stones = {spot.name: stone for spot, stone in layout.board.items()} if markup else {}
+    marks = []
+    for symbol, point, text, end in markup:
+        stone = stones.get(point_name(point))
+        place = stone.pose.position_mm[:2] if stone else goban.position_mm(point)
+        marks.append(
+            Mark(symbol, place, stone.kind.color if stone else None, text, end and goban.position_mm(end))
+        )
+    return tuple(marks)

@@ -1,0 +1,124 @@
+"""A game in the window, to look through."""
+
+from collections.abc import Mapping
+from concurrent.futures import Executor
+
+from goishi.model.clip import Impact
+from goishi.model.color import Color
+from goishi.model.goban import Point
+from goishi.model.pose import ZERO, Vector
+from goishi.records.nodes import LETTERS
+from goishi.render.panels import Row
+from goishi.render.scene import Scene
+from goishi.table.book import Book
+from goishi.viewer.annotations import board_marks, describe_move, describe_result
+from goishi.viewer.mode import Captions, Control, Mode
+from goishi.viewer.session import Session
+
+
+class RecordMode(Mode):
+    def __init__(self, book: Book, workers: Executor, pace_s: float, replaying: bool = False) -> None:
+        super().__init__(book.setting.equipment)
+        self._book, self._workers, self._pace_s = book, workers, pace_s
+        self._session = Session(book, workers, self.say)
+        self._replaying = replaying
+        self._until_next_s = 0.3
+        self._marking = True
+
+    @property
+    def title(self) -> str:
+        players = " vs ".join(filter(None, map(self._name, Color)))
+        return " - ".join(filter(None, [players, f"{describe_move(self._book)}. {self._prospect()}"]))
+
+    @property
+    def focus_mm(self) -> Vector:
+        spot = self._book.last_spot
+        return (spot.x_mm, spot.y_mm, 4.0) if spot else ZERO
+
+    def advance(self, duration_s: float) -> list[Impact]:
+        self._until_next_s -= duration_s
+        if self._replaying and not self._session.waiting:
+            if self._book.cursor == len(self._book):
+                self._replaying = False
+            elif self._until_next_s <= 0:
+                self._until_next_s = self._pace_s
+                self._session.step(forwards=True)
+        return self._session.advance(duration_s)
+
+    def scene(self) -> Scene:
+        layout, spot = self._session.destination, self._book.last_spot
+        last = layout.board.get(spot) if spot and self._marking else None
+        marks = board_marks(self._book, layout, self._territory())
+        ringed = last and last.pose.position_mm[:2] not in {mark.place_mm for mark in marks}
+        return Scene(self._session.playback.stones, marked=last.id if last and ringed else None, marks=marks)
+
+    def captions(self) -> Captions:
+        book = self._book
+        status = [
+            Row((self._name(c) or c.title())[:40], f"{book.game.captures[c]} captured", c) for c in Color
+        ]
+        status += [Row(describe_move(book)), Row(self._prospect())]
+        if len(branches := book.node.children) > 1:
+            status.append(Row(f"{len(branches)} variations follow"))
+        if (parent := book.node.parent) and len(parent.children) > 1:
+            status.append(
+                Row(f"Variation {parent.children.index(book.node) + 1} of {len(parent.children)}", "Up, Down")
+            )
+        if self._session.provisional:
+            status.append(Row(f"Settling the stones: {book.simulated} of {book.cursor}"))
+        progress = (book.cursor / len(book), book.simulated / len(book)) if len(book) else None
+        comment = "\n".join(filter(None, [book.node.text("N"), book.node.paragraphs("C")]))
+        return Captions(tuple(status), comment, progress)
+
+    def controls(self) -> list[Control]:
+        running = (self._replaying or self._session.playback.busy) and not self.paused
+        return [
+            Control(("LEFT", "U", "BACKSPACE"), "undo, or step back", self._step_back, "Back"),
+            Control(
+                ("SPACE",), "pause or go on", lambda: self._run(not running), "Pause" if running else "Play"
+            ),
+            Control(("RIGHT",), "redo, or step on", lambda: self._step(True), "Next"),
+            Control(("HOME",), "jump to the start", lambda: self.scrub(0)),
+            Control(("END",), "jump to the end", lambda: self.scrub(1)),
+            Control(("DOWN",), "next variation", lambda: self._switch_variation(1)),
+            Control(("UP",), "previous variation", lambda: self._switch_variation(-1)),
+            Control(("L",), "mark the last move", self._switch_marking),
+        ]
+
+    def click(self) -> None:
+        self.say("this game is played from elsewhere")
+
+    def scrub(self, share: float) -> None:
+        self._replaying = False
+        if (cursor := round(share * len(self._book))) != self._book.cursor:
+            self._session.jump(cursor)
+
+    def _name(self, color: Color) -> str | None:
+        return self._book.root.text(f"P{LETTERS[color]}")
+
+    def _prospect(self) -> str:
+        result = self._book.result
+        return describe_result(result) if result else f"{self._book.game.to_play.title()} to play"
+
+    def _territory(self) -> Mapping[Point, Color] | None:
+        """While the game is being counted."""
+        return None
+
+    def _step_back(self) -> None:
+        self._step(False)
+
+    def _step(self, forwards: bool) -> None:
+        self._replaying = self.paused = False
+        self._session.step(forwards)
+
+    def _switch_variation(self, offset: int) -> None:
+        self._replaying = False
+        self._book.switch_variation(offset)
+        self._session.jump(self._book.cursor)
+
+    def _run(self, running: bool) -> None:
+        self.paused = not running
+        self._replaying = self._replaying or running
+
+    def _switch_marking(self) -> None:
+        self._marking = not self._marking
