@@ -49,3 +49,11 @@ def test_the_pace_does_not_change_where_stones_end(frame_s, frames_between):
     while playback.busy:
         playback.advance(frame_s)
     assert sorted(playback.stones) == sorted(table.layout.stones)
+
+
+def test_a_stone_that_is_still_to_be_picked_up_is_hurried_out_of_the_way():
+    playback, later = Playback(), Clip(3.0).followed_by(slide(0, 50, 300))
+    playback.add(later)
+    playback.add(slide(1, -200, 50))
+    playback.advance(0.25)
+    assert places(playback)[0] == 300

@@ -1,6 +1,7 @@
 """pybullet, in Goishi's units and terms."""
 
 import math
+from functools import lru_cache
 from itertools import chain
 from typing import ClassVar, NamedTuple
 
@@ -270,6 +271,7 @@ class Engine:
         return states
 
 
+@lru_cache(maxsize=256)  # pybullet never frees the vertices that it is given, so it gets the same ones again
 def _geometry(collider: _Collider) -> tuple[dict[str, object], float]:
     """pybullet's description of it, and the radius in millimetres to which its edges are rounded."""
     match collider:

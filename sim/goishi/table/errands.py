@@ -57,13 +57,14 @@ class Errands:
         return lowest_perch(self._equipment.lids[captor], stone.kind.shape, pile, self._random)
 
     def imprison(self, stones: Iterable[Stone]) -> Script:
-        """Lift them all off the board, then drop them in their captor's lid, the nearest first."""
+        """Lift them off the board, and drop them in their captor's lid, the nearest first."""
         lids = self._equipment.lids
         stones = sorted(stones, key=lambda s: lids[s.kind.color.opponent].from_axis_mm(s.pose.position_mm))
-        yield from together(self.hand.lift(stone.id, 2.5 * stone.kind.shape.height_mm) for stone in stones)
-        room = max(LID_CAPACITY - len(self.lids[stones[0].kind.color.opponent].shown), 0) if stones else 0
-        yield from together((self._drop_in_lid(stone) for stone in stones[:room]), _LID_STAGGER_S)
-        yield from together((self._count_in_lid(stone) for stone in stones[room:]), STAGGER_S)
+        room = LID_CAPACITY - len(self.lids[stones[0].kind.color.opponent].shown) if stones else 0
+        piled, counted = stones[:room], stones[room:]
+        yield from together(self.hand.lift(stone.id, 2.5 * stone.kind.shape.height_mm) for stone in piled)
+        yield from together(map(self._drop_in_lid, piled), _LID_STAGGER_S)
+        yield from together(map(self._count_in_lid, counted), STAGGER_S)
 
     def _expected_in(self, captor: Color) -> list[Stone]:
         return [stone for stone in self._expected.values() if stone.kind.color is not captor]

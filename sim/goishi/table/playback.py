@@ -1,5 +1,6 @@
 """Shows clips as time passes. Nothing that happens here changes where a stone comes to rest."""
 
+import math
 from collections.abc import Iterable
 
 from goishi.model.clip import Clip, Impact
@@ -34,7 +35,15 @@ class Playback:
 
     def add(self, clip: Clip) -> None:
         showing = _Showing(clip)
+        ends = [track.frames[-1, :3] for track in clip.tracks]
         for earlier in self._queue:
+            # A captured stone that has yet to be picked up may lie just where the new one goes.
+            waiting = (track for track in earlier.unfinished if track.start_s > earlier.time_s)
+            showing.stone_ids |= {
+                track.stone_id
+                for track in waiting
+                if any(math.dist(track.frames[0, :3], end) < track.kind.shape.width_mm / 2 for end in ends)
+            }
             if earlier.stone_ids & showing.stone_ids:
                 earlier.speed = max(earlier.speed, (earlier.clip.duration_s - earlier.time_s) / _HURRY_S)
         self._queue.append(showing)

@@ -1,5 +1,6 @@
 """Runs scripts against a world, frame by frame, and records the clip."""
 
+from array import array
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -44,7 +45,7 @@ class Stage:
         self.world = world
         self._frame = 0
         self._known = dict(world.resting)  # where each stone was last seen
-        self._open: dict[int, tuple[int, list[tuple[float, ...]]]] = {}
+        self._open: dict[int, tuple[int, array[float]]] = {}
         self._tracks: list[Track] = []
 
     def bring_in(self, stone: Stone) -> None:
@@ -67,8 +68,8 @@ class Stage:
             for body in world.moving.values():
                 if body.id not in self._open:
                     position, quaternion = self._known[body.id].pose
-                    self._open[body.id] = (self._frame, [position + quaternion])
-                self._open[body.id][1].append(body.pose.position_mm + body.pose.quaternion)
+                    self._open[body.id] = (self._frame, array("d", position + quaternion))
+                self._open[body.id][1].extend(body.pose.position_mm + body.pose.quaternion)
             self._frame += 1
             world.retire_resting()
             for stone_id in [stone_id for stone_id in self._open if stone_id in world.resting]:
@@ -81,4 +82,6 @@ class Stage:
     def _close(self, stone: Stone, vanishes: bool) -> None:
         first_frame, frames = self._open.pop(stone.id)
         self._known[stone.id] = stone
-        self._tracks.append(Track(stone.id, stone.kind, first_frame * FRAME_S, np.array(frames), vanishes))
+        self._tracks.append(
+            Track(stone.id, stone.kind, first_frame * FRAME_S, np.reshape(frames, (-1, 7)), vanishes)
+        )
