@@ -3,6 +3,7 @@
 The textures' sides are all powers of two: a software driver compiles a shader again for each other kind.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,7 @@ def level_sheet(half_x: float, half_y: float, z_mm: float, tile_mm: float | None
     return np.dstack(np.broadcast_arrays(x, y, z_mm, 0.0, 0.0, 1.0, u, v))
 
 
+@lru_cache(maxsize=1)
 def board_top(goban: Goban) -> Solid:
     """Flat, and then eased over the last millimetre, where the edge catches the light."""
     half_x, half_y = goban.half_outline_mm
@@ -51,6 +53,7 @@ def board_top(goban: Goban) -> Solid:
     return Solid(sheet, pixels)
 
 
+@lru_cache(maxsize=1)
 def board_sides(goban: Goban) -> list[Solid]:
     """The near end, the right side, the far end and the left side."""
     corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) * goban.half_outline_mm

@@ -2,9 +2,13 @@
 
 import os
 import sys
+import threading
 
 from goishi.errors import GraphicsError
+from goishi.model.goban import Goban
+from goishi.model.patterns import stone_patterns, tatami
 from goishi.render.camera import Size
+from goishi.render.solids import board_sides, board_top
 from goishi.viewer.mode import Mode
 
 _TICK_S = 1 / 60
@@ -20,6 +24,9 @@ def run_window(mode: Mode, size: Size, speed: float, volume: float) -> list[str]
         raise GraphicsError(
             "there is no display for a window; `goishi render` and `goishi wobble -o` need none"
         )
+    # Most of this is numpy's work, which runs while the window opens.
+    patterns = threading.Thread(target=_prepare_patterns, args=(mode.equipment.goban,), daemon=True)
+    patterns.start()
     try:
         # pyglet reaches for the display and the driver as soon as its window module is imported.
         import moderngl
@@ -36,6 +43,7 @@ def run_window(mode: Mode, size: Size, speed: float, volume: float) -> list[str]
         raise GraphicsError.no_opengl(error) from error
     from goishi.viewer.viewer import Viewer
 
+    patterns.join()
     window.set_minimum_size(480, 320)
     viewer = Viewer(window, context, mode, speed, volume)
     pyglet.clock.schedule_interval(viewer.tick, _TICK_S)
@@ -44,3 +52,10 @@ def run_window(mode: Mode, size: Size, speed: float, volume: float) -> list[str]
         return viewer.close()  # after an error or a signal, the game counts as cut short
     finally:
         window.close()
+
+
+def _prepare_patterns(goban: Goban) -> None:
+    board_top(goban)
+    board_sides(goban)
+    stone_patterns()
+    tatami()
