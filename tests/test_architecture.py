@@ -8,6 +8,7 @@ ROOT = Path(__file__).parent.parent
 LAYERS = [
     "errors",
     "files",
+    "workers",
     "model",
     "go",
     "records",
@@ -17,6 +18,7 @@ LAYERS = [
     "players",
     "table",
     "experiments",
+    "lab",
     "export",
     "video",
     "viewer",
@@ -40,7 +42,7 @@ def imports(path):
             yield node.module
 
 
-@pytest.mark.parametrize("layer", LAYERS[2:])
+@pytest.mark.parametrize("layer", LAYERS[3:])
 def test_imports_point_one_way(layer):
     allowed = set(LAYERS[: LAYERS.index(layer) + 1]) - APART.get(layer, set())
     used = {

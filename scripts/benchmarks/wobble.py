@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import mujoco
 import numpy as np
@@ -19,8 +20,8 @@ _KIND = sized_stone(33)
 _HULL_TOLERANCE_MM = 0.0043  # about 5,000 vertices
 
 
-def _goishi() -> NDArray[np.float64]:
-    drop = Drop(replace(_KIND, material=_KIND.material.lossless()), duration_s=_SAMPLES / 1000)
+def _goishi(solver: str) -> NDArray[np.float64]:
+    drop = Drop(replace(_KIND, material=_KIND.material.lossless()), duration_s=_SAMPLES / 1000, solver=solver)
     return run_drop(drop).trace.rows[:, 4]
 
 
@@ -56,7 +57,11 @@ def _mujoco() -> Callable[[], NDArray[np.float64]]:
 
 
 def measure() -> Iterator[Figure]:
-    runs = {"Goishi": _goishi, "MuJoCo": _mujoco()}
+    runs = {
+        "Goishi": partial(_goishi, "pybullet"),
+        "the exact solver": partial(_goishi, "exact"),
+        "MuJoCo": _mujoco(),
+    }
     rounds = [{name: timed(run) for name, run in runs.items()} for _ in range(15)]
     speeds, errors = {}, {}
     for name in runs:
@@ -67,4 +72,13 @@ def measure() -> Iterator[Figure]:
     yield Figure("one stone: Goishi's speed over MuJoCo's", speeds["Goishi"] / speeds["MuJoCo"], at_least=1)
     yield Figure(
         "one stone: Goishi's period error over MuJoCo's", errors["Goishi"] / errors["MuJoCo"], at_most=0.1
+    )
+    exact = speeds["the exact solver"]
+    yield Figure("one stone: the exact solver's speed over real time", exact, at_least=1000)
+    yield Figure("one stone: the exact solver's speed over MuJoCo's", exact / speeds["MuJoCo"], at_least=5)
+    seconds, trial = min(
+        (timed(partial(run_drop, Drop(solver="exact"))) for _ in range(15)), key=lambda run: run[0]
+    )
+    yield Figure(
+        "the same with clamshell's losses, until at rest", trial.trace.time_s[-1] / seconds, at_least=1000
     )

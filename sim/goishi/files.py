@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+import chardet
+
 from goishi.errors import InputError
 
 
@@ -15,6 +17,18 @@ def read_limited(stream: BinaryIO, max_bytes: int) -> bytes:
     if len(data) > max_bytes:
         raise InputError(f"the file is larger than the limit of {max_bytes:,} bytes")
     return data
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """In whatever encoding it was saved. An error's message names the file."""
+    try:
+        with path.open("rb") as stream:
+            data = read_limited(stream, max_bytes)
+        return data.decode(chardet.detect(data)["encoding"] or "utf-8")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from error
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import pytest
 import trimesh
 from PIL import Image
 
-from goishi.cli import values
+from goishi.model import values
 
 GAME = "(;SZ[5:7]KM[0.5]PB[Kuro]PW[Shiro];B[bg];W[ag];B[af];W[];B[cc])"
 
@@ -217,7 +217,7 @@ def test_commands_that_draw_nothing_load_no_opengl_and_print_only_results(goishi
         from goishi.cli.main import main
         for command in ("mesh -o a.obj", "show game.sgf", "drop", "settle game.sgf"):
             main([*command.split(), "--json"])
-        assert not {"moderngl", "pyglet", "av"} & sys.modules.keys()
+        assert not {"moderngl", "pyglet", "av", "numba", "matplotlib"} & sys.modules.keys()
     """
     run = in_a_process("-c", code)
     assert (run.returncode, run.stderr) == (0, "")

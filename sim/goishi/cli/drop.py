@@ -1,6 +1,5 @@
 """`goishi drop` and `goishi wobble`."""
 
-from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,52 +10,15 @@ from goishi.cli.reporting import print_fields, print_json, progress
 from goishi.cli.stone_options import StoneChoice, stone_options
 from goishi.cli.table_options import WindowChoice, fps_option, json_option, window_options
 from goishi.cli.values import NUMBER, VECTOR
-from goishi.errors import InputError
-from goishi.model.pose import Vector
-from goishi.model.stones import StoneKind
-from goishi.physics.release import Release
+from goishi.experiments.drop import SOLVERS, run_drop
+from goishi.experiments.recipe import Recipe
 
 if TYPE_CHECKING:
-    from goishi.experiments.drop import Drop
     from goishi.experiments.lineup import Lineup
-
-_CONTACT_FIGURES = ("friction", "restitution", "rolling_mm", "spinning_mm")
-
-
-@dataclass(frozen=True)
-class DropChoice:
-    tilt: float
-    direction: float
-    gap: float
-    spin: float
-    velocity: Vector | None
-    angular_velocity: Vector | None
-    friction: float | None
-    restitution: float | None
-    rolling_mm: float | None
-    spinning_mm: float | None
-    lossless: bool
-    duration: float | None
-    solver: str
-
-    def drop(self, kind: StoneKind) -> "Drop":
-        from goishi.experiments.drop import Drop
-
-        overrides = {name: value for name in _CONTACT_FIGURES if (value := getattr(self, name)) is not None}
-        if self.lossless and (self.gap or self.duration is None):
-            raise InputError("--lossless needs --gap 0 and a --duration, since the stone never comes to rest")
-        if self.lossless and overrides:
-            raise InputError(f"--lossless sets --{next(iter(overrides)).replace('_', '-')} itself")
-        material = kind.material.lossless() if self.lossless else replace(kind.material, **overrides)
-        release = Release(
-            self.tilt, self.direction, self.gap, self.spin, self.velocity, self.angular_velocity
-        )
-        return Drop(replace(kind, material=material), release, self.duration)
-
 
 drop_options = bundle(
     "release",
-    DropChoice,
+    Recipe,
     click.option(
         "--tilt", type=NUMBER, metavar="DEG", default=10.0, help="Of the axis from vertical, 0 to 180."
     ),
@@ -80,7 +42,13 @@ drop_options = bundle(
         metavar="S",
         help="Run exactly this long.  [default: until at rest, 60 at most]",
     ),
-    click.option("--solver", type=click.Choice(["pybullet"], False), default="pybullet"),
+    click.option("--neighbours", type=int, metavar="N", default=0, help="Stones that lie round it, up to 6."),
+    click.option(
+        "--clearance", type=NUMBER, metavar="MM", default=0.3, help="From them; below 0 it does not fit."
+    ),
+    click.option(
+        "--solver", type=click.Choice(SOLVERS, False), default="pybullet", help="`exact` is for one stone."
+    ),
 )
 
 
@@ -93,30 +61,24 @@ drop_options = bundle(
     metavar="FILE.csv",
     help="Write the motion, 1,000 rows a second.",
 )
+@click.option("--plot", type=click.Path(path_type=Path), metavar="FILE", help="Draw it, as PNG, SVG or PDF.")
 @json_option
-def drop(stones: StoneChoice, release: DropChoice, trace: Path | None, as_json: bool) -> None:
+def drop(stones: StoneChoice, release: Recipe, trace: Path | None, plot: Path | None, as_json: bool) -> None:
     """Let one stone go, with no window, and measure how it settles."""
-    from goishi.experiments.drop import run_drop
-
     size, kind = stones.one()
+    if plot:
+        from goishi.lab import plots
+
+        plots.require_plot_path(plot)
     trial = run_drop(release.drop(kind))
     if trace:
         trial.trace.write_csv(trace)
-    if not as_json:
+    if plot:
+        plots.save(plots.trial_figure(trial), plot)
+    if as_json:
+        print_json({**trial.results(), "size": size, **trial.drop.describe(), "lossless": release.lossless})
+    else:
         print_fields(trial.results())
-        return
-    kind = trial.drop.kind
-    inputs = {
-        "size": size,
-        **kind.describe(),
-        **{name: getattr(kind.material, name) for name in ("density_g_cm3", *_CONTACT_FIGURES)},
-        **asdict(trial.drop.release),
-        **trial.drop.release.motion(kind.shape)._asdict(),
-        "lossless": release.lossless,
-        "duration_s": release.duration,
-        "solver": release.solver,
-    }
-    print_json(trial.results() | inputs)
 
 
 @click.command()
@@ -128,7 +90,7 @@ def drop(stones: StoneChoice, release: DropChoice, trace: Path | None, as_json: 
 @click.option("--plot/--no-plot", default=True, help="In a film, show the tilt against time.")
 def wobble(
     stones: StoneChoice,
-    release: DropChoice,
+    release: Recipe,
     output: Path | None,
     window: WindowChoice,
     fps: int | None,

@@ -87,11 +87,11 @@ def gtp(players: PlayerChoice, terms: Terms, shown: bool, table: TableChoice, wi
 
         from goishi.viewer.launch import run_window
         from goishi.viewer.mirror_mode import MirrorMode
-        from goishi.viewer.workers import background_workers
+        from goishi.workers import background_workers
 
         serving = threading.Thread(target=server.serve, args=(requests, sys.stdout), daemon=True)
         serving.start()
-        with background_workers() as workers:
+        with background_workers(2, "goishi.table.turn") as workers:
             mode = MirrorMode(
                 lambda: server.situation, lambda record: table.book(record, warn), workers, opening
             )

@@ -7,6 +7,7 @@ import click
 from goishi.cli import table_options as options
 from goishi.cli.drop import drop, wobble
 from goishi.cli.engines import gtp, match
+from goishi.cli.lab import fit, sweep, validate
 from goishi.cli.mesh import mesh
 from goishi.cli.records import convert, photograph, render, settle, show
 from goishi.cli.reporting import complain
@@ -38,7 +39,24 @@ def demo(pace: float, table: TableChoice, window: WindowChoice) -> None:
 
 
 @click.group(
-    commands=[demo, wobble, play, replay, sandbox, render, mesh, drop, settle, show, convert, match, gtp],
+    commands=[
+        demo,
+        wobble,
+        play,
+        replay,
+        sandbox,
+        render,
+        mesh,
+        drop,
+        settle,
+        show,
+        convert,
+        match,
+        gtp,
+        sweep,
+        validate,
+        fit,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110},
 )
 @click.version_option(package_name="goishi")

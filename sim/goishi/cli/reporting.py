@@ -25,7 +25,7 @@ def print_json(value: object) -> None:
 def print_fields(fields: Mapping[str, object]) -> None:
     width = max(map(len, fields))
     for name, value in fields.items():
-        text = f"{value:.5g}" if isinstance(value, float) else str(value).lower()
+        text = f"{value:.5g}" if isinstance(value, float) else "-" if value is None else str(value)
         click.echo(f"{name:{width}}  {text}")
 
 

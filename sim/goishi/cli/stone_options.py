@@ -7,12 +7,13 @@ from itertools import product
 import click
 
 from goishi.cli.bundles import Decorator, bundle
-from goishi.cli.values import MAX_VALUES, NUMBERS, SIZES, Parsed
+from goishi.cli.values import NUMBERS, SIZES, Parsed
 from goishi.errors import InputError
 from goishi.model.color import Color
 from goishi.model.material_file import find_material
 from goishi.model.materials import DEFAULT_MATERIALS, MATERIALS
 from goishi.model.stones import CATALOGUE_MM, DEFAULT_BEVEL_MM, DEFAULT_SIZE, StoneKind, sized_shape
+from goishi.model.values import MAX_VALUES
 from goishi_meshes import Biconvex
 
 Sized = tuple[float | None, StoneKind]  # the size number, if the stone was given by one

@@ -8,11 +8,12 @@ import click
 
 from goishi.cli.bundles import Command, bundle
 from goishi.cli.stone_options import StoneChoice, stone_options
-from goishi.cli.values import NUMBER, RESOLUTION, Parsed, number
+from goishi.cli.values import NUMBER, RESOLUTION, Parsed
 from goishi.errors import require_between
 from goishi.model.color import Color
 from goishi.model.equipment import Equipment
 from goishi.model.goban import Goban
+from goishi.model.values import number
 from goishi.records.record import Record
 from goishi.table.setting import Setting
 from goishi.table.style import STYLES, Gesture, Style

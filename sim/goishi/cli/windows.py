@@ -26,10 +26,12 @@ def show_game(
     seats: "Seats | None" = None,
 ) -> None:
     """With seats, even none, it is a game to play."""
-    from goishi.viewer.workers import background_workers
+    from goishi.workers import background_workers
 
     start = None if move is None else len(record.until(move).steps)
-    with background_workers() as workers:  # first, so that they load while the window does
+    # For the move that the user waits for, for running ahead through a record, and for a bot.
+    # They start first, and load while the window does.
+    with background_workers(3, "goishi.table.turn") as workers:
         from goishi.viewer.autosave import crashed_game
         from goishi.viewer.game_mode import GameMode, Room
         from goishi.viewer.launch import run_window

@@ -1,18 +1,22 @@
 """One trial: one stone, let go over a board."""
 
+import math
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from goishi.errors import require_between
-from goishi.experiments import measures
+from goishi.errors import InputError, require_between
+from goishi.experiments import crowd, measures
 from goishi.experiments.trace import SAMPLE_S, Trace
 from goishi.model.clip import Impact
 from goishi.model.stones import Stone, StoneKind, sized_stone
 from goishi.physics.release import Release
-from goishi.physics.scenery import EndlessBoard
-from goishi.physics.world import World
 
+if TYPE_CHECKING:
+    from goishi.physics.scenery import EndlessBoard
+
+SOLVERS = ("pybullet", "exact")
 PATIENCE_S = 60.0
 MAX_DURATION_S = 600.0
 
@@ -22,20 +26,46 @@ class Drop:
     kind: StoneKind = field(default_factory=sized_stone)
     release: Release = field(default_factory=Release)
     duration_s: float | None = None  # by default until at rest, or for PATIENCE_S at most
+    solver: str = "pybullet"
+    neighbours: int = 0
+    clearance_mm: float = 0.3  # between it and each neighbour, when all lie flat; below 0 it does not fit
     place_mm: tuple[float, float] = (0.0, 0.0)
+    refinement: int = 1  # divides the solver's step
 
     def __post_init__(self) -> None:
         if self.duration_s is not None:
             require_between("duration", self.duration_s, SAMPLE_S, MAX_DURATION_S, "s")
+        if self.solver not in SOLVERS:
+            raise InputError(f"the solver must be {' or '.join(SOLVERS)}, not {self.solver!r}")
+        require_between("number of neighbours", self.neighbours, 0, crowd.MAX_NEIGHBOURS)
+        if self.neighbours and self.solver != "pybullet":
+            raise InputError("only pybullet simulates neighbours")
+        # In a ring of n they touch each other at the radius w / (2·sin(π/n)).
+        width_mm = self.kind.shape.width_mm
+        tightest_mm = round(width_mm / (2 * math.sin(math.pi / max(self.neighbours, 3))) - width_mm, 6)
+        require_between("clearance", self.clearance_mm, tightest_mm, 100, "mm")
 
     @property
     def limit_s(self) -> float:
         return self.duration_s or PATIENCE_S
 
     @property
-    def stone(self) -> Stone:
-        """As it is let go."""
-        return Stone(0, self.kind, self.release.pose(self.kind.shape, *self.place_mm))
+    def stones(self) -> list[Stone]:
+        """As it is let go, and then its neighbours."""
+        stone = Stone(0, self.kind, self.release.pose(self.kind.shape, *self.place_mm))
+        neighbours = crowd.ring(stone, self.neighbours, self.clearance_mm)
+        return [crowd.clear_of(stone, neighbours), *neighbours]
+
+    def describe(self) -> dict[str, object]:
+        """Its inputs, as the commands report them."""
+        material, release = self.kind.material, self.release
+        return {
+            **self.kind.describe(),
+            **{name: value for name, value in vars(material).items() if name not in ("name", "finish")},
+            **vars(release),
+            **release.motion(self.kind.shape)._asdict(),
+            **{name: getattr(self, name) for name in ("duration_s", "solver", "neighbours", "clearance_mm")},
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,32 +74,57 @@ class Trial:
     trace: Trace
     impacts: tuple[Impact, ...]
     settled: bool
+    neighbours: tuple[Stone, ...] = ()  # where they ended
 
     def results(self) -> dict[str, bool | float | str | None]:
         """The resting figures are None for a stone that never came to rest."""
         trace, settled = self.trace, self.settled
-        return {
+        x_mm, y_mm, z_mm = trace.position_mm[-1].tolist()
+        resting = {
+            "settle_time_s": measures.settle_time_s(trace),
+            "rest_tilt_deg": float(trace.tilt_deg[-1]),
+            "rest_height_mm": z_mm,
+            "rest_x_mm": x_mm,
+            "rest_y_mm": y_mm,
+        }
+        results: dict[str, bool | float | str | None] = {
             "settled": settled,
             **({} if settled else {"reason": f"still moving after {trace.time_s[-1]:g} s"}),
-            "settle_time_s": measures.settle_time_s(trace) if settled else None,
+            **(resting if settled else dict.fromkeys(resting)),
             "wobble_hz": measures.wobble_hz(trace),
-            "bounces": sum(impact.rebounds for impact in self.impacts),
+            "bounces": sum(impact.rebounds and not impact.stone_id for impact in self.impacts),
             "drift_mm": measures.drift_mm(trace),
-            "rest_tilt_deg": float(trace.tilt_deg[-1]) if settled else None,
-            "rest_height_mm": float(trace.position_mm[-1, 2]) if settled else None,
-            "simulated_s": float(trace.time_s[-1]),
+            "simulated_s": round(float(trace.time_s[-1]), 9),
         }
+        if self.neighbours:
+            pairs = zip(self.drop.stones[1:], self.neighbours, strict=True)
+            results["neighbour_shift_mm"] = max(
+                math.dist(a.pose.position_mm[:2], b.pose.position_mm[:2]) for a, b in pairs
+            )
+            results["neighbour_tilt_deg"] = max(stone.pose.tilt_deg for stone in self.neighbours)
+        return results
 
 
-def run_drop(drop: Drop, scenery: EndlessBoard | None = None) -> Trial:
-    """On an endless board, unless other scenery is given."""
+def run_drop(drop: Drop, scenery: "EndlessBoard | None" = None) -> Trial:
+    """On an endless board, unless pybullet is given other scenery. Each solver is loaded when first used."""
     samples = round(drop.limit_s / SAMPLE_S + 0.499)
-    interval_s = drop.limit_s / samples
-    with World(scenery=scenery) as world:
-        body = world.add(drop.stone, drop.release.motion(drop.kind.shape))
-        blocks, taken = [body.state], 0
-        while taken < samples and not (body.at_rest and drop.duration_s is None):
+    interval_s, stops = drop.limit_s / samples, drop.duration_s is None
+    (stone, *neighbours), motion = drop.stones, drop.release.motion(drop.kind.shape)
+    if drop.solver == "exact":
+        from goishi.physics.exact import solve
+
+        rows, impacts, settled = solve(stone, motion, samples, interval_s, stops, drop.refinement)
+        return Trial(drop, Trace(drop.kind, rows), tuple(impacts), settled)
+
+    from goishi.physics.world import World
+
+    with World(neighbours, scenery, drop.refinement) as world:
+        body = world.add(stone, motion)
+        blocks, taken, settled = [body.state], 0, False
+        while taken < samples and not (settled and stops):
             blocks.append(world.watch(body, interval_s, samples - taken))
             taken += len(blocks[-1])
-        rows = np.column_stack([(np.arange(taken + 1) * interval_s).round(9), np.concatenate(blocks)])
-        return Trial(drop, Trace(drop.kind, rows), tuple(world.impacts), body.at_rest)
+            settled = all(moving.at_rest for moving in world.moving.values())
+        rows = np.column_stack([np.arange(taken + 1) * interval_s, np.concatenate(blocks)])
+        ended = tuple(world.stone(neighbour.id) for neighbour in neighbours)
+        return Trial(drop, Trace(drop.kind, rows), tuple(world.impacts), settled, ended)

@@ -26,6 +26,8 @@ class Lineup:
     """Each stone is simulated alone, so none disturbs another."""
 
     def __init__(self, drops: Sequence[Drop], labels: Sequence[str]) -> None:
+        if any(drop.neighbours for drop in drops):
+            raise InputError("neighbours are for `goishi drop` and `goishi sweep`; the sandbox shows a crowd")
         self.equipment = Equipment()
         pitch_mm = _SPACING_WIDTHS * max(drop.kind.shape.width_mm for drop in drops)
         self.span_mm = pitch_mm * len(drops)
@@ -40,7 +42,7 @@ class Lineup:
         self.trials = [
             run_drop(replace(drop, place_mm=at), scenery) for drop, at in zip(drops, places, strict=True)
         ]
-        self.poised = [trial.drop.stone._replace(id=index) for index, trial in enumerate(self.trials)]
+        self.poised = [trial.drop.stones[0]._replace(id=index) for index, trial in enumerate(self.trials)]
         tracks = tuple(
             Track(
                 index,

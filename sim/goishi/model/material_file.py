@@ -1,14 +1,13 @@
 """Materials that users keep in TOML files."""
 
+import json
 import tomllib
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-import chardet
-
 from goishi.errors import InputError
-from goishi.files import read_limited
+from goishi.files import read_text, written_whole
 from goishi.model.materials import MATERIALS, Material
 
 FORMAT_VERSION = 1
@@ -17,23 +16,26 @@ _FIGURES = [field.name for field in fields(Material) if field.type is float]
 _KEYS = ["version", "name", "base", *_FIGURES]
 
 
-def find_material(name_or_path: str) -> Material:
+def find_material(name_or_path: str, folder: Path = Path()) -> Material:
     """A built-in material by its name, or else the one in that file."""
     if material := MATERIALS.get(name_or_path.lower()):
         return material
-    path = Path(name_or_path)
+    if not (path := folder / name_or_path).exists():
+        raise InputError(f"the material {name_or_path!r} is neither one of {', '.join(MATERIALS)} nor a file")
+    text = read_text(path, MAX_BYTES)
     try:
-        with path.open("rb") as stream:
-            data = read_limited(stream, MAX_BYTES)
-        table = tomllib.loads(data.decode(chardet.detect(data)["encoding"] or "utf-8"))
-        return _material(table, path.stem)
-    except OSError as error:
-        raise InputError(
-            f"the material {name_or_path!r} is neither one of {', '.join(MATERIALS)} "
-            f"nor a readable file ({error.strerror})"
-        ) from error
+        return _material(tomllib.loads(text), path.stem)
     except (ValueError, RecursionError, OverflowError) as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def write_material(path: Path, material: Material) -> None:
+    values = {"version": FORMAT_VERSION, "name": material.name, "base": material.finish}
+    values |= {name: getattr(material, name) for name in _FIGURES}
+    # JSON's strings and numbers are TOML's too.
+    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items())
+    with written_whole(path) as stream:
+        stream.write("".join(lines).encode(errors="replace"))
 
 
 def _material(table: dict[str, Any], default_name: str) -> Material:

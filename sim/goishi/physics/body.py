@@ -10,14 +10,11 @@ from goishi.model.pose import GRAVITY_MM_S2, Motion, Pose
 from goishi.model.stones import Stone
 from goishi.physics import pacing
 from goishi.physics.colliders import Footing, Form
-from goishi.physics.engine import BOUNCE_THRESHOLD_MM_S, Engine, Step
+from goishi.physics.engine import Engine, Step
+from goishi.physics.laws import BOUNCE_THRESHOLD_MM_S, REST_SPEED_MM_S, REST_SPIN_RAD_S, REST_TIME_S
 from goishi.physics.scenery import BOARD, EndlessBoard, Surroundings
 from goishi_meshes import mass_properties
 
-# At rest means slower than both of these for this long.
-REST_SPEED_MM_S = 0.1
-REST_SPIN_RAD_S = 0.05
-REST_TIME_S = 0.2
 HAND_FORCE_IN_WEIGHTS = 5.0  # along each axis
 
 # How far a stone may roll past the edge of its footing before the next one takes over.

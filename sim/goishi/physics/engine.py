@@ -25,12 +25,11 @@ from goishi.physics.colliders import (
     Ground,
     inner_lens_points,
 )
+from goishi.physics.laws import BOUNCE_THRESHOLD_MM_S
 from goishi_meshes import Biconvex, mass_properties
 
 # Bullet's fixed tolerances suit objects about one unit across, so it works in centimetres and grams.
 UNIT_MM = 10.0
-# A slower impact does not bounce.
-BOUNCE_THRESHOLD_MM_S = 10.0
 # How long a held stone trails the hand.
 GRIP_LAG_S = 0.008
 

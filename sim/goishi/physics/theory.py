@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from goishi.model.pose import GRAVITY_MM_S2
 from goishi_meshes import Biconvex, mass_properties
 
@@ -15,3 +17,17 @@ def small_wobble_rad_s(shape: Biconvex) -> float:
     """
     about_contact_mm2 = mass_properties(shape).diametral_gyration_mm2 + shape.height_mm**2 / 4
     return math.sqrt(GRAVITY_MM_S2 * shape.cap_offset_mm / about_contact_mm2)
+
+
+def rocking_period_s(shape: Biconvex, tilt_rad: float, diametral_mm2: float | None = None) -> float:
+    """Of a swing from this tilt, on the cap and without loss or slip.
+
+    Energy gives ½·(k² + r² + d² − 2·r·d·cos θ)·θ̇² = g·d·(cos θ − cos θ₀). With sin(θ/2) = sin(θ₀/2)·sin φ
+    the quarter period becomes a smooth integral over φ from 0 to π/2.
+    """
+    r, d = shape.cap_radius_mm, shape.cap_offset_mm
+    k2 = diametral_mm2 or mass_properties(shape).diametral_gyration_mm2
+    nodes, weights = np.polynomial.legendre.leggauss(16)
+    theta = 2 * np.arcsin(math.sin(tilt_rad / 2) * np.sin((nodes + 1) * np.pi / 4))
+    pace = np.sqrt((k2 + r * r + d * d - 2 * r * d * np.cos(theta)) / (GRAVITY_MM_S2 * d)) / np.cos(theta / 2)
+    return float(np.pi * weights @ pace)

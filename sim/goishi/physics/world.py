@@ -33,7 +33,10 @@ _WATCHED_SAMPLES = 100
 class World:
     """Use it in a `with` block, or close it. The same calls give the same poses, whatever ran before."""
 
-    def __init__(self, resting: Iterable[Stone] = (), scenery: EndlessBoard | None = None) -> None:
+    def __init__(
+        self, resting: Iterable[Stone] = (), scenery: EndlessBoard | None = None, refinement: int = 1
+    ) -> None:
+        self._refinement = refinement  # divides every step
         self.resting = {stone.id: stone for stone in resting}
         self.moving: dict[int, Body] = {}
         self.time_s = 0.0
@@ -128,7 +131,10 @@ class World:
         if len(self.moving) + len(self.resting) > 1 or not body.rocks_freely:
             self.advance(interval_s)
             return body.state
-        count, steps = min(most, _WATCHED_SAMPLES), steps_for(interval_s, body.rate_hz(interval_s))
+        count, steps = (
+            min(most, _WATCHED_SAMPLES),
+            self._refinement * steps_for(interval_s, body.rate_hz(interval_s)),
+        )
         step = Step(interval_s, steps, body.pacing.recovery_s)
         self._engine.prepare(step)
         body.before_step()
@@ -193,7 +199,7 @@ class World:
         if len(bodies) > 1:
             affordable_hz = max(MAX_RATE_HZ / len(bodies) ** 2, _CROWD_RATE_HZ, speed_mm_s / _CROWD_STRIDE_MM)
             rate_hz = min(rate_hz, affordable_hz)
-        self._engine.prepare(Step(span_s, steps_for(span_s, rate_hz), recovery_s))
+        self._engine.prepare(Step(span_s, self._refinement * steps_for(span_s, rate_hz), recovery_s))
         for body in bodies:
             body.before_step()
         self._engine.advance()

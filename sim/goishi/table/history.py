@@ -1,20 +1,29 @@
 """The layout after every turn, stored as what changed."""
 
-from collections.abc import Mapping
+from array import array
+from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from goishi.model.color import Color
-from goishi.model.stones import Stone
+from goishi.model.pose import Pose
+from goishi.model.stones import Stone, StoneKind
 from goishi.table.layout import Layout, Prisoners
 from goishi.table.rules import Spot
 
 
 class _Difference(NamedTuple):
     spots: tuple[Spot, ...]
-    before: tuple[Stone | None, ...]
-    after: tuple[Stone | None, ...]
+    kinds: tuple[StoneKind | None, ...]  # at each spot before, and then at each after
+    numbers: "array[float]"  # each of those stones' id and pose, packed, since a long game has many
     lids: Mapping[Color, Prisoners]
     drawn: int
+
+    def stones(self, after: bool) -> Iterator[tuple[Spot, Stone | None]]:
+        for index, spot in enumerate(self.spots, after * len(self.spots)):
+            stone_id, x, y, z, qx, qy, qz, qw = self.numbers[8 * index : 8 * index + 8]
+            kind = self.kinds[index]
+            yield spot, Stone(int(stone_id), kind, Pose((x, y, z), (qx, qy, qz, qw))) if kind else None
 
 
 class History:
@@ -35,9 +44,14 @@ class History:
             for spot in {**before.board, **after.board}
             if before.board.get(spot) != after.board.get(spot)
         )
-        old, new = (tuple(map(layout.board.get, spots)) for layout in (before, after))
+        stones = [layout.board.get(spot) for layout in (before, after) for spot in spots]
+        rows = ((s.id, *s.pose.position_mm, *s.pose.quaternion) if s else (0,) * 8 for s in stones)
+        kinds, numbers = (
+            tuple(s.kind if s else None for s in stones),
+            array("d", list(chain.from_iterable(rows))),
+        )
         lids = before.lids if before.lids == after.lids else after.lids
-        self._differences.append(_Difference(spots, old, new, lids, after.drawn))
+        self._differences.append(_Difference(spots, kinds, numbers, lids, after.drawn))
 
     def truncate(self, turns: int) -> None:
         self._wind(min(turns, self._at))
@@ -54,9 +68,7 @@ class History:
         while self._at != turns:
             forwards = self._at < turns
             difference = self._differences[self._at if forwards else self._at - 1]
-            for spot, stone in zip(
-                difference.spots, difference.after if forwards else difference.before, strict=True
-            ):
+            for spot, stone in difference.stones(after=forwards):
                 if stone:
                     self._board[spot] = stone
                 else:

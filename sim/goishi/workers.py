@@ -1,4 +1,4 @@
-"""Background processes for the physics, which would otherwise hold up the drawing."""
+"""Background processes that never outlive this one."""
 
 import multiprocessing
 import os
@@ -7,13 +7,14 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
+from importlib import import_module
 
 
 @contextmanager
-def background_workers() -> Iterator[Executor]:
-    """One for the move that the user waits for, one to run ahead through a record, and one for a bot."""
+def background_workers(count: int, module: str) -> Iterator[Executor]:
+    """Each loads the module at once, so that its first job does not wait for that."""
     # A fork would copy the OpenGL driver's threads and locks.
-    workers = ProcessPoolExecutor(3, multiprocessing.get_context("spawn"), _prepare)
+    workers = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _prepare, (module,))
     try:
         workers.submit(int)
         yield workers
@@ -24,10 +25,10 @@ def background_workers() -> Iterator[Executor]:
         workers.shutdown(cancel_futures=True)
 
 
-def _prepare() -> None:
+def _prepare(module: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    import goishi.table.turn  # noqa: F401 - loaded now, so that the first move does not wait for it
+    import_module(module)
 
 
 def _exit_with_parent() -> None:

@@ -1,0 +1,31 @@
+"""Whole `goishi sweep` commands, start-up and report included."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from tempfile import TemporaryDirectory
+
+from scripts.benchmarks.figures import Figure
+
+
+def _sweep(*options: str) -> tuple[float, float]:
+    """Seconds, and the peak memory of its largest process in MB."""
+    with TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "goishi", "sweep", "--size", "25,30,35,40", *options, "-o", folder]
+        started = time.perf_counter()
+        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+    assert status == 0
+    return time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def measure() -> Iterator[Figure]:
+    _sweep()  # so that the exact solver is compiled
+    one, two = (_sweep("--repeat", "500", "--jobs", jobs)[0] for jobs in "12")
+    yield Figure("a sweep of 2,000 trials with two jobs: seconds", two)
+    yield Figure("times as fast as with one", one / two, at_least=1.7)
+    # With losses five times the usual the trials are short, and as many rows come sooner.
+    small, large = (_sweep("--rolling-mm", "0.15", "--repeat", count)[1] for count in ("250", "2500"))
+    yield Figure("its memory for 10,000 trials, MB", large)
+    yield Figure("over that for 1,000", large / small, at_most=1.1)

@@ -1,0 +1,162 @@
+"""`goishi sweep`, `goishi validate` and `goishi fit`."""
+
+import os
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from goishi.cli.bundles import Command
+from goishi.cli.reporting import print_fields, print_json, progress, warn
+from goishi.cli.stone_options import StoneChoice, stone_options
+from goishi.cli.table_options import json_option
+from goishi.errors import InputError
+from goishi.model.material_file import write_material
+
+_LISTED = {
+    "size": "Size numbers, such as 30,33 or 22..40.",
+    "width": "In mm; goes with --height.",
+    "height": "In mm.",
+    "bevel": "In mm.",
+    "color": "white or black.",
+    "material": "Names or files.",
+    "tilt": "In degrees, such as 5..20:5.",
+    "direction": "In degrees.",
+    "gap": "In mm.",
+    "spin": "In rad/s.",
+    "friction": "Instead of the material's.",
+    "restitution": "Likewise.",
+    "rolling-mm": "Likewise.",
+    "spinning-mm": "Likewise.",
+    "neighbours": "How many stones lie round it, up to 6.",
+    "clearance": "From them, in mm; below 0 it does not fit.",
+    "solver": "pybullet or exact.",
+}
+_SINGLE = {
+    "velocity": ("X,Y,Z", "For every trial, as `drop` has it."),
+    "angular-velocity": ("X,Y,Z", "Likewise."),
+    "duration": ("S", "Likewise."),
+    "repeat": ("N", "Release each condition so many times, varied as a hand would."),
+    "sample": ("N", "Draw so many conditions at random. A range with no step is then continuous."),
+    "seed": ("N", "Of the sample and the hand.  [default: 0]"),
+}
+
+
+def _plan_options(command: Command) -> Command:
+    options = {name: ("LIST", text) for name, text in _LISTED.items()} | _SINGLE
+    for name, (metavar, text) in reversed(options.items()):
+        command = click.option(f"--{name}", metavar=metavar, help=text)(command)
+    return command
+
+
+@click.command()
+@click.argument("experiment", type=click.Path(path_type=Path), required=False)
+@click.option("-o", "--output", type=click.Path(path_type=Path), required=True, help="A folder.")
+@_plan_options
+@click.option("--lossless", is_flag=True, help="As `drop` has it.")
+@click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="[default: every core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler instead.")
+@click.option("--parquet", is_flag=True, help="Write trials.parquet too.")
+@json_option
+def sweep(
+    experiment: Path | None,
+    output: Path,
+    lossless: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    parquet: bool,
+    as_json: bool,
+    **typed: str | None,
+) -> None:
+    """Run many drops, and write trials.csv and report.html.
+
+    It runs every combination of the lists, from the options or from an EXPERIMENT in TOML, which the options
+    override. If it is stopped, the same command carries on.
+    """
+    from goishi.lab.folder import SweepFolder
+    from goishi.lab.plan import make_plan, read_options
+    from goishi.lab.running import rows_from
+
+    if parquet and not find_spec("pyarrow"):
+        raise InputError('--parquet needs pyarrow: pip install ".[parquet]" in the clone')
+    given = {name: text for name, text in typed.items() if text is not None} | (
+        {"lossless": "true"} if lossless else {}
+    )
+    from_file = read_options(experiment) if experiment else {}
+    plan = make_plan(
+        from_file | given, experiment.parent if experiment and "material" not in given else Path()
+    )
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    folder = SweepFolder(output, plan)
+    with folder.claimed() as done, progress("Sweeping", "trial", total=len(plan)) as bar:
+        bar.update(done)
+        for lines in rows_from(plan, done, jobs or cores or 1, scheduler):
+            folder.append(lines)
+            bar.update(lines.count(b"\n"))
+        folder.finish()
+        from goishi.lab.report import write_report
+
+        outcomes = write_report(folder, plan).outcomes
+        files = {"trials_file": folder.trials, "report": folder.report} | (
+            {"parquet": folder.write_parquet()} if parquet else {}
+        )
+    counts = {"trials": len(plan), "settled": outcomes["settled"], "failed": outcomes["failed"]}
+    (print_json if as_json else print_fields)(counts | {name: str(path) for name, path in files.items()})
+
+
+@click.command()
+@json_option
+def validate(as_json: bool) -> None:
+    """Measure both solvers against exact mechanics. Exit with 1 if a figure is out of bounds."""
+    from goishi.lab import validation
+
+    checks = list(progress("Checking", "check", validation.validate()))
+    if as_json:
+        print_json([check._asdict() | {"passed": check.passed} for check in checks])
+    for check in () if as_json else checks:
+        bound = f"{'at least' if check.is_floor else 'at most'} {check.bound:g}"
+        verdict = "ok" if check.passed else "FAILED"
+        click.echo(f"{check.solver:9}{check.name:56}{check.value:10.3g}  {bound:15}{verdict}")
+    if not all(check.passed for check in checks):
+        raise SystemExit(1)
+
+
+@click.command()
+@click.argument("path", metavar="MEASUREMENT.csv", type=click.Path(path_type=Path))
+@click.option(
+    "-o", "--output", type=click.Path(path_type=Path), metavar="FILE.toml", help="Write a material file."
+)
+@stone_options()
+@click.option("--time-column", metavar="NAME|N", help="If its heading does not say.")
+@click.option("--tilt-column", metavar="NAME|N", help="Likewise.")
+@click.option(
+    "--plot", type=click.Path(path_type=Path), metavar="FILE", help="Draw the measurement and the fit."
+)
+@json_option
+def fit(
+    path: Path,
+    output: Path | None,
+    stones: StoneChoice,
+    time_column: str | None,
+    tilt_column: str | None,
+    plot: Path | None,
+    as_json: bool,
+) -> None:
+    """Fit the rolling resistance of a real stone, from its tilt against time. Give the stone's size."""
+    from goishi.lab import plots
+    from goishi.lab.fitting import fit_rolling
+    from goishi.lab.measurement import read_measurement
+
+    if plot:
+        plots.require_plot_path(plot)
+    if output and output.suffix.lower() != ".toml":
+        raise InputError(f"{output} must end in .toml")
+    fitted = fit_rolling(read_measurement(path, time_column, tilt_column), stones.one()[1])
+    if abs(fitted.pace - 1) > 0.03:
+        warn(f"it rocks at {fitted.pace:.0%} of the frequency that its measures predict; check them")
+    if output:
+        write_material(output, replace(fitted.kind.material, name=output.stem))
+    if plot:
+        plots.save(fitted.figure(), plot)
+    (print_json if as_json else print_fields)(fitted.figures())

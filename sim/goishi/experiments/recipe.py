@@ -1,0 +1,51 @@
+"""A drop from flat, named values, as the command line and a sweep give them."""
+
+from dataclasses import dataclass, replace
+
+from goishi.errors import InputError
+from goishi.experiments.drop import Drop
+from goishi.model.pose import Vector
+from goishi.model.stones import StoneKind
+from goishi.physics.release import Release
+
+_CONTACT_FIGURES = ("friction", "restitution", "rolling_mm", "spinning_mm")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    tilt: float = 10.0
+    direction: float = 0.0
+    gap: float = 0.0
+    spin: float = 0.0
+    velocity: Vector | None = None
+    angular_velocity: Vector | None = None
+    friction: float | None = None
+    restitution: float | None = None
+    rolling_mm: float | None = None
+    spinning_mm: float | None = None
+    lossless: bool = False
+    duration: float | None = None
+    solver: str = "pybullet"
+    neighbours: float = 0
+    clearance: float = 0.3
+
+    def drop(self, kind: StoneKind) -> Drop:
+        overrides = {name: value for name in _CONTACT_FIGURES if (value := getattr(self, name)) is not None}
+        if self.lossless and (self.gap or self.duration is None):
+            raise InputError("--lossless needs --gap 0 and a --duration, since the stone never comes to rest")
+        if self.lossless and overrides:
+            raise InputError(f"--lossless sets --{next(iter(overrides)).replace('_', '-')} itself")
+        if self.neighbours != int(self.neighbours):
+            raise InputError(f"the number of neighbours must be whole, not {self.neighbours:g}")
+        material = kind.material.lossless() if self.lossless else replace(kind.material, **overrides)
+        release = Release(
+            self.tilt, self.direction, self.gap, self.spin, self.velocity, self.angular_velocity
+        )
+        return Drop(
+            replace(kind, material=material),
+            release,
+            self.duration,
+            self.solver,
+            int(self.neighbours),
+            self.clearance,
+        )

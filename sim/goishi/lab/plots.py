@@ -1,0 +1,151 @@
+"""The laboratory's figures."""
+
+import io
+import math
+from collections.abc import Mapping
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.signal import find_peaks
+
+from goishi.errors import InputError
+from goishi.experiments.drop import Trial
+from goishi.files import written_whole
+from goishi.lab.plan import AXES
+from goishi.lab.summary import MEASURES, Summary
+from goishi.physics.theory import rocking_period_s
+from goishi_meshes import Biconvex
+
+LABELS = {
+    "size": "Size", "width_mm": "Width (mm)", "height_mm": "Thickness (mm)", "bevel_mm": "Bevel (mm)",
+    "rolling_mm": "Rolling resistance (mm)", "spinning_mm": "Spinning resistance (mm)",
+    "clearance_mm": "Clearance (mm)", "tilt_deg": "Tilt (°)", "direction_deg": "Direction (°)",
+    "gap_mm": "Gap (mm)", "spin_rad_s": "Spin (rad/s)", "settle_time_s": "Settle time (s)",
+    "drift_mm": "Drift (mm)", "neighbour_shift_mm": "Largest shift of a neighbour (mm)",
+    "neighbour_tilt_deg": "Largest tilt of a neighbour (°)",
+}  # fmt: skip
+_SUFFIXES = (".png", ".svg", ".pdf")
+
+matplotlib.rcParams.update({
+    "text.parse_math": False,  # a material's name is text, even with a $ in it
+    "svg.fonttype": "none", "svg.hashsalt": "goishi", "axes.spines.top": False, "axes.spines.right": False,
+    "axes.grid": True, "grid.alpha": 0.25, "legend.frameon": False, "legend.fontsize": 9,
+})  # fmt: skip
+
+
+def label(column: str) -> str:
+    return LABELS.get(column, column.capitalize())
+
+
+def new_figure(columns: int = 1, rows: int = 1, width_in: float = 9.0) -> tuple[Figure, list[Axes]]:
+    figure = Figure((width_in, 3.4 * rows), layout="constrained")
+    return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
+
+
+def require_plot_path(path: Path) -> None:
+    if path.suffix.lower() not in _SUFFIXES:
+        raise InputError(f"{path} must end in {', '.join(_SUFFIXES)}")
+
+
+def save(figure: Figure, path: Path) -> None:
+    with written_whole(path) as stream:
+        figure.savefig(stream, format=path.suffix[1:].lower(), dpi=130)
+
+
+def as_svg(figure: Figure) -> str:
+    text = io.StringIO()
+    figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None, "Format": None, "Type": None})
+    return text.getvalue()[text.getvalue().index("<svg") :]
+
+
+def trial_figure(trial: Trial) -> Figure:
+    figure, (tilt, energy, height, path) = new_figure(2, 2, 10)
+    trace, kind = trial.trace, trial.drop.kind
+    figure.suptitle(
+        f"{kind.shape.width_mm:g} × {kind.shape.height_mm:g} mm {kind.material.name}, by {trial.drop.solver}"
+    )
+    for axes, values, name in (
+        (tilt, trace.tilt_deg, label("tilt_deg")),
+        (energy, 1e6 * trace.energy_j, "Energy above rest (µJ)"),
+        (height, trace.position_mm[:, 2], "Height of the centre (mm)"),
+    ):
+        axes.plot(trace.time_s, values, linewidth=0.9)
+        axes.set(xlabel="Time (s)", ylabel=name)
+    path.plot(*trace.position_mm[:, :2].T, linewidth=0.9)
+    path.plot(*trace.position_mm[-1, :2], "o", label="end")
+    path.set(xlabel="x (mm)", ylabel="y (mm)", title="Path of the centre")
+    path.axis("equal")
+    path.legend()
+    return figure
+
+
+def decay_figure(trials: Mapping[str, Trial]) -> Figure:
+    figure, (axes,) = new_figure()
+    for name, trial in trials.items():
+        trace = trial.trace
+        peaks = [0, *find_peaks(trace.tilt_deg)[0], len(trace.time_s) - 1]
+        axes.plot(trace.time_s[peaks], trace.tilt_deg[peaks], ".-", markersize=3, linewidth=1, label=name)
+    axes.set(xlabel="Time (s)", ylabel="Tilt at each turning point (°)", ylim=(0, None))
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    return figure
+
+
+def frequency_figure(summary: Summary) -> Figure:
+    figure, (by_height, against) = new_figure(2)
+    points = []
+    for row in summary.sample:
+        shape = Biconvex(*(float(row[name]) for name in ("width_mm", "height_mm", "bevel_mm")))
+        tilt_rad = math.radians(90 - abs(90 - float(row["tilt_deg"])))
+        if row["wobble_hz"]:
+            has_theory = tilt_rad < shape.bevel_tilt_rad
+            points.append(
+                (
+                    shape.height_mm,
+                    float(row["wobble_hz"]),
+                    1 / rocking_period_s(shape, tilt_rad) if has_theory else math.nan,
+                )
+            )
+    height, measured, theory = np.reshape(points, (-1, 3)).T
+    by_height.plot(
+        height, theory, "_", color="black", markersize=13, alpha=0.6, label="theory, without loss or spin"
+    )
+    by_height.plot(height, measured, "o", markersize=3, alpha=0.7, label="measured")
+    by_height.set(xlabel=label("height_mm"), ylabel="Frequency of the first swing (Hz)")
+    by_height.legend()
+    against.axhline(0, color="black", linewidth=0.8)
+    against.plot(height, 100 * (measured / theory - 1), "o", markersize=3, alpha=0.7)
+    against.set(xlabel=label("height_mm"), ylabel="Measured over theory (%)")
+    return figure
+
+
+def effect_figure(summary: Summary, axis: str) -> Figure | None:
+    effects = {measure: effect for measure in MEASURES if (effect := summary.effect(axis, measure))}
+    if not effects:
+        return None
+    figure, panels = new_figure(2, len(effects) // 2)
+    for axes, (measure, effect) in zip(panels, effects.items(), strict=True):
+        means, margins, _ = zip(*effect.values(), strict=True)
+        named = any(isinstance(level, str) for level in effect)
+        axes.errorbar(list(effect), means, margins, fmt="o" if named else "o-", markersize=4, capsize=3)
+        axes.set(xlabel=label(AXES[axis]), ylabel=label(measure))
+        axes.margins(x=0.2 if named else 0.05)
+    return figure
+
+
+def resting_figure(summary: Summary) -> Figure:
+    figure, (axes,) = new_figure(width_in=6)
+    rests = [
+        [float(row[name]) for name in ("rest_x_mm", "rest_y_mm", "height_mm")]
+        for row in summary.sample
+        if row["rest_x_mm"]
+    ]
+    x, y, height = np.reshape(rests, (-1, 3)).T
+    figure.colorbar(axes.scatter(x, y, 10, height, alpha=0.8), label=label("height_mm"))
+    axes.plot(0, 0, "k+", markersize=10, label="released here")
+    axes.set(xlabel="x (mm)", ylabel="y (mm)")
+    axes.axis("equal")
+    axes.legend()
+    return figure

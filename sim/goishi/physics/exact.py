@@ -1,0 +1,41 @@
+"""The exact solver. Importing this loads numba, and the first run compiles for some seconds."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goishi.model.clip import Impact, Struck
+from goishi.model.pose import GRAVITY_MM_S2, Motion
+from goishi.model.stones import Stone
+from goishi.physics import laws
+from goishi.physics.exact_kernel import Model, simulate
+from goishi.physics.theory import small_wobble_rad_s
+from goishi_meshes import mass_properties
+
+_STEP_RAD = 0.09
+_MOST_BOUNCES = 10_000
+
+
+def solve(
+    stone: Stone, motion: Motion, samples: int, interval_s: float, stops: bool, refinement: int
+) -> tuple[NDArray[np.float64], list[Impact], bool]:
+    """The rows of a trace, the bounces, and whether the stone ended at rest."""
+    shape, material = stone.kind.shape, stone.kind.material
+    _, diametral, axial = mass_properties(shape)
+    wobble_rad_s = small_wobble_rad_s(shape)
+    figures = (
+        *(shape.cap_radius_mm, shape.cap_offset_mm, shape.rim_radius_mm, shape.bevel_radius_mm),
+        *(math.cos(shape.bevel_tilt_rad), diametral, axial),
+        *(material.friction, material.restitution, material.rolling_mm, material.spinning_mm),
+        *(GRAVITY_MM_S2, laws.BOUNCE_THRESHOLD_MM_S, wobble_rad_s, _STEP_RAD / refinement),
+    )
+    rows, bounces = np.empty((samples + 1, 14)), np.empty((_MOST_BOUNCES, 2))
+    rows[0] = np.concatenate([[0], *stone.pose, *motion])
+    rest = laws.REST_SPEED_MM_S, laws.REST_SPIN_RAD_S, laws.REST_TIME_S
+    taken, bounced, at_rest = simulate(Model(*map(float, figures)), rows, interval_s, rest, stops, bounces)
+    impacts = [
+        Impact(time_s, stone.id, Struck.BOARD, kick * stone.kind.mass_g, True)
+        for time_s, kick in bounces[:bounced].tolist()
+    ]
+    return rows[:taken], impacts, at_rest

@@ -1,0 +1,244 @@
+import csv
+import json
+import shutil
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy import stats
+
+from goishi.lab.plan import make_plan, read_options
+from goishi.lab.rows import read_rows
+from goishi.lab.summary import Summary
+from tests.support.desktop import wait_until
+
+EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.toml"))
+OPTIONS = "--size", "25,40", "--tilt", "4..8:2", "--gap", "0,1", "--repeat", "8", "--seed", "3"
+
+
+def rows(folder):
+    return list(read_rows(Path(folder) / "trials.csv"))
+
+
+def lines_so_far(folder):
+    partial = Path(folder) / "trials.csv.partial"
+    return partial.read_bytes().count(b"\n") if partial.exists() else 0
+
+
+@pytest.fixture(scope="module")
+def reference(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reference")
+    subprocess.run(
+        [sys.executable, "-m", "goishi", "sweep", *OPTIONS, "--jobs", "1", "-o", folder], check=True
+    )
+    return folder
+
+
+def test_a_grid_has_a_row_for_each_trial_that_drop_repeats(goishi, reference):
+    table = rows(reference)
+    assert [int(row["trial"]) for row in table] == list(range(96))
+    assert [row["size"] for row in table] == ["25"] * 48 + ["40"] * 48
+    assert 0.5 < np.std([float(row["tilt_deg"]) for row in table[:16]]) < 1.6
+    row = table[61]
+    options = [
+        part
+        for name, unit in (("tilt", "deg"), ("direction", "deg"), ("gap", "mm"), ("spin", "rad_s"))
+        for part in (f"--{name}", row[f"{name}_{unit}"])
+    ]
+    alone = json.loads(goishi("drop", "--size", 40, *options, "--json").out)
+    assert (alone["settle_time_s"], alone["drift_mm"]) == pytest.approx(
+        (float(row["settle_time_s"]), float(row["drift_mm"]))
+    )
+
+
+def test_two_jobs_that_are_killed_and_carried_on_give_the_same_bytes(goishi, reference):
+    with subprocess.Popen(
+        [sys.executable, "-m", "goishi", "sweep", *OPTIONS, "--jobs", "2", "-o", "out"]
+    ) as process:
+        wait_until(lambda: lines_so_far("out") > 10, "some trials")
+        assert "another sweep is running" in goishi("sweep", *OPTIONS, "-o", "out").err
+        process.kill()
+    with Path("out/trials.csv.partial").open("ab") as partial:
+        partial.write(b"99,12,pybul")  # as if it had died in the middle of a line
+    assert not Path("out/trials.csv").exists()
+    assert goishi("sweep", *OPTIONS, "--jobs", 2, "-o", "out").status == 0
+    assert Path("out/trials.csv").read_bytes() == (reference / "trials.csv").read_bytes()
+
+
+def test_dask_gives_the_same_bytes_though_a_worker_is_killed(goishi, reference):
+    from distributed import Client, LocalCluster
+
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
+        Client(cluster) as client,
+    ):
+        options = "--nthreads", "1", "--no-nanny", "--no-dashboard", "--host", "127.0.0.1"
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address, *options]
+        workers, killed_at = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)], []
+
+        def kill_one():
+            killed_at.append(
+                wait_until(lambda: lines_so_far("out") > 25 and lines_so_far("out"), "some trials")
+            )
+            workers[0].kill()
+
+        try:
+            client.wait_for_workers(2, timeout=60)
+            (killer := threading.Thread(target=kill_one)).start()
+            assert (
+                goishi("sweep", *OPTIONS, "--scheduler", cluster.scheduler_address, "-o", "out").status == 0
+            )
+            killer.join()
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+    assert killed_at[0] < 96
+    assert Path("out/trials.csv").read_bytes() == (reference / "trials.csv").read_bytes()
+
+
+def test_a_folder_that_holds_something_else_is_refused_and_left_alone(goishi, reference):
+    shutil.copytree(reference, "old")
+    Path("mine").mkdir()
+    Path("mine/trials.csv").write_text("my own")
+    for folder, cause in (("old", "a different experiment"), ("mine", "not from a sweep")):
+        before = Path(folder, "trials.csv").read_bytes()
+        run = goishi("sweep", *OPTIONS, "--seed", 4, "-o", folder)
+        assert (run.status, cause in run.err, Path(folder, "trials.csv").read_bytes()) == (2, True, before)
+
+
+def test_a_finished_folder_gives_its_report_and_parquet_again_without_a_trial(goishi, reference, monkeypatch):
+    from pyarrow import parquet
+
+    shutil.copytree(reference, "out")
+    Path("out/report.html").unlink()
+    monkeypatch.setattr("goishi.lab.running.run_trials", None)
+    assert goishi("sweep", *OPTIONS, "--parquet", "-o", "out").status == 0
+    assert Path("out/report.html").read_text() == (reference / "report.html").read_text()
+    table = parquet.read_table("out/trials.parquet")
+    assert table["drift_mm"].to_pylist() == [float(row["drift_mm"]) for row in rows("out")]
+
+
+def test_the_intervals_are_students(reference):
+    table = rows(reference)[:8]
+    times = [float(row["settle_time_s"]) for row in table]
+    (estimate,) = Summary(make_plan({"repeat": "8"}), table).effect("tilt", "settle_time_s").values()
+    interval = stats.t.interval(0.95, 7, np.mean(times), stats.sem(times))
+    assert (estimate.mean - estimate.margin, estimate.mean + estimate.margin) == pytest.approx(interval)
+
+
+def test_failed_and_restless_trials_are_rows_and_a_name_stays_text(goishi):
+    name = "=cmd|<script>$x^$"
+    Path("odd.toml").write_text(f'version = 1\nname = "{name}"\nrolling_mm = 0')
+    run = goishi(
+        "sweep",
+        "--material",
+        "slate,odd.toml",
+        "--size",
+        "22,40",
+        "--bevel",
+        "1,7",
+        "--solver",
+        "exact",
+        "--jobs",
+        1,
+        "--json",
+        "-o",
+        "out",
+    )
+    assert [json.loads(run.out)[key] for key in ("trials", "settled", "failed")] == [8, 3, 2]
+    table = rows("out")
+    assert [row["reason"][:14] for row in table] == [
+        "",
+        "failed: the be",
+        "",
+        "",
+        "still moving a",
+        "failed: the be",
+        "still moving a",
+        "still moving a",
+    ]
+    assert table[5]["material"] == f"'{name}"
+    page = Path("out/report.html").read_text()
+    assert "<script" not in page
+    assert "&lt;script&gt;$x^$" in page
+
+
+def test_the_report_needs_nothing_else_and_labels_its_plots(reference):
+    page = (reference / "report.html").read_text()
+    drawings = [
+        ElementTree.fromstring(f"<svg{part.split('</svg>')[0]}</svg>") for part in page.split("<svg")[1:]
+    ]
+    words = {text for drawing in drawings for text in drawing.itertext()}
+    assert {"Settle time (s)", "Drift (mm)", "Thickness (mm)", "Time (s)", "x (mm)", "measured"} <= words
+    assert " src=" not in page
+    assert page.count('href="') == page.count('href="#') + page.count('href="data:')
+
+
+def test_a_random_sample_is_continuous_and_follows_its_seed():
+    options = {"sample": "200", "tilt": "5..6", "size": "22..28", "gap": "0,3"}
+    first, again, other = (
+        [make_plan(options | {"seed": seed}).condition(trial) for trial in range(200)] for seed in "112"
+    )
+    assert first == again != other
+    assert ({c["size"] for c in first}, {c["gap"] for c in first}) == ({22, 25, 28}, {0, 3})
+    assert stats.kstest([c["tilt"] - 5 for c in first], "uniform").pvalue > 0.01
+
+
+def test_a_crowd_with_room_is_untouched_and_one_without_is_shifted_or_tilted(goishi):
+    goishi(
+        "sweep",
+        "--neighbours",
+        2,
+        "--clearance",
+        "-1,2",
+        "--tilt",
+        8,
+        "--direction",
+        90,
+        "--jobs",
+        1,
+        "-o",
+        "out",
+    )
+    tight, roomy = (
+        [float(row[name]) for name in ("neighbour_shift_mm", "neighbour_tilt_deg")] for row in rows("out")
+    )
+    assert roomy == [0, 0]
+    assert tight[0] > 0.5 or tight[1] > 1
+
+
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
+def test_the_examples_are_sound_plans(path):
+    plan = make_plan(read_options(path))
+    assert 50 < len(plan) < 1000
+    assert plan.drop(len(plan) - 1).stones
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--tilt 0..90:0.01 --direction 0..360:0.1", "32,412,601 trials"),
+        ("--tilt 5,200", "tilt must be 0 to 180"),
+        ("--bevel 20", "must be less than the height"),
+        ("--repeat 0", "whole number from 1"),
+        ("--width 22", "a width and a height"),
+        ("--neighbours 2 --solver exact", "only pybullet"),
+        ("--lossless", "needs --gap 0"),
+        ("missing.toml", "cannot read"),
+    ],
+)
+def test_a_bad_plan_is_refused_before_anything_is_written(goishi, options, cause):
+    run = goishi("sweep", *options.split(), "-o", "out")
+    assert (run.status, cause in run.err, list(Path().iterdir())) == (2, True, [])
+
+
+def test_drop_draws_one_trial(goishi):
+    assert goishi("drop", "--plot", "trial.png", "--trace", "t.csv").status == 0
+    assert len(np.unique(np.asarray(Image.open("trial.png").convert("L")))) > 50
+    assert len(list(csv.reader(Path("t.csv").read_text().splitlines()))) > 2000
