@@ -36,6 +36,10 @@ class Game:
         self._ko: Move | None = None  # the retake that is barred for one turn
         self._history: list[_Undo] = []
         self._keys = _zobrist_keys(self.goban)
+        self._superko, self._situational = (
+            terms.ruleset.ko is not Ko.SIMPLE,
+            terms.ruleset.ko is Ko.SITUATIONAL,
+        )
         self._fingerprint = 0
         self._seen = Counter([self._situation()])
 
@@ -82,7 +86,7 @@ class Game:
             for point, color in stones.items():
                 self._fingerprint ^= self._keys[color][point]
         self._seen[self._situation()] += 1
-        if self.terms.ruleset.ko is not Ko.SIMPLE and isinstance(step, Move) and step.point and self.repeats:
+        if self._superko and isinstance(step, Move) and step.point and self.repeats:
             outcome = outcome._replace(
                 breach=outcome.breach or f"{point_name(step.point)} repeats a position"
             )
@@ -103,7 +107,7 @@ class Game:
         self.stones.update(outcome.cleared)
 
     def _situation(self) -> _Situation:
-        return self._fingerprint, self.to_play if self.terms.ruleset.ko is Ko.SITUATIONAL else None
+        return self._fingerprint, self.to_play if self._situational else None
 
     def _set_up(self, setup: Setup) -> Outcome:
         changes = {point: color for point, color in setup.points.items() if self.stones.get(point) != color}

@@ -1,4 +1,5 @@
 from enum import StrEnum
+from functools import cached_property
 
 from goishi.errors import InputError
 
@@ -14,6 +15,6 @@ class Color(StrEnum):
         except ValueError:
             raise InputError(f"the colour must be black or white, not {name!r}") from None
 
-    @property
+    @cached_property
     def opponent(self) -> "Color":
         return Color.WHITE if self is Color.BLACK else Color.BLACK

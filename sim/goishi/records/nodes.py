@@ -68,7 +68,7 @@ def read_step(node: Node, goban: Goban) -> Step:
 
 def read_markup(node: Node, goban: Goban) -> list[Markup]:
     """A mark that is not on the board is left out."""
-    table = _point_table(goban)
+    table = _point_table(goban.columns, goban.rows)
     marks = []
     for name, symbol in _SYMBOLS.items():
         try:
@@ -97,7 +97,7 @@ def _points(node: Node, name: str, goban: Goban) -> list[Point]:
 
 
 def _point(letters: bytes, goban: Goban) -> Point:
-    if point := _point_table(goban).get(letters):
+    if point := _point_table(goban.columns, goban.rows).get(letters):
         return point
     if len(letters) == 2 and letters.isalpha():
         raise InputError(f"[{letters.decode()}] is outside the {goban.columns} × {goban.rows} board")
@@ -105,6 +105,6 @@ def _point(letters: bytes, goban: Goban) -> Point:
 
 
 @cache
-def _point_table(goban: Goban) -> dict[bytes, Point]:
-    points = (Point(*at) for at in product(range(goban.columns), range(goban.rows)))
+def _point_table(columns: int, rows: int) -> dict[bytes, Point]:
+    goban, points = Goban(columns, rows), (Point(*at) for at in product(range(columns), range(rows)))
     return {sgf_point(point, goban).encode(): point for point in points}

@@ -15,6 +15,7 @@ from goishi.records.nodes import COLORS, SETUP, write_step
 from goishi.records.tree import Node
 
 _GAME_INFO = ("SZ", "KM", "HA", "RU", "PB", "PW", "RE")
+_SETUP_NAMES = (*SETUP, "PL")
 
 
 def repair(root: Node, warnings: list[str]) -> None:
@@ -45,7 +46,7 @@ def _repair_nodes(root: Node, goban: Goban, warnings: list[str]) -> None:
         node, number = waiting.pop()
         properties = node.properties
         moves = [(name, value) for name in properties if name in COLORS for value in properties[name]]
-        sets_up = not properties.keys().isdisjoint([*SETUP, "PL"])
+        sets_up = not properties.keys().isdisjoint(_SETUP_NAMES)
         for name in SETUP.keys() & properties.keys() if sets_up else ():
             properties[name] = [_plain(value) for value in properties[name]]
         apart = len(moves) > 1 or sets_up or node is root
