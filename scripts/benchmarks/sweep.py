@@ -1,23 +1,31 @@
 """Whole `goishi sweep` commands, start-up and report included."""
 
-import os
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
+from functools import partial
 from tempfile import TemporaryDirectory
 
-from scripts.benchmarks.figures import Figure
+from scripts.benchmarks.figures import Figure, timed
+
+# A child inherits its parent's peak memory, so a small process stands between this one and the sweep.
+_LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def _sweep(*options: str) -> tuple[float, float]:
     """Seconds, and the peak memory of its largest process in MB."""
     with TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "goishi", "sweep", "--size", "25,30,35,40", *options, "-o", folder]
-        started = time.perf_counter()
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-    assert status == 0
-    return time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        seconds, run = timed(
+            partial(
+                subprocess.run, [sys.executable, "-c", _LAUNCHER, *command], capture_output=True, check=True
+            )
+        )
+    return seconds, int(run.stdout.split()[-1]) / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def measure() -> Iterator[Figure]:

@@ -12,11 +12,10 @@ from importlib import import_module
 
 @contextmanager
 def background_workers(count: int, module: str) -> Iterator[Executor]:
-    """Each loads the module at once, so that its first job does not wait for that."""
+    """Each starts when it is first needed, and loads the module at once."""
     # A fork would copy the OpenGL driver's threads and locks.
     workers = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _prepare, (module,))
     try:
-        workers.submit(int)
         yield workers
     finally:
         # Nobody wants what they are working on.

@@ -30,7 +30,6 @@ def show_game(
 
     start = None if move is None else len(record.until(move).steps)
     # For the move that the user waits for, for running ahead through a record, and for a bot.
-    # They start first, and load while the window does.
     with background_workers(3, "goishi.table.turn") as workers:
         from goishi.viewer.autosave import crashed_game
         from goishi.viewer.game_mode import GameMode, Room

@@ -27,7 +27,7 @@ _NEAR_TRAVEL_MM = 0.15
 # One step serves every stone, so a crowd cannot afford the rate that its liveliest member would like.
 _CROWD_RATE_HZ = 1500.0
 _CROWD_STRIDE_MM = 0.35
-_WATCHED_SAMPLES = 100
+_WATCHED_SAMPLES = 200
 
 
 class World:

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from functools import lru_cache
 
 import chardet
 import webencodings
@@ -10,6 +11,13 @@ from goishi.errors import InputError
 
 # SGF's CA, and UGF's Lang.
 _DECLARED = re.compile(rb"(?<![A-Za-z])CA\s*+\[\s*+([\w.:-]++)\s*+\]|\nLang=([\w-]++)")
+
+
+def _guess(sample: bytes) -> str:
+    return chardet.detect(sample)["encoding"] or "utf-8"
+
+
+_guess_from_opening = lru_cache(_guess)  # a program's files all begin alike
 
 
 def decode_record(data: bytes, encoding: str | None = None) -> tuple[str, list[str]]:
@@ -24,7 +32,7 @@ def decode_record(data: bytes, encoding: str | None = None) -> tuple[str, list[s
         foreign = (
             b"" if data.isascii() else b" ".join(p for p in re.split(rb"[\[\]\n]", data) if not p.isascii())
         )
-        guess = chardet.detect(foreign or data[:64])["encoding"] or "utf-8"
+        guess = _guess(foreign) if foreign else _guess_from_opening(data[:20])
         codec = webencodings.Encoding(guess, codecs.lookup(guess))
     text, used = webencodings.decode(data, codec)
     if guessing and not used.name.lower().startswith(("utf", "ascii")):

@@ -8,7 +8,7 @@ from goishi.errors import InputError
 from goishi.go.game import Game
 from goishi.go.steps import Setup
 from goishi.model.color import Color
-from goishi.model.goban import COLUMN_LETTERS, Goban, Point
+from goishi.model.goban import COLUMN_LETTERS, Goban
 from goishi.records.figures import Figure
 from goishi.records.nodes import write_step
 from goishi.records.tree import Node
@@ -44,15 +44,13 @@ class _Row(NamedTuple):
 
 def format_diagram(game: Game) -> str:
     goban = game.goban
-    marks = dict.fromkeys(goban.star_points, "+") | {
-        point: _MARKS[color] for point, color in game.stones.items()
-    }
+    grid = [["."] * goban.columns for _ in range(goban.rows)]
+    marks = dict.fromkeys(goban.star_points, "+") | {point: _MARKS[c] for point, c in game.stones.items()}
+    for (column, row), mark in marks.items():
+        grid[row][column] = mark
     letters = "   " + " ".join(COLUMN_LETTERS[: goban.columns])
-    rows = []
-    for row in reversed(range(goban.rows)):
-        points = " ".join(marks.get(Point(column, row), ".") for column in range(goban.columns))
-        rows.append(f"{row + 1:2} {points} {row + 1}")
-    return "\n".join([letters, *rows, letters])
+    rows = [f"{number:2} {' '.join(points)} {number}" for number, points in enumerate(grid, 1)]
+    return "\n".join([letters, *reversed(rows), letters])
 
 
 def parse_diagrams(text: str, board: Goban | None, warnings: list[str]) -> list[Node]:

@@ -23,6 +23,7 @@ class Session:
         self.destination = Layout()  # where the playback will end
         self.provisional = False  # the stones shown lie on their spots, until their true poses are known
         self._workers, self._on_refusal = workers, on_refusal
+        self._started = False
         self._commands: deque[Callable[[], None]] = deque()
         self._turn: _Simulation | None = None
         self._takeback: Future[Clip] | None = None
@@ -64,6 +65,9 @@ class Session:
         self._show_layout()
 
     def advance(self, duration_s: float) -> list[Impact]:
+        if not self._started:
+            # A worker loads while the first frame is drawn, and is ready for the first move.
+            self._started = bool(self._workers.submit(int))
         self._collect()
         while self._commands and not (self._turn or self._takeback or self.provisional):
             try:
