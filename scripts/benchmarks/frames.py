@@ -62,9 +62,9 @@ def _spheres(
     return draw
 
 
-def _first_frame_s() -> float:
-    """From the command to the window's first picture, with no compiled shaders in Mesa's cache."""
-    with virtual_desktop() as desktop, TemporaryDirectory() as cache:
+def _first_frame_s(cache: str) -> float:
+    """From the command to the window's first picture."""
+    with virtual_desktop() as desktop:
         started = time.perf_counter()
         environment = desktop.environment | {"MESA_SHADER_CACHE_DIR": cache}
         with subprocess.Popen([sys.executable, "-m", "goishi"], env=environment) as window:
@@ -112,4 +112,8 @@ def measure() -> Iterator[Figure]:
         _median_ms(context, lambda frame: orbit(frame, False)) / baseline_ms,
     )
     context.release()
-    yield Figure("seconds to the window's first frame", _first_frame_s(), at_most=3)
+    with TemporaryDirectory() as cache:
+        for state in ("empty", "filled"):
+            yield Figure(
+                f"seconds to the first frame, shader cache {state}", _first_frame_s(cache), at_most=3
+            )

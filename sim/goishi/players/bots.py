@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import islice, product
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.ndimage import convolve
 
 from goishi.errors import IllegalMoveError
 from goishi.go.game import Game
@@ -84,8 +84,10 @@ class ShapesBot(RandomBot):
             stones[int(color is Color.WHITE), *point] = 1
         open_ = np.zeros_like(stones[0], dtype=bool)
         open_[2:-2, 2:-2] = True
-        open_ &= convolve(stones.sum(axis=0), _CONTACT, mode="constant") == 0
-        interest = open_ * (1 + sum(convolve(side, _SHAPES, mode="constant") > 0 for side in stones))
+        open_ &= scipy.ndimage.convolve(stones.sum(axis=0), _CONTACT, mode="constant") == 0
+        interest = open_ * (
+            1 + sum(scipy.ndimage.convolve(side, _SHAPES, mode="constant") > 0 for side in stones)
+        )
         return next(_sensible(game, sorted(points, key=lambda point: -interest[point])), None)
 
 

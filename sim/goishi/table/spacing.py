@@ -5,9 +5,8 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # its parts load when first used, which the window's first frame need not wait for
 from numpy.typing import NDArray
-from scipy.optimize import nnls
-from scipy.spatial import KDTree
 
 from goishi.errors import InputError
 from goishi.model.equipment import Equipment
@@ -65,7 +64,9 @@ def space_out(
     offsets, radii = discs[:, :2] - homes, discs[:, 2]
     leeway_mm = _LEEWAY_CELLS * cell_mm
     furthest_mm = 2 * radii.max(initial=0) + CLEARANCES_MM[0] + cell_mm / 2
-    first, second = np.unique(KDTree(homes).query_pairs(furthest_mm, output_type="ndarray"), axis=0).T
+    first, second = np.unique(
+        scipy.spatial.KDTree(homes).query_pairs(furthest_mm, output_type="ndarray"), axis=0
+    ).T
     between = homes[second] - homes[first]
     distance = np.hypot(*between.T)
     is_moved = np.array([spot in moved for spot in spots], dtype=bool)
@@ -140,6 +141,6 @@ def _least_distance(matrix: Array, needs: Array) -> Array | None:
     """The shortest x with matrix·x ≥ needs, if there is one: Lawson and Hanson's reduction to NNLS."""
     system = np.vstack([matrix.T, needs])
     goal = np.append(np.zeros(matrix.shape[1]), 1.0)
-    weights, error = nnls(system, goal, maxiter=50 * len(needs))
+    weights, error = scipy.optimize.nnls(system, goal, maxiter=50 * len(needs))
     residual: Array = system @ weights - goal
     return None if error < 1e-6 else -residual[:-1] / residual[-1].item()
