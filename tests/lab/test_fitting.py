@@ -65,6 +65,7 @@ def test_noise_alone_is_refused(goishi):
         ("My stone;;\r\nWinkel (°);Zeit (s);\r\n", "{a:.2f};{t:.3f};\r\n", "cp1252"),
         ('"Frame","Time (ms)","Angle"\n', '"7","{ms:.0f}","{a:.2f}"\n', "utf-8-sig"),
         ("time,tilt\ns,rad\n", "{t:.3f},{rad:.8f}\n0.0001,\n", "utf-8"),
+        ("t,tilt\n", "{t:.3f}\N{FULLWIDTH COMMA}{a:.2f}\n", "utf-8"),
     ],
 )
 def test_files_as_trackers_and_spreadsheets_save_them(tmp_path, head, row, encoding):

@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,7 +28,7 @@ def read_measurement(
     path: Path, time_column: str | None = None, tilt_column: str | None = None
 ) -> Measurement:
     """The columns are given by name or by number, and otherwise found by their headings."""
-    lines = read_text(path, MAX_BYTES).splitlines()
+    lines = unicodedata.normalize("NFKC", read_text(path, MAX_BYTES)).splitlines()
     try:
         rows = _rows(lines)
         first = next((index for index, (_, cells) in enumerate(rows) if _is_data(cells)), len(rows))
