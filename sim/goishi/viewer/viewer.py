@@ -44,7 +44,7 @@ class Viewer:
         self._speed = speed
         self._view: str | None = mode.first_view  # None once the user has moved the camera
         self._rig = Rig(mode.view(mode.first_view, self._size))
-        self._moved_at = -math.inf
+        self._moved_at = time.monotonic()  # a coarse first picture comes sooner: its shaders compile faster
         self._coordinates = self._helping = False
         self._pixel: tuple[float, float] | None = None
         self._pressed_at: tuple[float, float] | None = None
