@@ -8,7 +8,7 @@ import click
 from goishi.cli.bundles import bundle
 from goishi.cli.reporting import print_fields, print_json, progress
 from goishi.cli.stone_options import StoneChoice, stone_options
-from goishi.cli.table_options import WindowChoice, fps_option, json_option, window_options
+from goishi.cli.table_options import WindowChoice, fps_option, json_option, output_option, window_options
 from goishi.cli.values import NUMBER, VECTOR
 from goishi.experiments.drop import SOLVERS, run_drop
 from goishi.experiments.recipe import Recipe
@@ -84,7 +84,7 @@ def drop(stones: StoneChoice, release: Recipe, trace: Path | None, plot: Path | 
 @click.command()
 @stone_options()
 @drop_options
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="Film it to a PNG, GIF or MP4 instead.")
+@output_option("Film it to a PNG, GIF or MP4 instead.", required=False)
 @window_options
 @fps_option
 @click.option("--plot/--no-plot", default=True, help="In a film, show the tilt against time.")

@@ -17,13 +17,7 @@ from goishi.model.color import Color
 
 
 @click.command()
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    required=True,
-    help="An SGF file, saved after every move.",
-)
+@options.output_option("An SGF file, saved after every move.")
 @game_options.both_players("shapes")
 @game_options.terms_options()
 @options.table_options

@@ -10,7 +10,7 @@ import click
 from goishi.cli.bundles import Command
 from goishi.cli.reporting import print_fields, print_json, progress, warn
 from goishi.cli.stone_options import StoneChoice, stone_options
-from goishi.cli.table_options import json_option
+from goishi.cli.table_options import json_option, output_option
 from goishi.errors import InputError
 from goishi.model.material_file import write_material
 
@@ -52,7 +52,7 @@ def _plan_options(command: Command) -> Command:
 
 @click.command()
 @click.argument("experiment", type=click.Path(path_type=Path), required=False)
-@click.option("-o", "--output", type=click.Path(path_type=Path), required=True, help="A folder.")
+@output_option("A folder.")
 @_plan_options
 @click.option("--lossless", is_flag=True, help="As `drop` has it.")
 @click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="[default: every core]")
@@ -124,9 +124,7 @@ def validate(as_json: bool) -> None:
 
 @click.command()
 @click.argument("path", metavar="MEASUREMENT.csv", type=click.Path(path_type=Path))
-@click.option(
-    "-o", "--output", type=click.Path(path_type=Path), metavar="FILE.toml", help="Write a material file."
-)
+@output_option("Write a material file.", required=False, metavar="FILE.toml")
 @stone_options()
 @click.option("--time-column", metavar="NAME|N", help="If its heading does not say.")
 @click.option("--tilt-column", metavar="NAME|N", help="Likewise.")

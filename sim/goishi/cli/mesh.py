@@ -4,20 +4,14 @@ import click
 
 from goishi.cli.reporting import print_json, progress
 from goishi.cli.stone_options import StoneChoice, stone_options
-from goishi.cli.table_options import json_option
+from goishi.cli.table_options import json_option, output_option
 from goishi.cli.values import NUMBER
 from goishi.model.color import Color
 from goishi_meshes.tessellate import DEFAULT_TOLERANCE_MM
 
 
 @click.command()
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    required=True,
-    help="A file for one stone, or a folder.",
-)
+@output_option("A file for one stone, or a folder.")
 @stone_options()
 @click.option(
     "--tolerance", type=NUMBER, metavar="MM", default=DEFAULT_TOLERANCE_MM, help="From the true surface."

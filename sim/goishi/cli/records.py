@@ -144,7 +144,7 @@ def settle(path: str, move: int | None, table: TableChoice, source: RecordChoice
 
 @click.command()
 @click.argument("path", metavar="RECORD")
-@click.option("-o", "--output", type=click.Path(path_type=Path), required=True, help="A PNG, GIF or MP4.")
+@options.output_option("A PNG, GIF or MP4.")
 @options.move_option
 @click.option("--moves", type=MOVE_RANGE, help="Film only these moves.")
 @click.option(

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from goishi.cli.bundles import Command, bundle
+from goishi.cli.bundles import Command, Decorator, bundle
 from goishi.cli.stone_options import StoneChoice, stone_options
 from goishi.cli.values import NUMBER, RESOLUTION, Parsed
 from goishi.errors import require_between
@@ -36,7 +37,7 @@ class TableChoice:
 
     def setting(self, goban: Goban, saved: Setting | None = None) -> Setting:
         """What was not asked for is as it was saved, or else as usual."""
-        base = saved or Setting(Equipment(goban), Style(), 0)
+        base = saved or Setting.usual(goban)
         equipment = replace(base.equipment, goban=goban.on_legs()) if self.floor_board else base.equipment
         if not self.stones.is_default:
             equipment = Equipment(equipment.goban, *(self.stones.one(color)[1] for color in Color))
@@ -120,6 +121,12 @@ _HAND_OPTIONS = (
         help="Likewise, how far edge stones land towards the centre.",
     ),
 )
+
+
+def output_option(help_: str, required: bool = True, metavar: str | None = None) -> Decorator:
+    return click.option(
+        "-o", "--output", type=click.Path(path_type=Path), required=required, metavar=metavar, help=help_
+    )
 
 
 def table_options(command: Command) -> Command:

@@ -58,9 +58,9 @@ def parse_record(text: str, game: int | None = None, board: Goban | None = None)
 
 def _parse_games(text: str, board: Goban | None, warnings: list[str]) -> list[Node]:
     """The content decides the format, and not the file's name."""
-    sgf = GAME_START.search(text.encode())
+    sgf = GAME_START.search(data := text.encode())
     # What stands inside an SGF game is never a sign of another format.
-    before = text.encode()[: sgf.start()].decode() if sgf else text
+    before = data[: sgf.start()].decode() if sgf else text
     if before.count("\n") + before.count("\r") > 2 * MAX_LINES:
         raise InputError(f"it is not SGF, and is past the limit of {MAX_LINES:,} lines")
     before = before.replace("\r", "\n")

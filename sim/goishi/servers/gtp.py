@@ -20,6 +20,7 @@ from goishi.players.player import RESIGN, Player, Situation
 from goishi.records.diagram import format_diagram
 
 _LONGEST_LINE = 10_000
+_BAD_COUNT = "invalid number of stones"
 _COLORS = {"b": Color.BLACK, "black": Color.BLACK, "w": Color.WHITE, "white": Color.WHITE}
 
 
@@ -105,29 +106,27 @@ class GtpServer:
     def _fixed_handicap(self, count: str) -> str:
         stones = int(count)
         try:
-            return self._handicap(handicap_points(self._game.goban, stones), "invalid number of stones")
+            return self._handicap(handicap_points(self._game.goban, stones))
         except InputError:
-            raise _Failure("invalid number of stones") from None
+            raise _Failure(_BAD_COUNT) from None
 
     def _place_free_handicap(self, count: str) -> str:
         """The protocol lets an engine place fewer than were asked for."""
         stones, goban = int(count), self._game.goban
         if not 2 <= stones < goban.columns * goban.rows:
-            raise _Failure("invalid number of stones")
+            raise _Failure(_BAD_COUNT)
         for fewer in range(min(stones, 9), 1, -1):
             try:
-                return self._handicap(handicap_points(goban, fewer), "invalid number of stones")
+                return self._handicap(handicap_points(goban, fewer))
             except InputError:
                 continue
         inset = goban.columns // 4
-        return self._handicap(
-            [Point(inset, inset), Point(*[goban.columns - 1 - inset] * 2)], "invalid number of stones"
-        )
+        return self._handicap([Point(inset, inset), Point(*[goban.columns - 1 - inset] * 2)])
 
     def _set_free_handicap(self, *names: str) -> None:
         self._handicap([parse_point(name) for name in names], "bad vertex list")
 
-    def _handicap(self, points: list[Point], complaint: str) -> str:
+    def _handicap(self, points: list[Point], complaint: str = _BAD_COUNT) -> str:
         game = self._game
         if game.stones:
             raise _Failure("board not empty")

@@ -51,7 +51,7 @@ class Table:
             record = read_record(record)
         for warning in record.warnings:
             warn(warning, stacklevel=2)
-        setting = stored_setting(record, warn) or Setting(Equipment(record.goban), Style(), 0)
+        setting = stored_setting(record, warn) or Setting.usual(record.goban)
         return cls.from_book(Book(record, setting, warn=warn))
 
     @classmethod

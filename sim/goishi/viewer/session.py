@@ -67,7 +67,8 @@ class Session:
     def advance(self, duration_s: float) -> list[Impact]:
         if not self._started:
             # A worker loads while the first frame is drawn, and is ready for the first move.
-            self._started = bool(self._workers.submit(int))
+            self._workers.submit(int)
+            self._started = True
         self._collect()
         while self._commands and not (self._turn or self._takeback or self.provisional):
             try:
