@@ -9,6 +9,7 @@ LAYERS = [
     "errors",
     "files",
     "workers",
+    "spreadsheet",
     "model",
     "go",
     "records",
@@ -42,7 +43,7 @@ def imports(path):
             yield node.module
 
 
-@pytest.mark.parametrize("layer", LAYERS[3:])
+@pytest.mark.parametrize("layer", LAYERS[4:])
 def test_imports_point_one_way(layer):
     allowed = set(LAYERS[: LAYERS.index(layer) + 1]) - APART.get(layer, set())
     used = {

@@ -1,15 +1,17 @@
 """Volume and inertia of a uniform stone."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from goishi_meshes.biconvex import Biconvex
+from goishi_meshes.profile import Array, Piece
+from goishi_meshes.shape import Shape
 
-# The integrands are sines and cosines of at most the sixth harmonic, over less than a quarter turn.
-# Gauss-Legendre with this many nodes integrates them to rounding error.
-_NODES = 20
+# The integrands are smooth within each piece. Gauss-Legendre on this many parts reaches rounding error.
+_PARTS = 16
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
 
 
 class MassProperties(NamedTuple):
@@ -21,21 +23,27 @@ class MassProperties(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def mass_properties(shape: Biconvex) -> MassProperties:
-    """Sum the stone's discs.
+def mass_properties(shape: Shape) -> MassProperties:
+    """A disc of radius ρ at height z adds ρ²/2·dV about the axis, and (ρ²/4 + z²)·dV about a diameter."""
+    volumes, rho, z = slices(shape.profile)
+    volume = float(volumes.sum())
+    return MassProperties(
+        volume, float(volumes @ (rho**2 / 4 + z**2)) / volume, float(volumes @ (rho**2 / 2)) / volume
+    )
 
-    A disc of radius ρ at height z has the volume dV = π·ρ²·dz. Per unit density it adds ρ²/2·dV to
-    the inertia about the axis, and (ρ²/4 + z²)·dV to that about a diameter through the centre.
-    On an arc of radius R whose normal is at φ from the axis, |dz| = R·sin φ·dφ.
+
+def slices(profile: Iterable[Piece]) -> tuple[Array, Array, Array]:
+    """The volume, radius and height of each of the discs that sum to the solid.
+
+    dV = π·ρ²·dz, and where the outline has the radius of curvature R, |dz| = R·sin φ·dφ.
     """
-    nodes, weights = np.polynomial.legendre.leggauss(_NODES)
-    volume = diametral = axial = 0.0
-    for arc in shape.upper_profile:
-        half_span = (arc.end_rad - arc.start_rad) / 2
-        angles = arc.start_rad + half_span * (nodes + 1)
-        rho, z = arc.points(angles)
-        discs = np.pi * rho**2 * arc.radius_mm * np.sin(angles) * half_span * weights
-        volume += float(discs.sum())
-        diametral += float(discs @ (rho**2 / 4 + z**2))
-        axial += float(discs @ (rho**2 / 2))
-    return MassProperties(2 * volume, diametral / volume, axial / volume)
+    discs = []
+    for piece in profile:
+        cuts = piece.angles(_PARTS)[:, None]
+        half_spans = np.diff(cuts, axis=0) / 2
+        angles = cuts[:-1] + half_spans * (_NODES + 1)
+        rho, z = piece.points(angles)
+        thickness = piece.curvature_radii_mm(angles) * np.sin(angles) * half_spans * _WEIGHTS
+        discs.append(np.reshape([np.pi * rho**2 * thickness, rho, z], (3, -1)))
+    volumes, rho, z = np.hstack(discs)
+    return volumes, rho, z

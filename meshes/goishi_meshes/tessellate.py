@@ -2,84 +2,85 @@
 
 import math
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from goishi_meshes.biconvex import Biconvex
 from goishi_meshes.errors import ShapeError
+from goishi_meshes.mesh import Mesh, joined
+from goishi_meshes.rings import Rings, plan_rings
+from goishi_meshes.shape import Shape
 
 DEFAULT_TOLERANCE_MM = 0.01
 MIN_TOLERANCE_MM = 1e-6
 MAX_TRIANGLES = 2_000_000
+# A rim that is rounded by less than the tolerance is shaded as an edge, if it is this sharp or bounds a base.
+_EDGE_MM = 0.05
 
 
-class Mesh(NamedTuple):
-    vertices: NDArray[np.float64]  # (n, 3)
-    normals: NDArray[np.float64]  # (n, 3), of the true surface
-    uvs: NDArray[np.float64]  # (n, 2), the stone seen from above filling the unit square
-    faces: NDArray[np.int64]  # (m, 3), anticlockwise from outside
-
-
-class _Ring(NamedTuple):
-    rho_mm: float
-    z_mm: float
-    normal_rad: float
-    vertices: int
-
-
-def count_triangles(shape: Biconvex, tolerance_mm: float = DEFAULT_TOLERANCE_MM) -> int:
+def count_triangles(shape: Shape, tolerance_mm: float = DEFAULT_TOLERANCE_MM, half: bool = False) -> int:
     """How many triangles `tessellate` makes, without making them. It refuses the same input."""
-    return _count_triangles(_rings(shape, tolerance_mm))
-
-
-def tessellate(shape: Biconvex, tolerance_mm: float = DEFAULT_TOLERANCE_MM) -> Mesh:
-    """A closed, welded mesh that is nowhere further than the tolerance from the true surface."""
-    rings = _rings(shape, tolerance_mm)
-    counts = [ring.vertices for ring in rings]
-    rho, z, polar = (np.repeat([ring[field] for ring in rings], counts) for field in range(3))
-    azimuth = np.concatenate([np.arange(count) * (2 * np.pi / count) for count in counts])
-    outward = np.column_stack([np.cos(azimuth), np.sin(azimuth)])
-    vertices = np.column_stack([outward * rho[:, None], z])
-    normals = np.column_stack([outward * np.sin(polar)[:, None], np.cos(polar)])
-    ring_indices = np.split(np.arange(len(vertices)), np.cumsum(counts)[:-1])
-    faces = np.concatenate([_stitch(upper, lower) for upper, lower in pairwise(ring_indices)])
-    return Mesh(vertices, normals, vertices[:, :2] / shape.width_mm + 0.5, faces)
-
-
-def _rings(shape: Biconvex, tolerance_mm: float) -> list[_Ring]:
-    """The rings from the top pole to the bottom one.
-
-    A chord that spans the angle a on a circle of radius R sags by at most R·a²/8. A triangle sags
-    along the profile and round the axis at once, so each direction gets half of the tolerance. Round
-    the axis only the part of the sag along the normal counts: sin φ of it, at the steepest φ beside the ring.
-    """
     if not (math.isfinite(tolerance_mm) and tolerance_mm >= MIN_TOLERANCE_MM):
         raise ShapeError(f"the tolerance must be at least {MIN_TOLERANCE_MM:g} mm, not {tolerance_mm:g}")
-    sag = tolerance_mm / 2
-    profile: list[tuple[float, float, float]] = []
-    for arc in shape.upper_profile:
-        steps = math.ceil((arc.end_rad - arc.start_rad) * math.sqrt(arc.radius_mm / (8 * sag)))
-        angles = np.linspace(arc.start_rad, arc.end_rad, steps + 1)[1:]
-        profile += zip(*arc.points(angles), angles, strict=True)
-    upper = [_Ring(0.0, shape.height_mm / 2, 0.0, 1)]
-    for (rho, z, angle), (_, _, steepest) in pairwise([*profile, profile[-1]]):
-        around = 2 * math.pi * math.sqrt(rho * math.sin(steepest) / (8 * sag))
-        # A multiple of four puts a vertex on each of ±x and ±y, so the mesh measures the true width.
-        upper.append(_Ring(rho, z, angle, 4 * max(2, math.ceil(around / 4))))
-    lower = [ring._replace(z_mm=-ring.z_mm, normal_rad=math.pi - ring.normal_rad) for ring in upper[-2::-1]]
-    rings = upper + lower
-    if (triangles := _count_triangles(rings)) > MAX_TRIANGLES:
+    if (triangles := _count(shape, tolerance_mm, half)) > MAX_TRIANGLES:
         raise ShapeError(
             f"a tolerance of {tolerance_mm:g} mm needs {triangles:,} triangles; "
             f"the limit is {MAX_TRIANGLES:,}"
         )
-    return rings
+    return triangles
 
 
-def _count_triangles(rings: list[_Ring]) -> int:
-    return 2 * sum(ring.vertices for ring in rings) - 4  # Euler's formula for a sphere
+def tolerance_for(shape: Shape, triangles: int, half: bool = False) -> float:
+    """A tolerance whose mesh has as many triangles as it can without having more than these."""
+    if not (least := _count(shape, shape.width_mm, half)) <= triangles <= MAX_TRIANGLES:
+        raise ShapeError(f"this stone can have {least} to {MAX_TRIANGLES:,} triangles, not {triangles:,}")
+    # The count is about inversely proportional to the tolerance, which guesses well until rounding rules.
+    fine_mm, coarse_mm, guess_mm = MIN_TOLERANCE_MM, shape.width_mm, 2 * shape.width_mm / triangles
+    for attempt in range(16):
+        count = _count(shape, guess_mm, half)
+        fine_mm, coarse_mm = (fine_mm, guess_mm) if count <= triangles else (guess_mm, coarse_mm)
+        if 0.99 * triangles <= count <= triangles:
+            break
+        guess_mm *= count / (0.995 * triangles)
+        if attempt > 4 or not fine_mm < guess_mm < coarse_mm:
+            guess_mm = math.sqrt(fine_mm * coarse_mm)
+    return coarse_mm
+
+
+def tessellate(shape: Shape, tolerance_mm: float = DEFAULT_TOLERANCE_MM, half: bool = False) -> Mesh:
+    """A closed mesh that is nowhere further than the tolerance from the true surface.
+
+    A half is the part above the equator, closed by a flat face. The texture is seen from above.
+    """
+    count_triangles(shape, tolerance_mm, half)
+    upper, lower = plan_rings(shape, tolerance_mm, half)
+    if shape.bevel_radius_mm < (tolerance_mm if shape.has_flat_base else min(tolerance_mm, _EDGE_MM)):
+        upper = _leaning(upper, shape.bevel_tilt_rad)
+        lower = _leaning(lower, math.pi if half or shape.has_flat_base else math.pi - shape.bevel_tilt_rad)
+    elif not half:
+        return _turned(shape, Rings(*(np.append(a[:0:-1], b) for a, b in zip(upper, lower, strict=True))))
+    return joined([_turned(shape, Rings._make(field[::-1] for field in upper)), _turned(shape, lower)])
+
+
+def _count(shape: Shape, tolerance_mm: float, half: bool) -> int:
+    upper, lower = plan_rings(shape, tolerance_mm, half)
+    return 2 * int(upper.counts.sum() + lower.counts[1:].sum()) - 4  # Euler's formula for a sphere
+
+
+def _leaning(side: Rings, equator_normal_rad: float) -> Rings:
+    return side._replace(normal_rad=np.append(equator_normal_rad, side.normal_rad[1:]))
+
+
+def _turned(shape: Shape, rings: Rings) -> Mesh:
+    """The rings run from the top downwards."""
+    rho, z, polar = (np.repeat(field, rings.counts) for field in rings[:3])
+    azimuth = np.concatenate([np.arange(count) * (2 * np.pi / count) for count in rings.counts])
+    outward = np.column_stack([np.cos(azimuth), np.sin(azimuth)])
+    vertices = np.column_stack([outward * rho[:, None], z])
+    normals = np.column_stack([outward * np.sin(polar)[:, None], np.cos(polar)])
+    ring_indices = np.split(np.arange(len(vertices)), np.cumsum(rings.counts)[:-1])
+    faces = np.concatenate([_stitch(upper, lower) for upper, lower in pairwise(ring_indices)])
+    return Mesh(vertices, normals, vertices[:, :2] / shape.width_mm + 0.5, faces)
 
 
 def _stitch(upper: NDArray[np.int64], lower: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -2,21 +2,44 @@ uniform sampler2D patterns;
 uniform float pattern_tile;
 uniform sampler2D board_light;
 uniform int neighbour_count;
+const int conic_steps = 10;
 
 in vec3 on_quad;
 flat in int index;
 
 out vec4 colour;
 
-// The outward normal nearest to a point in the stone's frame, and the exact distance along it.
-// shape: the cap's radius and offset, the rim's radius and the bevel's.
-vec4 surface_near(vec3 p, vec4 shape) {
+// Where the normal has this cosine from the axis, a smooth rim's core lies this far from its tip.
+// conic: the tip's radius and the eccentricity, as goishi_meshes.profile has them.
+vec2 on_conic(vec2 normal, vec2 conic) {
+    float q = sqrt(max(1.0 - conic.y * conic.y * normal.y * normal.y, 1e-7)), z = conic.x * normal.y / q;
+    return vec2(-z * normal.y / (q + normal.x), z);
+}
+
+// The outward normal nearest to a point in the stone's frame, and the distance along it.
+// shape: the cap's radius and offset, the core's radius and the bevel's.
+// rim: the conic, the cosine at which the cap ends, and whether the base is flat.
+vec4 surface_near(vec3 p, vec4 shape, vec4 rim) {
     float rho = length(p.xy) + 1e-6;
-    bool on_cap = (abs(p.z) + shape.y) * shape.z > shape.y * rho;
-    vec3 from = on_cap ? vec3(p.xy, p.z + (p.z < 0.0 ? -shape.y : shape.y))
-                       : vec3(p.xy * (1.0 - shape.z / rho), p.z);
+    bool under = rim.w > 0.0 && p.z < 0.0;
+    vec2 from_cap = vec2(rho, abs(p.z) + shape.y), from_rim = vec2(rho - shape.z, abs(p.z));
+    if (under) from_rim.x = max(from_rim.x, 0.0);
+    bool on_cap = !under && from_cap.y > rim.z * length(from_cap);
+    vec2 from = on_cap ? from_cap : from_rim;
     float size = length(from) + 1e-6;
-    return vec4(from / size, size - (on_cap ? shape.x : shape.w));
+    vec2 normal = from / size;
+    if (rim.x > 0.0 && !on_cap) {
+        // Bisect for the normal that passes through the point.
+        float cosine = 0.5 * rim.z, stride = cosine;
+        for (int i = 0; i < conic_steps; i++) {
+            normal = vec2(sqrt(1.0 - cosine * cosine), cosine);
+            from = from_rim - on_conic(normal, rim.xy);
+            stride *= 0.5;
+            cosine += from.y * normal.x > from.x * normal.y ? stride : -stride;
+        }
+        size = dot(from, normal);
+    }
+    return vec4(p.xy * (normal.x / rho), p.z < 0.0 ? -normal.y : normal.y, size - (on_cap ? shape.x : shape.w));
 }
 
 // What the ground sends up at a place.
@@ -28,6 +51,7 @@ vec3 ground_light(vec2 at, bool on_board) {
 
 void main() {
     vec4 centre = stone_texel(index, CENTRE), turn = stone_texel(index, TURN), shape = stone_texel(index, SHAPE);
+    vec4 rim = stone_texel(index, RIM);
     vec3 ray = normalize(on_quad - eye.xyz);
     vec3 along = unrotate(turn, ray), from = unrotate(turn, eye.xyz - centre.xyz);
     float middle = -dot(from, along);
@@ -37,19 +61,19 @@ void main() {
     // says how much of the pixel is covered. Newton's method then closes on the surface from outside.
     float nearest = 0.0, stride = 0.5 * centre.w;
     for (int i = 0; i < 8; i++) {
-        nearest -= stride * sign(dot(surface_near(from + nearest * along, shape).xyz, along));
+        nearest -= stride * sign(dot(surface_near(from + nearest * along, shape, rim).xyz, along));
         stride *= 0.5;
     }
     float pixel = eye.w * middle;
-    float covered = clamp(0.5 - surface_near(from + nearest * along, shape).w / pixel, 0.0, 1.0);
+    float covered = clamp(0.5 - surface_near(from + nearest * along, shape, rim).w / pixel, 0.0, 1.0);
     if (covered == 0.0) discard;
     float t = -centre.w;
     for (int i = 0; i < 5; i++) {
-        vec4 near = surface_near(from + t * along, shape);
+        vec4 near = surface_near(from + t * along, shape, rim);
         t = min(t - near.w / min(dot(near.xyz, along), -1e-3), nearest);
     }
     vec3 local = from + t * along;
-    vec3 normal = rotate(turn, surface_near(local, shape).xyz);
+    vec3 facing = surface_near(local, shape, rim).xyz, normal = rotate(turn, facing);
     vec3 p = eye.xyz + (middle + t) * ray;
     vec4 clip = view_projection * vec4(p, 1.0);
     gl_FragDepth = 0.5 + 0.5 * clip.z / clip.w;
@@ -72,7 +96,9 @@ void main() {
     tint = mix(tint, albedo.g > 0.2 ? vec3(0.05) : vec3(0.8), ring * state.y);
 
     // The normal turns quickly across the rim. Blur the reflection by as much as it turns in a pixel.
-    float curve = abs(local.z) * shape.x < shape.w * shape.y ? shape.w : shape.x;
+    float q2 = max(1.0 - rim.y * rim.y * facing.z * facing.z, 1e-7);
+    bool on_rim = facing.z < rim.z && facing.z > (rim.w > 0.0 ? -0.9999 : -rim.z);
+    float curve = on_rim ? shape.w + rim.x / (q2 * sqrt(q2)) + 1e-3 : shape.x;
     float blur = surface.x * (0.75 + 0.45 * fract(own * 5.7) + 0.5 * surface.w * pattern.g) + min(1.5 * pixel / curve, 0.5);
     vec3 bounce = reflect(ray, normal);
     vec2 open = vec2(1.0);

@@ -8,18 +8,16 @@ flat out int index;
 
 void main() {
     index = stone;
-    Occluder o = stone_occluder(stone);
-    vec3 to = o.centre - eye.xyz;
+    vec4 centre = stone_texel(stone, CENTRE), shape = stone_texel(stone, SHAPE);
+    vec3 axis = stone_texel(stone, AXIS).xyz, to = centre.xyz - eye.xyz;
     float range = length(to);
     vec3 forward = to / range;
-    vec3 wide = cross(forward, o.axis);
+    vec3 wide = cross(forward, axis);
     wide = normalize(dot(wide, wide) > 1e-6 ? wide : cross(forward, vec3(0.6, 0.8, 0.0)));
     vec3 tall = cross(wide, forward);
-    vec4 shape = stone_texel(stone, SHAPE);
-    float lean = dot(tall, o.axis);
-    float reach = max(o.half_height / 0.92, shape.w + shape.z * sqrt(max(1.0 - lean * lean, 0.0)));
-    reach = max(reach, min(shape.x - shape.y * abs(lean), o.radius));
-    vec2 extent = vec2(o.radius, reach) * range / max(range - o.radius, 1.0) + 1.5 * eye.w * range;
-    on_quad = o.centre + wide * (corner.x * extent.x) + tall * (corner.y * extent.y);
+    // The stone lies within its cap's sphere, and within a sphere of its own width.
+    float reach = min(shape.x - shape.y * abs(dot(tall, axis)), centre.w);
+    vec2 extent = vec2(centre.w, reach) * range / max(range - centre.w, 1.0) + 1.5 * eye.w * range;
+    on_quad = centre.xyz + wide * (corner.x * extent.x) + tall * (corner.y * extent.y);
     gl_Position = view_projection * vec4(on_quad, 1.0);
 }

@@ -4,10 +4,12 @@ uniform sampler2D stones;
 
 vec4 stone_texel(int stone, int column) { return texelFetch(stones, ivec2(column, stone), 0); }
 
-const int CENTRE = 0, AXIS = 1, TURN = 2, SHAPE = 3, ALBEDO = 4, SURFACE = 5, STATE = 6, NEIGHBOURS = 7;
+const int CENTRE = 0, AXIS = 1, TURN = 2, SHAPE = 3, ALBEDO = 4, SURFACE = 5, STATE = 6, RIM = 7, NEIGHBOURS = 8;
 
 Occluder stone_occluder(int stone) {
     vec4 centre = stone_texel(stone, CENTRE), axis = stone_texel(stone, AXIS);
     // A lens is slimmer than the ellipsoid of the same width and height.
-    return Occluder(centre.xyz, axis.xyz, centre.w, 0.92 * axis.w);
+    // A stone's centre is that of its equator, and a dome on a flat base has most of its bulk above that.
+    float bulk = stone_texel(stone, RIM).w * 0.6 * (axis.w - stone_texel(stone, SHAPE).w);
+    return Occluder(centre.xyz + bulk * axis.xyz, axis.xyz, centre.w, 0.92 * axis.w);
 }

@@ -30,7 +30,7 @@ def in_a_process(*arguments, **environment):
 
 def test_the_catalogue_is_28_true_stones(goishi):
     rows = json.loads(goishi("mesh", "--size", "all", "-o", "stones", "--json").out)
-    assert len(rows) == len(list(Path("stones").iterdir())) == 28
+    assert len(rows) == len(list(Path("stones").glob("*.obj"))) == 28
     for row in rows:
         solid = trimesh.load_mesh(row["file"])
         assert solid.is_volume
@@ -166,6 +166,18 @@ def test_render_shows_the_asked_move(goishi):
         ("mesh -o a --bevel 0..9:1e-9", "at most 10,000"),
         ("mesh -o a.obj --tolerance 0.000001", "triangles"),
         ("mesh -o game.sgf/a.obj", "cannot write"),
+        ("mesh -o a.fbx", "the formats are obj"),
+        ("mesh -o a.obj --format stl", "not named like"),
+        ("mesh -o game.sgf", "not a folder"),
+        ("mesh -o a --triangles 5", "can have 16 to"),
+        ("mesh -o a --triangles 500 --tolerance 0.1", "not both"),
+        ("mesh -o a --size 33,50 --shape chinese", "overhang"),
+        ("mesh -o a --item all --format urdf", "one whole stone"),
+        ("mesh -o a.urdf --units mm", "in metres"),
+        ("mesh -o a --contact-sheet a.jpg", "must end in .png"),
+        ("mesh -o a --shape square", "shape must be one of"),
+        ("settle game.sgf -o a.obj --moves 1..", "must end in .glb"),
+        ("settle game.sgf -o a.glb --tolerance 0", "tolerance must be"),
         ("drop --tilt 200", "tilt must be 0 to 180"),
         ("drop --spin inf", "finite"),
         ("drop --gap -1", "gap must be"),

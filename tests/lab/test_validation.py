@@ -10,13 +10,13 @@ def test_the_physics_as_it_is_passes(goishi):
     assert (run.status, run.out.count(" ok\n"), "FAILED" in run.out) == (0, 15, False)
 
 
-@pytest.mark.parametrize(("module", "solver"), [("engine", "pybullet"), ("exact", "exact")])
+@pytest.mark.parametrize(("module", "solver"), [("model.stones", "pybullet"), ("physics.exact", "exact")])
 def test_a_wrong_inertia_fails(goishi, monkeypatch, module, solver):
     def wrong(shape):
         right = mass_properties(shape)
         return right._replace(diametral_gyration_mm2=1.02 * right.diametral_gyration_mm2)
 
-    monkeypatch.setattr(f"goishi.physics.{module}.mass_properties", wrong)
+    monkeypatch.setattr(f"goishi.{module}.mass_properties", wrong)
     run = goishi("validate", "--json")
     failed = [check for check in json.loads(run.out) if not check["passed"]]
     assert (run.status, {check["solver"] for check in failed}) == (1, {solver})

@@ -31,7 +31,7 @@ def test_a_fine_mesh_has_the_exact_mass_properties_by_trimesh():
 
 
 def test_the_caps_meet_the_bevel_at_half_its_height():
-    cap, bevel = Biconvex(22, 9, 2.5).upper_profile
+    cap, bevel, _ = Biconvex(22, 9, 2.5).profile
     assert cap.points(cap.end_rad) == pytest.approx(bevel.points(bevel.start_rad))
     assert cap.points(cap.end_rad)[1] == pytest.approx(1.25)
 
@@ -40,7 +40,7 @@ def test_the_caps_meet_the_bevel_at_half_its_height():
     ("measures", "cause"),
     [
         ((22, 9, 9.5), "bevel"),
-        ((22, 9, 0), "bevel"),
+        ((22, 9, -0.1), "bevel"),
         ((9, 22, 1), "less than the width"),
         ((math.nan, 9, 1), "width"),
         ((22, math.inf, 1), "height"),

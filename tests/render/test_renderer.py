@@ -2,14 +2,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from goishi import Color, Equipment, Goban, sized_stone
 from goishi.model.pose import Pose, orientation
-from goishi.model.stones import Stone
+from goishi.model.stones import Stone, StoneSpec
 from goishi.render.camera import VIEWS, Camera, named_view
 from goishi.render.renderer import Shot
 from goishi.render.scene import Scene
 from goishi.render.studio import Studio
+from goishi_meshes import tessellate
 
 EQUIPMENT = Equipment(Goban(9, 13))
 SIZE = (480, 360)
@@ -116,3 +118,24 @@ def test_the_whole_board_is_in_view_and_a_ray_finds_each_corner(view, goban, siz
         assert (pixel > 0).all()
         assert (pixel < size).all()
         assert camera.ray(pixel, size).place_at(0) == pytest.approx(corner)
+
+
+@pytest.mark.parametrize("shape", ["biconvex", "smooth", "chinese"])
+@pytest.mark.parametrize("bevel", [0, 4])
+def test_each_shape_reaches_as_far_as_its_mesh_in_every_direction(picture, shape, bevel):
+    kind, camera = (
+        StoneSpec(bevel=bevel, color=Color.BLACK, shape=shape).kind(),
+        Camera((0.0, 0.0, 150.0), 300, 0.0, field_deg=5),
+    )
+    pose = Pose(camera.target_mm, orientation(0.5, np.pi / 2))
+    changed = (
+        np.abs(picture(Scene([Stone(0, kind, pose)]), camera) - picture(Scene(), camera)).max(axis=2) > 3
+    )
+    drawn = np.argwhere(changed)[:, ::-1] + 0.5
+    turned = Rotation.from_quat(pose.quaternion).apply(tessellate(kind.shape, 0.002).vertices)
+    angles = np.linspace(0, 2 * np.pi, 90)
+    reach, true = (
+        (pixels @ [np.cos(angles), np.sin(angles)]).max(axis=0)
+        for pixels in (drawn, camera.project(turned + pose.position_mm, SIZE))
+    )
+    assert reach == pytest.approx(true, abs=1)  # 0.07 mm

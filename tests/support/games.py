@@ -37,16 +37,16 @@ class Rest(NamedTuple):
     scatter_mm: float
 
 
-def measure_rest(table):
+def measure_rest(table, spacing=(22, 23.7)):
     goban, stones = table.equipment.goban, table.stones
     homes = [
         (COLUMNS.index(name[0]) - (goban.columns - 1) / 2, int(name[1:]) - (goban.rows + 1) / 2)
         for name in stones
     ]
     centres = np.array([stone.pose.position_mm for stone in stones.values()])
-    offsets = centres[:, :2] - np.multiply(homes, (22, 23.7))
+    offsets = centres[:, :2] - np.multiply(homes, spacing)
     tilts = np.array([stone.pose.tilt_deg for stone in stones.values()])
-    heights = centres[:, 2] - [stone.kind.shape.height_mm / 2 for stone in stones.values()]
+    heights = centres[:, 2] - [stone.kind.shape.rest_height_mm for stone in stones.values()]
     return Rest(
         deepest_overlap_mm(stones.values()),
         tilts.max(),
@@ -57,12 +57,12 @@ def measure_rest(table):
     )
 
 
-def assert_tidy(table):
-    rest = measure_rest(table)
+def assert_tidy(table, spacing=(22, 23.7)):
+    rest = measure_rest(table, spacing)
     assert rest.overlap_mm <= 0.02
     assert rest.share_within_2_deg >= 0.95
     assert rest.worst_tilt_deg <= 12
-    assert rest.worst_offset_mm <= 22 / 4
+    assert rest.worst_offset_mm <= spacing[0] / 4
     assert rest.worst_height_mm <= 0.01
     return rest
 

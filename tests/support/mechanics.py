@@ -33,12 +33,24 @@ def first_period_s(signal, sample_s=0.001):
     return (crossings[2] - crossings[0]) * sample_s
 
 
+def outline(shape, count=4000):
+    """(n, 2) points on it, from pole to pole."""
+
+    def angles(piece):
+        return np.union1d(piece.angles(count), np.clip(math.pi / 2, piece.start_rad, piece.end_rad))
+
+    rho, z = np.hstack([piece.points(angles(piece)) for piece in shape.profile])
+    points = np.column_stack([np.append(rho, 0), np.append(z, z[-1])])
+    return points[np.append(True, np.hypot(*np.diff(points, axis=0).T) > 1e-9)]
+
+
 def distance_to_surface(shape, points):
-    """Signed, for (..., 3) points in the stone's frame."""
-    rho, z = np.hypot(points[..., 0], points[..., 1]), np.abs(points[..., 2])
-    on_cap = np.arctan2(rho, z + shape.cap_offset_mm) < shape.bevel_tilt_rad
-    to_cap = np.hypot(rho, z + shape.cap_offset_mm) - shape.cap_radius_mm
-    return np.where(on_cap, to_cap, np.hypot(rho - shape.rim_radius_mm, z) - shape.bevel_radius_mm)
+    """Signed, for (..., 3) points in the stone's frame: the greatest over its outline's lines."""
+    corners = outline(shape, 400)
+    along = np.diff(corners, axis=0)
+    normals = along[:, ::-1] * (-1, 1) / np.hypot(*along.T)[:, None]
+    flat = np.stack([np.hypot(points[..., 0], points[..., 1]), points[..., 2]], axis=-1)
+    return (flat @ normals.T - (normals * corners[1:]).sum(axis=1)).max(axis=-1)
 
 
 def gap_between(a, b):
@@ -48,7 +60,10 @@ def gap_between(a, b):
 
     def slabs(directions):
         directions = directions / np.linalg.norm(directions, axis=-1, keepdims=True)
-        reaches = (s.kind.shape.supports_mm(directions @ axis) for s, axis in zip((a, b), axes, strict=True))
+        reaches = (
+            a.kind.shape.supports_mm(directions @ axes[0]),
+            b.kind.shape.supports_mm(-directions @ axes[1]),
+        )
         return directions @ offset - sum(reaches)
 
     tries = offset / np.linalg.norm(offset) + np.random.default_rng(0).normal(0, 0.7, (400, 3))

@@ -10,8 +10,14 @@ from goishi.cli.reporting import print_fields, print_json, progress
 from goishi.cli.stone_options import StoneChoice, stone_options
 from goishi.cli.table_options import WindowChoice, fps_option, json_option, output_option, window_options
 from goishi.cli.values import NUMBER, VECTOR
+from goishi.errors import InputError
 from goishi.experiments.drop import SOLVERS, run_drop
 from goishi.experiments.recipe import Recipe
+from goishi.export.destination import FileForm, names_a_model
+from goishi.export.scenes import SceneFile
+from goishi.model.clip import Clip
+from goishi.model.equipment import Equipment, matching_board
+from goishi.model.goban import Goban
 
 if TYPE_CHECKING:
     from goishi.experiments.lineup import Lineup
@@ -62,21 +68,42 @@ drop_options = bundle(
     help="Write the motion, 1,000 rows a second.",
 )
 @click.option("--plot", type=click.Path(path_type=Path), metavar="FILE", help="Draw it, as PNG, SVG or PDF.")
+@output_option("Write it as an animation, for Blender or a game engine.", required=False, metavar="FILE.glb")
 @json_option
-def drop(stones: StoneChoice, release: Recipe, trace: Path | None, plot: Path | None, as_json: bool) -> None:
+def drop(
+    stones: StoneChoice,
+    release: Recipe,
+    trace: Path | None,
+    plot: Path | None,
+    output: Path | None,
+    as_json: bool,
+) -> None:
     """Let one stone go, with no window, and measure how it settles."""
-    size, kind = stones.one()
+    stone = stones.one()
     if plot:
         from goishi.lab import plots
 
         plots.require_plot_path(plot)
-    trial = run_drop(release.drop(kind))
+    animation = SceneFile(output, FileForm(), animated=True) if output else None
+    if animation and release.neighbours:
+        raise InputError("an animation holds one stone's drop, with no neighbours")
+    trial = run_drop(release.drop(stone.kind()))
+    if animation:
+        equipment = Equipment(matching_board(Goban(), trial.drop.kind))
+        animation.write(equipment, trial.drop.stones, [Clip(tracks=(trial.track(),))], dishes=False)
     if trace:
         trial.trace.write_csv(trace)
     if plot:
         plots.save(plots.trial_figure(trial), plot)
     if as_json:
-        print_json({**trial.results(), "size": size, **trial.drop.describe(), "lossless": release.lossless})
+        print_json(
+            {
+                **trial.results(),
+                "size": stone.size_number,
+                **trial.drop.describe(),
+                "lossless": release.lossless,
+            }
+        )
     else:
         print_fields(trial.results())
 
@@ -84,7 +111,7 @@ def drop(stones: StoneChoice, release: Recipe, trace: Path | None, plot: Path | 
 @click.command()
 @stone_options()
 @drop_options
-@output_option("Film it to a PNG, GIF or MP4 instead.", required=False)
+@output_option("Film it to a PNG, GIF, MP4 or animated GLB instead.", required=False)
 @window_options
 @fps_option
 @click.option("--plot/--no-plot", default=True, help="In a film, show the tilt against time.")
@@ -103,15 +130,24 @@ def wobble(
 
         chosen = stones.all()
         labels = [
-            f"{kind.shape.height_mm:g} mm" if size is None else f"size {size:g}" for size, kind in chosen
+            f"size {stone.size_number:g}" if stone.height is None else f"{stone.height:g} mm"
+            for stone in chosen
         ]
-        return Lineup([release.drop(kind) for _, kind in chosen], labels)
+        if len(stones.shape or ()) > 1:
+            labels = [f"{stone.shape} {label}" for stone, label in zip(chosen, labels, strict=True)]
+        return Lineup([release.drop(stone.kind()) for stone in chosen], labels)
 
     if not output:
         from goishi.viewer.launch import run_window
         from goishi.viewer.wobble_mode import WobbleMode
 
         run_window(WobbleMode(line_up()), window.resolution, window.speed, window.volume)
+        return
+
+    if names_a_model(output):
+        animation, lineup = SceneFile(output, FileForm(), animated=True), line_up()
+        animation.write(lineup.equipment, lineup.poised, [lineup.clip], dishes=False)
+        click.echo(output)
         return
 
     from goishi.video.filming import Output, write_film, write_still

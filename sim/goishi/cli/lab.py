@@ -19,6 +19,7 @@ _LISTED = {
     "width": "In mm; goes with --height.",
     "height": "In mm.",
     "bevel": "In mm.",
+    "shape": "biconvex, smooth or chinese.",
     "color": "white or black.",
     "material": "Names or files.",
     "tilt": "In degrees, such as 5..20:5.",
@@ -150,7 +151,7 @@ def fit(
         plots.require_plot_path(plot)
     if output and output.suffix.lower() != ".toml":
         raise InputError(f"{output} must end in .toml")
-    fitted = fit_rolling(read_measurement(path, time_column, tilt_column), stones.one()[1])
+    fitted = fit_rolling(read_measurement(path, time_column, tilt_column), stones.one().kind())
     if abs(fitted.pace - 1) > 0.03:
         warn(f"it rocks at {fitted.pace:.0%} of the frequency that its measures predict; check them")
     if output:

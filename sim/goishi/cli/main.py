@@ -9,7 +9,7 @@ from goishi.cli.drop import drop, wobble
 from goishi.cli.engines import gtp, match
 from goishi.cli.lab import fit, sweep, validate
 from goishi.cli.mesh import mesh
-from goishi.cli.records import convert, photograph, render, settle, show
+from goishi.cli.records import convert, photograph, render, settle, show, table_for
 from goishi.cli.reporting import complain
 from goishi.cli.table_options import TableChoice, WindowChoice
 from goishi.cli.windows import play, replay, sandbox, show_game
@@ -34,7 +34,7 @@ def demo(pace: float, table: TableChoice, window: WindowChoice) -> None:
 
     path = unused_path(Path.cwd() / "goishi.png")
     complain("there is no display, so the bundled game is rendered to a file")
-    photograph(bundled_game(), table, path, window.resolution, Framing())
+    photograph(table_for(bundled_game(), table), path, window.resolution, Framing())
     click.echo(path)
 
 

@@ -1,35 +1,113 @@
+"""`goishi mesh`."""
+
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
-from goishi.cli.reporting import print_json, progress
+from goishi.cli import table_options as options
+from goishi.cli.bundles import bundle
+from goishi.cli.game_options import board_option
+from goishi.cli.model_options import form_options, tolerance_option
+from goishi.cli.reporting import print_json, progress, warn
 from goishi.cli.stone_options import StoneChoice, stone_options
-from goishi.cli.table_options import json_option, output_option
-from goishi.cli.values import NUMBER
+from goishi.cli.values import Parsed
+from goishi.errors import InputError
+from goishi.export import contact_sheet
+from goishi.export.batch import plan_batch
+from goishi.export.destination import FileForm
+from goishi.export.items import Detail, Item, file_stem, furniture_items, stone_items
+from goishi.export.manifest import write_manifest
+from goishi.export.stone_list import read_stone_list
 from goishi.model.color import Color
+from goishi.model.equipment import Equipment, matching_board
+from goishi.model.goban import Goban
+from goishi_meshes import ShapeError
 from goishi_meshes.tessellate import DEFAULT_TOLERANCE_MM
+
+_ITEMS = ("stone", "board", "bowl", "lid")
+
+
+def _item_names(text: str) -> list[str]:
+    names = [name.strip().lower() for name in text.split(",")]
+    if unknown := set(names) - {*_ITEMS, "all"}:
+        raise InputError(f"{unknown.pop()!r} is not one of {', '.join(_ITEMS)} or all")
+    return [name for name in _ITEMS if name in names or "all" in names]
 
 
 @click.command()
-@output_option("A file for one stone, or a folder.")
+@click.argument("listing", metavar="[STONES.csv]", type=click.Path(path_type=Path), required=False)
+@options.output_option("A file for one model, or a folder.")
 @stone_options()
-@click.option(
-    "--tolerance", type=NUMBER, metavar="MM", default=DEFAULT_TOLERANCE_MM, help="From the true surface."
+@bundle(
+    "detail",
+    Detail,
+    tolerance_option(str(DEFAULT_TOLERANCE_MM)),
+    click.option("--triangles", type=int, metavar="N", help="At most so many, instead of a tolerance."),
+    click.option(
+        "--lods", type=int, metavar="N", default=1, help="Levels of detail, each a third of the last."
+    ),
+    click.option("--halves", is_flag=True, help="Cut in two and laid flat, to print without supports."),
 )
-@click.option("--format", type=click.Choice(["obj"], False), default="obj", expose_value=False)
-@json_option
-def mesh(output: Path, stones: StoneChoice, tolerance: float, as_json: bool) -> None:
-    """Write stones as OBJ meshes, in millimetres.
+@form_options(format_=True)
+@click.option(
+    "--item", "items", type=Parsed("list", _item_names), default="stone", help=f"{', '.join(_ITEMS)} or all."
+)
+@board_option
+@options.board_style_option
+@options.floor_board_option
+@click.option(
+    "--contact-sheet", "sheet", type=click.Path(path_type=Path), metavar="FILE.png", help="Picture them all."
+)
+@options.json_option
+def mesh(
+    listing: Path | None,
+    output: Path,
+    stones: StoneChoice,
+    detail: Detail,
+    form: FileForm,
+    items: list[str],
+    board: Goban,
+    board_style: str | None,
+    floor_board: bool,
+    sheet: Path | None,
+    as_json: bool,
+) -> None:
+    """Write stones, boards, bowls and lids as OBJ, STL, PLY, GLB, 3MF or URDF.
 
-    The size, width, height and bevel take lists (30,33) and ranges (8..11:0.5).
-    `--size all` writes the 14 catalogue sizes in both colours.
+    The stone's options take lists (30,33) and ranges (8..11:0.5), and `--size all` is the 14 catalogue sizes
+    in both colours. Or list the stones in a CSV file, with columns named like those options.
+    A folder also gets a manifest.csv.
     """
-    from goishi.export.stone_files import plan_files
+    chosen: list[Item] = list(_stones(listing, stones, detail)) if listing or "stone" in items else []
+    if items != ["stone"]:
+        kind = stones.all()[0].kind()
+        board = board.in_style(board_style) if board_style else matching_board(board, kind)
+        chosen += furniture_items(items, Equipment(board.on_legs() if floor_board else board, kind, kind))
+    batch = plan_batch(chosen, output, form, detail.lods)
+    if sheet:
+        contact_sheet.require_room(sheet, len(batch.files))
 
-    files = plan_files(stones.all(list(Color) if stones.whole_catalogue else None), output, tolerance)
-    for file in progress("Writing", "stone", files):
-        file.write()
+    rows = list(progress("Writing", "model", batch.write(), len(batch.files)))
+    if batch.folder:
+        write_manifest(batch.folder, rows)
+    if sheet:
+        contact_sheet.write_contact_sheet(sheet, batch.files)
     if as_json:
-        print_json([file.describe() for file in files])
+        print_json(rows)
     else:
-        click.echo("\n".join(str(file.path) for file in files))
+        click.echo("\n".join(map(str, batch.files)))
+
+
+def _stones(listing: Path | None, stones: StoneChoice, detail: Detail) -> Iterator[Item]:
+    if not listing:
+        for stone in progress(
+            "Checking", "stone", stones.all(list(Color) if stones.whole_catalogue else None)
+        ):
+            yield from stone_items(stone, detail)
+        return
+    for line, name, stone in progress("Checking", "stone", read_stone_list(listing, stones.one(), warn)):
+        try:
+            yield from stone_items(stone, detail, name and file_stem(name))
+        except (InputError, ShapeError) as error:
+            raise InputError(f"{listing}: line {line}: {error}") from error

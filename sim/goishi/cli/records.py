@@ -10,10 +10,13 @@ import click
 
 from goishi.cli import table_options as options
 from goishi.cli.game_options import RecordChoice, record_options
+from goishi.cli.model_options import form_options, tolerance_option
 from goishi.cli.reporting import complain, print_fields, print_json, progress, warn
 from goishi.cli.table_options import TableChoice
 from goishi.cli.values import MOVE_RANGE
 from goishi.errors import InputError
+from goishi.export.destination import FileForm, names_a_model
+from goishi.export.scenes import SceneFile
 from goishi.go.notation import point_name
 from goishi.model.color import Color
 from goishi.records.diagram import format_diagram
@@ -96,10 +99,27 @@ def convert(path: str, output: str, move: int | None, source: RecordChoice) -> N
         write_games(output, roots)
 
 
-def _table(record: Record, choice: TableChoice) -> "Table":
+def table_for(record: Record, choice: TableChoice) -> "Table":
     from goishi.table.table import Table
 
     return Table.from_book(choice.book(record, warn))
+
+
+def _opened(
+    path: str,
+    source: RecordChoice,
+    table: TableChoice,
+    move: int | None,
+    moves: tuple[int, int | None] | None,
+) -> tuple["Table", int]:
+    """An empty table whose turns end at the last move, and how many of them come before the first."""
+    if moves and move is not None:
+        raise InputError("give --move or --moves, not both")
+    first, last = moves or (1, move)
+    record, _ = source.open(path, last)
+    if first > max(record.moves, 1):
+        raise InputError(f"there is no move {first}: the record has {record.moves}")
+    return table_for(record, table), len(record.until(first - 1).steps)
 
 
 def _jump(table: "Table", turns: int) -> None:
@@ -110,15 +130,38 @@ def _jump(table: "Table", turns: int) -> None:
 @click.command()
 @click.argument("path", metavar="RECORD")
 @options.move_option
+@options.output_option("Write the whole table as GLB, OBJ, STL, PLY or 3MF.", required=False, metavar="FILE")
+@click.option("--moves", type=MOVE_RANGE, help="Animate these moves, in a GLB; 1.. is all of them.")
+@form_options()
+@tolerance_option("0.01, or 0.05 for obj, stl and ply")
 @options.table_options
 @record_options
 @options.json_option
-def settle(path: str, move: int | None, table: TableChoice, source: RecordChoice, as_json: bool) -> None:
+def settle(
+    path: str,
+    move: int | None,
+    output: Path | None,
+    moves: tuple[int, int | None] | None,
+    form: FileForm,
+    tolerance: float | None,
+    table: TableChoice,
+    source: RecordChoice,
+    as_json: bool,
+) -> None:
     """Play a record with physical stones and no window, and report where each lies."""
-    played = _table(source.open(path, move)[0], table)
-    simulated_s = round(
-        math.fsum(played.redo().duration_s for _ in progress("Playing", "move", range(played.turns))), 6
-    )
+    scene = SceneFile(output, form, bool(moves), tolerance) if output else None
+    played, first_turn = _opened(path, source, table, move, moves)
+    before, clips, simulated_s = played.layout, [], 0.0
+    for turn in progress("Playing", "move", range(played.turns)):
+        clip = played.redo()
+        simulated_s = round(simulated_s + clip.duration_s, 6)
+        if moves and turn >= first_turn:
+            clips.append(clip)
+        else:
+            before = played.layout
+    if scene:
+        names = {stone.id: name for name, stone in played.stones.items()}
+        scene.write(played.equipment, before.stones, clips, names)
     goban, board = played.equipment.goban, sorted(played.layout.board.items(), key=lambda item: item[0][1:])
     if as_json:
         stones = [
@@ -177,31 +220,27 @@ def render(
     from goishi.video.filming import Output, write_film
     from goishi.video.scripts import Framing, game_film
 
-    if moves and move is not None:
-        raise InputError("give --move or --moves, not both")
-    first, last = moves or (1, move)
+    if names_a_model(output):
+        raise InputError(
+            f"`goishi settle RECORD -o {output.name}` writes a 3D model, and --moves animates it"
+        )
     film, framing = Output(output, resolution, fps, speed), Framing(camera, coordinates, mark_last)
-    record, _ = source.open(path, last)
+    played, first_turn = _opened(path, source, table, move, moves)
     if film.kind == "png":
-        photograph(record, table, output, resolution, framing)
+        photograph(played, output, resolution, framing)
     else:
-        if first > max(record.moves, 1):
-            raise InputError(f"there is no move {first}: the record has {record.moves}")
-        played = _table(record, table)
-        _jump(played, len(record.until(first - 1).steps))
+        _jump(played, first_turn)
         with progress("Filming", "move", total=played.turns - played.turn) as bar:
             write_film(film, played.equipment, game_film(played, framing, film, pace, bar.update))
     click.echo(output)
 
 
-def photograph(
-    record: Record, table: TableChoice, output: Path, size: tuple[int, int], framing: "Framing"
-) -> None:
+def photograph(played: "Table", output: Path, size: tuple[int, int], framing: "Framing") -> None:
     from goishi.render.context import headless_context
     from goishi.video.filming import Output, write_still
     from goishi.video.scripts import game_still
 
-    still, played = Output(output, size), _table(record, table)
+    still = Output(output, size)
     headless_context().release()  # fail now, and not after the whole game
     _jump(played, played.turns)
     write_still(still, played.equipment, game_still(played, framing, still))

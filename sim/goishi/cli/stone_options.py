@@ -1,6 +1,7 @@
 """The options that describe stones."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -11,12 +12,16 @@ from goishi.cli.values import NUMBERS, SIZES, Parsed
 from goishi.errors import InputError
 from goishi.model.color import Color
 from goishi.model.material_file import find_material
-from goishi.model.materials import DEFAULT_MATERIALS, MATERIALS
-from goishi.model.stones import CATALOGUE_MM, DEFAULT_BEVEL_MM, DEFAULT_SIZE, StoneKind, sized_shape
+from goishi.model.materials import MATERIALS
+from goishi.model.stones import (
+    CATALOGUE_MM,
+    DEFAULT_BEVEL_MM,
+    DEFAULT_SHAPE,
+    DEFAULT_SIZE,
+    StoneSpec,
+    shape_named,
+)
 from goishi.model.values import MAX_VALUES
-from goishi_meshes import Biconvex
-
-Sized = tuple[float | None, StoneKind]  # the size number, if the stone was given by one
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,7 @@ class StoneChoice:
     width: list[float] | None
     height: list[float] | None
     bevel: list[float]
+    shape: list[str] | None
     material: str | None
     color: list[Color] | None = None
 
@@ -38,37 +44,40 @@ class StoneChoice:
 
     @property
     def _count(self) -> int:
-        lists = self.size, self.width, self.height, self.bevel, self.color
+        lists = self.size, self.width, self.height, self.bevel, self.shape, self.color
         return math.prod(len(values) for values in lists if values)
 
     @property
     def is_default(self) -> bool:
-        return not (self.size or self.width or self.material) and self.bevel == [DEFAULT_BEVEL_MM]
+        return not (self.size or self.width or self.shape or self.material) and self.bevel == [
+            DEFAULT_BEVEL_MM
+        ]
 
     @property
     def whole_catalogue(self) -> bool:
         return self.size == [*CATALOGUE_MM]
 
-    def all(self, colors: list[Color] | None = None) -> list[Sized]:
+    def all(self, colors: list[Color] | None = None) -> list[StoneSpec]:
         """Every combination, in the colours that were asked for, or else in these, or else in white."""
         material = find_material(self.material) if self.material else None
-        stones: list[Sized] = []
-        for color, bevel in product(self.color or colors or [Color.WHITE], self.bevel):
-            shapes: list[tuple[float | None, Biconvex]]
-            if self.width and self.height:
-                shapes = [(None, Biconvex(*measures, bevel)) for measures in product(self.width, self.height)]
-            else:
-                shapes = [(size, sized_shape(size, color, bevel)) for size in self.size or [DEFAULT_SIZE]]
-            stones += [
-                (size, StoneKind(shape, material or DEFAULT_MATERIALS[color], color))
-                for size, shape in shapes
-            ]
-        return stones
+        measures: list[Sequence[float | None]] = [
+            values or [None] for values in (self.size, self.width, self.height)
+        ]
+        lists = self.shape or [DEFAULT_SHAPE], self.color or colors or [Color.WHITE], self.bevel
+        return [
+            StoneSpec(size, width, height, bevel, color, material, shape)
+            for shape, color, bevel in product(*lists)
+            for size, width, height in product(*measures)
+        ]
 
-    def one(self, color: Color | None = None) -> Sized:
+    def one(self, color: Color | None = None) -> StoneSpec:
         if self._count > 1:
             raise InputError("this command takes one stone, not a list or a range (decimals take a point)")
         return self.all([color] if color else None)[0]
+
+
+def _shapes(text: str) -> list[str]:
+    return list(dict.fromkeys(shape_named(name).name for name in text.split(",")))
 
 
 def _colors(text: str) -> list[Color]:
@@ -95,7 +104,12 @@ def stone_options(color: bool = True) -> Decorator:
             type=NUMBERS,
             metavar="MM",
             default=str(DEFAULT_BEVEL_MM),
-            help="Height of the rounded rim.",
+            help="Height of the rounded rim; 0 is sharp.",
+        ),
+        click.option(
+            "--shape",
+            type=Parsed("name", _shapes),
+            help="biconvex, smooth (a rim with no crease) or chinese (flat underneath).  [default: biconvex]",
         ),
         *([color_option] if color else []),
         click.option(

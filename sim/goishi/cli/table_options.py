@@ -12,8 +12,8 @@ from goishi.cli.stone_options import StoneChoice, stone_options
 from goishi.cli.values import NUMBER, RESOLUTION, Parsed
 from goishi.errors import require_between
 from goishi.model.color import Color
-from goishi.model.equipment import Equipment
-from goishi.model.goban import Goban
+from goishi.model.equipment import Equipment, matching_board
+from goishi.model.goban import BOARD_STYLES, Goban
 from goishi.model.values import number
 from goishi.records.record import Record
 from goishi.table.setting import Setting
@@ -28,8 +28,9 @@ DEFAULT_PACE_S = 1.8
 @dataclass(frozen=True)
 class TableChoice:
     stones: StoneChoice
+    board_style: str | None
     floor_board: bool
-    seed: int | None
+    seed: int | None = None
     gesture: str | None = None
     style: str | None = None
     scatter: float | None = None
@@ -38,9 +39,13 @@ class TableChoice:
     def setting(self, goban: Goban, saved: Setting | None = None) -> Setting:
         """What was not asked for is as it was saved, or else as usual."""
         base = saved or Setting.usual(goban)
-        equipment = replace(base.equipment, goban=goban.on_legs()) if self.floor_board else base.equipment
+        equipment, board = base.equipment, base.equipment.goban
         if not self.stones.is_default:
-            equipment = Equipment(equipment.goban, *(self.stones.one(color)[1] for color in Color))
+            equipment = Equipment(board, *(self.stones.one(color).kind() for color in Color))
+            board = matching_board(board, equipment.black)
+        board = board.in_style(self.board_style or board.style)
+        legs = self.floor_board or base.equipment.goban.legs_mm
+        equipment = replace(equipment, goban=board.on_legs() if legs else board)
         figures = {
             name: value for name in ("scatter", "reach_bias") if (value := getattr(self, name)) is not None
         }
@@ -98,7 +103,11 @@ window_options = bundle(
     click.option("--volume", type=NUMBER, default=0.8, help="0 to 1."),
 )
 
-_EQUIPMENT_OPTIONS = (click.option("--floor-board", is_flag=True, help="A thick board on legs."), seed_option)
+board_style_option = click.option(
+    "--board-style", type=click.Choice([*BOARD_STYLES], False), help="[default: to match the stones]"
+)
+floor_board_option = click.option("--floor-board", is_flag=True, help="A thick board on legs.")
+_EQUIPMENT_OPTIONS = (board_style_option, floor_board_option, seed_option)
 _HAND_OPTIONS = (
     click.option(
         "--gesture",

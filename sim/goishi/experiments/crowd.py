@@ -20,7 +20,7 @@ def ring(centre: Stone, count: int, clearance_mm: float) -> list[Stone]:
         Stone(
             centre.id + 1 + index,
             centre.kind,
-            Pose((x + radius_mm * math.cos(a), y + radius_mm * math.sin(a), shape.height_mm / 2)),
+            Pose((x + radius_mm * math.cos(a), y + radius_mm * math.sin(a), shape.rest_height_mm)),
         )
         for index, a in enumerate(angles)
     ]
@@ -34,6 +34,6 @@ def clear_of(stone: Stone, neighbours: Sequence[Stone]) -> Stone:
         offset = np.subtract(stone.pose.position_mm, neighbour.pose.position_mm)
         away = offset[:2] / np.hypot(*offset[:2])
         directions = np.column_stack([np.outer(np.cos(rise), away), np.sin(rise)])
-        reach = shape.supports_mm(directions @ stone.pose.axis) + shape.supports_mm(directions[:, 2])
+        reach = shape.supports_mm(-directions @ stone.pose.axis) + shape.supports_mm(directions[:, 2])
         lift_mm = max(lift_mm, float(((reach - directions @ offset) / directions[:, 2]).min()))
     return stone._replace(pose=stone.pose.raised(lift_mm))

@@ -9,7 +9,7 @@ import numpy as np
 from goishi.errors import InputError, require_between
 from goishi.experiments import crowd, measures
 from goishi.experiments.trace import SAMPLE_S, Trace
-from goishi.model.clip import Impact
+from goishi.model.clip import Impact, Track
 from goishi.model.stones import Stone, StoneKind, sized_stone
 from goishi.physics.release import Release
 
@@ -75,6 +75,11 @@ class Trial:
     impacts: tuple[Impact, ...]
     settled: bool
     neighbours: tuple[Stone, ...] = ()  # where they ended
+
+    def track(self, stone_id: int = 0, start_s: float = 0.0) -> Track:
+        return Track(
+            stone_id, self.drop.kind, start_s, self.trace.rows[:, 1:8], frame_s=float(self.trace.time_s[1])
+        )
 
     def results(self) -> dict[str, bool | float | str | None]:
         """The resting figures are None for a stone that never came to rest."""

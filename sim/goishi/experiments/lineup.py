@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from goishi.errors import InputError
 from goishi.experiments.drop import Drop, run_drop
 from goishi.experiments.trace import Trace
-from goishi.model.clip import Clip, Track
-from goishi.model.equipment import Equipment
+from goishi.model.clip import Clip
+from goishi.model.equipment import Equipment, matching_board
+from goishi.model.goban import Goban
 from goishi.model.pose import Vector
 from goishi.model.stones import Stone
 from goishi.physics.scenery import Furniture
@@ -28,7 +29,7 @@ class Lineup:
     def __init__(self, drops: Sequence[Drop], labels: Sequence[str]) -> None:
         if any(drop.neighbours for drop in drops):
             raise InputError("neighbours are for `goishi drop` and `goishi sweep`; the sandbox shows a crowd")
-        self.equipment = Equipment()
+        self.equipment = Equipment(matching_board(Goban(), drops[0].kind))
         pitch_mm = _SPACING_WIDTHS * max(drop.kind.shape.width_mm for drop in drops)
         self.span_mm = pitch_mm * len(drops)
         if self.span_mm > 2 * self.equipment.goban.half_outline_mm[0]:
@@ -43,16 +44,7 @@ class Lineup:
             run_drop(replace(drop, place_mm=at), scenery) for drop, at in zip(drops, places, strict=True)
         ]
         self.poised = [trial.drop.stones[0]._replace(id=index) for index, trial in enumerate(self.trials)]
-        tracks = tuple(
-            Track(
-                index,
-                trial.drop.kind,
-                POISED_S,
-                trial.trace.rows[:, 1:8],
-                frame_s=float(trial.trace.time_s[1]),
-            )
-            for index, trial in enumerate(self.trials)
-        )
+        tracks = tuple(trial.track(index, POISED_S) for index, trial in enumerate(self.trials))
         impacts = [
             impact._replace(time_s=impact.time_s + POISED_S, stone_id=index)
             for index, trial in enumerate(self.trials)

@@ -30,6 +30,8 @@ def wobble_hz(trace: Trace) -> float | None:
     troughs = np.flatnonzero((here < before) & (here <= after))[:3]
     if len(troughs) < 3 or np.ptp(trace.tilt_deg[start:][troughs[1] : troughs[2] + 1]) < _LEAST_SWING_DEG:
         return None
+    if trace.kind.shape.has_flat_base and trace.axis[start + troughs[0], 2] > 0:
+        return None  # a flat base only clatters
     before, here, after = before[troughs], here[troughs], after[troughs]
     vertex = (before - after) / (2 * (before - 2 * here + after))  # of the parabola through the three
     times_s = np.interp(troughs + 1 + vertex, np.arange(len(time_s)), time_s)

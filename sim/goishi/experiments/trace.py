@@ -56,7 +56,7 @@ class Trace:
     @cached_property
     def gap_mm(self) -> Array:
         """From the stone's lowest point to the board."""
-        return self.position_mm[:, 2] - self.kind.shape.supports_mm(self.axis[:, 2])
+        return self.position_mm[:, 2] - self.kind.shape.supports_mm(-self.axis[:, 2])
 
     @cached_property
     def energy_j(self) -> Array:
@@ -67,7 +67,7 @@ class Trace:
             diametral * (spin**2).sum(axis=1) + (axial - diametral) * (spin * self.axis).sum(axis=1) ** 2
         )
         kinetic = ((self.velocity_mm_s**2).sum(axis=1) + turning) / 2
-        potential = GRAVITY_MM_S2 * (self.position_mm[:, 2] - self.kind.shape.height_mm / 2)
+        potential = GRAVITY_MM_S2 * (self.position_mm[:, 2] - self.kind.shape.rest_height_mm)
         energy: Array = (kinetic + potential) * self.kind.mass_g * _JOULES_PER_G_MM2_S2
         return energy
 

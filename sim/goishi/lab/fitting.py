@@ -94,7 +94,12 @@ def _fit(measurement: Measurement, kind: StoneKind, signed: bool) -> Fit | None:
         material = replace(kind.material, friction=1.0, rolling_mm=rolling_mm)
         duration_s = min(1.4 * time_s[-1] + 2 * period_s, 60)
         trace = run_drop(
-            Drop(replace(kind, material=material), Release(start_deg), duration_s, "exact")
+            Drop(
+                replace(kind, material=material),
+                Release(180 - start_deg if kind.shape.has_flat_base else start_deg),
+                duration_s,
+                "exact",
+            )
         ).trace
         lean: Array = np.interp(
             np.multiply.outer(pace, time_s) + lead * period_s,

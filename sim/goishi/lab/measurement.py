@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from goishi.errors import InputError
 from goishi.files import read_text
+from goishi.spreadsheet import SEPARATORS, cell_number, split_cells
 
 MAX_BYTES = 50_000_000
 _LEAST_ROWS = 30
@@ -53,34 +54,22 @@ def _rows(lines: list[str]) -> list[tuple[int, list[str]]]:
     """With their line numbers. The separator is the first that parts the middle of the file into numbers."""
     middle = [line for line in lines if line.strip()]
     middle = middle[len(middle) // 2 :][:20]
-    for separator in "\t;|, ":
-        if 3 * sum(_is_data(cells) for cells in _split(middle, separator)) > len(middle):
-            return [(number, cells) for number, cells in enumerate(_split(lines, separator), 1) if any(cells)]
+    for separator in SEPARATORS:
+        if 3 * sum(_is_data(cells) for cells in split_cells(middle, separator)) > len(middle):
+            return [
+                (number, cells) for number, cells in enumerate(split_cells(lines, separator), 1) if any(cells)
+            ]
     raise InputError("it has no two columns of numbers, parted by tabs, semicolons, commas or spaces")
 
 
-def _split(lines: list[str], separator: str) -> list[list[str]]:
-    rows = (
-        next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True), []) for line in lines
-    )
-    return [[cell.strip() for cell in row] for row in rows]
-
-
-def _number(cell: str) -> float | None:
-    try:
-        return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-").removesuffix("°"))
-    except ValueError:
-        return None
-
-
 def _is_data(cells: list[str]) -> bool:
-    return sum(_number(cell) is not None for cell in cells) > 1
+    return sum(cell_number(cell) is not None for cell in cells) > 1
 
 
 def _column(
     headings: list[str], cells: list[str], asked: str | None, pattern: re.Pattern[str], role: str
 ) -> int:
-    numeric = [index for index, cell in enumerate(cells) if _number(cell) is not None]
+    numeric = [index for index, cell in enumerate(cells) if cell_number(cell) is not None]
     if asked:
         found = [
             index
@@ -112,7 +101,7 @@ def _measurement(rows: list[tuple[int, list[str]]], columns: list[int], headings
         texts = [cells[column] if column < len(cells) else "" for column in columns]
         if not all(texts) or any(text.lower() in ("nan", "na", "n/a", "#n/a") for text in texts):
             continue  # a frame in which the tracker lost the stone
-        time, tilt = map(_number, texts)
+        time, tilt = map(cell_number, texts)
         if time is None or tilt is None or not math.isfinite(time + tilt):
             raise InputError(
                 f"line {number} has {' and '.join(repr(text[:20]) for text in texts)} for a time and a tilt"

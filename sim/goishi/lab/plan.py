@@ -17,9 +17,8 @@ from goishi.files import read_text
 from goishi.model import values
 from goishi.model.color import Color
 from goishi.model.material_file import find_material
-from goishi.model.materials import DEFAULT_MATERIALS
-from goishi.model.stones import DEFAULT_BEVEL_MM, DEFAULT_SIZE, StoneKind, sized_shape
-from goishi_meshes import Biconvex, ShapeError
+from goishi.model.stones import StoneSpec, shape_named
+from goishi_meshes import ShapeError
 
 FILE_VERSION = 1
 MAX_TRIALS = 1_000_000
@@ -27,13 +26,13 @@ _MAX_FILE_BYTES = 1_000_000
 
 # What can vary, with the slowest first, and the column that reports each.
 AXES = {
-    "solver": "solver", "material": "material", "color": "color", "size": "size", "width": "width_mm",
-    "height": "height_mm", "bevel": "bevel_mm", "friction": "friction", "restitution": "restitution",
-    "rolling_mm": "rolling_mm", "spinning_mm": "spinning_mm", "neighbours": "neighbours",
-    "clearance": "clearance_mm", "tilt": "tilt_deg", "direction": "direction_deg", "gap": "gap_mm",
-    "spin": "spin_rad_s",
+    "solver": "solver", "material": "material", "color": "color", "shape": "shape", "size": "size",
+    "width": "width_mm", "height": "height_mm", "bevel": "bevel_mm", "friction": "friction",
+    "restitution": "restitution", "rolling_mm": "rolling_mm", "spinning_mm": "spinning_mm",
+    "neighbours": "neighbours", "clearance": "clearance_mm", "tilt": "tilt_deg", "direction": "direction_deg",
+    "gap": "gap_mm", "spin": "spin_rad_s",
 }  # fmt: skip
-_STONE_AXES = ("material", "color", "size", "width", "height", "bevel")
+NAMED_AXES = ("solver", "material", "color", "shape")  # their values are not numbers
 _FIXED = {"velocity": values.vector, "angular_velocity": values.vector, "duration": values.number}
 _COUNTS = {"repeat": 1, "sample": 1, "seed": 0}  # and the least of each
 KEYS = [*AXES, *_FIXED, "lossless", *_COUNTS]
@@ -100,14 +99,11 @@ class Plan:
         return replace(drop, release=varied)
 
     def _drop(self, chosen: Mapping[str, Any]) -> Drop:
-        color, bevel = chosen.get("color", Color.WHITE), chosen.get("bevel", DEFAULT_BEVEL_MM)
-        if "width" in chosen:
-            shape = Biconvex(chosen["width"], chosen["height"], bevel)
-        else:
-            shape = sized_shape(chosen.get("size", DEFAULT_SIZE), color, bevel)
-        kind = StoneKind(shape, chosen.get("material", DEFAULT_MATERIALS[color]), color)
+        kind = StoneSpec(
+            **{name: value for name, value in chosen.items() if name in StoneSpec._fields}
+        ).kind()
         return Recipe(
-            **self.fixed, **{name: value for name, value in chosen.items() if name not in _STONE_AXES}
+            **self.fixed, **{name: value for name, value in chosen.items() if name not in StoneSpec._fields}
         ).drop(kind)
 
     def check(self) -> None:
@@ -167,6 +163,8 @@ def _parse(name: str, text: str, sampled: bool, folder: Path) -> object:
             return [word.lower() for word in words]
         case "color":
             return [Color.named(word) for word in words]
+        case "shape":
+            return [shape_named(word).name for word in words]
         case "material":
             return [find_material(word, folder) for word in words]
         case "size":

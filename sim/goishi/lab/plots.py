@@ -16,8 +16,9 @@ from goishi.experiments.drop import Trial
 from goishi.files import written_whole
 from goishi.lab.plan import AXES
 from goishi.lab.summary import MEASURES, Summary
+from goishi.model.stones import DEFAULT_SHAPE
 from goishi.physics.theory import rocking_period_s
-from goishi_meshes import Biconvex
+from goishi_meshes import SHAPES
 
 LABELS = {
     "size": "Size", "width_mm": "Width (mm)", "height_mm": "Thickness (mm)", "bevel_mm": "Bevel (mm)",
@@ -97,10 +98,13 @@ def frequency_figure(summary: Summary) -> Figure:
     figure, (by_height, against) = new_figure(2)
     points = []
     for row in summary.sample:
-        shape = Biconvex(*(float(row[name]) for name in ("width_mm", "height_mm", "bevel_mm")))
+        shape = SHAPES[row.get("shape", DEFAULT_SHAPE)](
+            *(float(row[name]) for name in ("width_mm", "height_mm", "bevel_mm"))
+        )
         tilt_rad = math.radians(90 - abs(90 - float(row["tilt_deg"])))
         if row["wobble_hz"]:
-            has_theory = tilt_rad < shape.bevel_tilt_rad
+            on_cap = float(row["tilt_deg"]) > 90 or not shape.has_flat_base
+            has_theory = on_cap and tilt_rad < shape.bevel_tilt_rad
             points.append(
                 (
                     shape.height_mm,

@@ -14,10 +14,9 @@ from goishi.experiments.drop import SOLVERS, Trial, run_drop
 from goishi.files import written_whole
 from goishi.lab import plots
 from goishi.lab.folder import SweepFolder
-from goishi.lab.plan import AXES, Plan
+from goishi.lab.plan import AXES, NAMED_AXES, Plan
 from goishi.lab.rows import read_rows
 from goishi.lab.summary import MEASURES, Estimate, Summary
-from goishi.model.materials import Material
 
 _EXAMPLES = 6
 _MOST_TABLE_ROWS = 40
@@ -61,13 +60,7 @@ def _examples(summary: Summary) -> dict[str, Trial]:
 
 
 def _name(axis: str, value: object) -> str:
-    return (
-        value.name[:30]
-        if isinstance(value, Material)
-        else str(value)
-        if isinstance(value, str)
-        else f"{axis} {value:g}"
-    )
+    return str(value)[:30] if axis in NAMED_AXES else f"{axis} {value:g}"
 
 
 def _interval_note(plan: Plan) -> str:

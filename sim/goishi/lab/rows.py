@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from goishi.experiments.drop import run_drop
-from goishi.lab.plan import AXES, Plan
-from goishi.model.materials import Material
+from goishi.lab.plan import AXES, NAMED_AXES, Plan
+from goishi.spreadsheet import as_cell
 
 _VECTORS = {
     "velocity_mm_s": ("vx_mm_s", "vy_mm_s", "vz_mm_s"),
@@ -19,7 +19,7 @@ COLUMNS = (
     "duration_s", "settled", "reason", "settle_time_s", "wobble_hz", "bounces", "drift_mm", "rest_tilt_deg",
     "rest_height_mm", "rest_x_mm", "rest_y_mm", "neighbour_shift_mm", "neighbour_tilt_deg", "simulated_s",
 )  # fmt: skip
-TEXT_COLUMNS = ("solver", "material", "color", "reason")
+TEXT_COLUMNS = (*NAMED_AXES, "reason")
 WHOLE_COLUMNS = ("trial", "condition", "neighbours", "bounces")
 HEADER = (",".join(COLUMNS) + "\n").encode()
 
@@ -30,7 +30,7 @@ def run_trials(plan: Plan, trials: range) -> bytes:
     writer = csv.writer(lines, lineterminator="\n")
     for trial in trials:
         row = _row(plan, trial)
-        writer.writerow(_cell(row.get(column)) for column in COLUMNS)
+        writer.writerow(as_cell(row.get(column)) for column in COLUMNS)
     return lines.getvalue().encode()
 
 
@@ -47,21 +47,6 @@ def _row(plan: Plan, trial: int) -> dict[str, object]:
     except (ValueError, ArithmeticError) as error:
         row |= {"settled": False, "reason": f"failed: {error}"}
     return row
-
-
-def _cell(value: object) -> str:
-    match value:
-        case None:
-            return ""
-        case bool():
-            return str(value).lower()
-        case int():
-            return str(value)
-        case float():
-            return f"{value + 0.0:.9g}"
-    text = " ".join(str(value.name if isinstance(value, Material) else value).split())
-    # A spreadsheet would run a material's name as a formula.
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
 
 
 def read_rows(path: Path) -> Iterator[dict[str, str]]:

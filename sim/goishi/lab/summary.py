@@ -11,7 +11,7 @@ from typing import NamedTuple
 from scipy.special import stdtrit
 
 from goishi.experiments.recipe import Recipe
-from goishi.lab.plan import AXES, Interval, Plan
+from goishi.lab.plan import NAMED_AXES, Interval, Plan
 from goishi.model.materials import Material
 
 MEASURES = ("settle_time_s", "drift_mm", "neighbour_shift_mm", "neighbour_tilt_deg")
@@ -76,7 +76,7 @@ class Summary:
     def effect(self, axis: str, measure: str) -> dict[float | str, Estimate]:
         """The mean over everything else, for each value of one axis. Only settled trials count."""
         levels = self._levels.get((axis, measure), {})
-        order = list(levels) if AXES[axis] in ("solver", "material", "color") else sorted(levels)
+        order = list(levels) if axis in NAMED_AXES else sorted(levels)
         return {level: levels[level].estimate(bool(self.plan.sample)) for level in order}
 
     def _take(self, row: dict[str, str], measured: dict[str, list[float]]) -> None:
@@ -94,4 +94,4 @@ class Summary:
         if isinstance(levels, Interval) and isinstance(value, float) and levels.high > levels.low:
             width = (levels.high - levels.low) / _BINS
             return levels.low + width * (min(math.floor((value - levels.low) / width), _BINS - 1) + 0.5)
-        return value.name if isinstance(value, Material) else value
+        return str(value) if isinstance(value, Material) else value

@@ -15,7 +15,7 @@ from goishi.model.pose import GRAVITY_MM_S2
 from goishi.model.stones import sized_stone
 from goishi.physics.release import Release
 from goishi.physics.theory import rocking_period_s
-from goishi_meshes import Biconvex
+from goishi_meshes import Shape
 
 _KIND = sized_stone(33)
 
@@ -92,7 +92,7 @@ def _lossless(solver: str, release: dict[str, Any], duration_s: float, refinemen
     return run_drop(Drop(kind, Release(**release), duration_s, solver, refinement=refinement)).trace
 
 
-def _gyration_mm2(shape: Biconvex) -> tuple[float, float]:
+def _gyration_mm2(shape: Shape) -> tuple[float, float]:
     """Worked out again by another route, so that a wrong inertia cannot vouch for itself."""
     bevel_z, top_z = shape.bevel_mm / 2, shape.height_mm / 2
 

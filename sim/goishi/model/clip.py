@@ -43,6 +43,9 @@ class Track:
     def end_s(self) -> float:
         return self.start_s + (len(self.frames) - 1) * self.frame_s
 
+    def delayed(self, wait_s: float) -> "Track":
+        return replace(self, start_s=self.start_s + wait_s)
+
     def pose_at(self, time_s: float) -> Pose:
         if time_s >= self.end_s:
             return self._pose(-1)
@@ -64,6 +67,6 @@ class Clip:
 
     def followed_by(self, other: "Clip") -> "Clip":
         wait_s = self.duration_s
-        tracks = (replace(track, start_s=track.start_s + wait_s) for track in other.tracks)
+        tracks = (track.delayed(wait_s) for track in other.tracks)
         impacts = (impact._replace(time_s=impact.time_s + wait_s) for impact in other.impacts)
         return Clip(wait_s + other.duration_s, (*self.tracks, *tracks), (*self.impacts, *impacts))

@@ -57,3 +57,8 @@ class Equipment:
             (-90 if deep else 90) * scale,
         )
         return Dish((side * x, side * y, self.floor_z_mm), deep, scale)
+
+
+def matching_board(goban: Goban, kind: StoneKind) -> Goban:
+    """Chinese stones are too wide for a Japanese board, and have one of their own."""
+    return goban.in_style("chinese") if kind.shape.has_flat_base else goban

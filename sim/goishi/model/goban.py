@@ -28,12 +28,19 @@ class Goban:
     legs_mm: float = 0.0
     line_width_mm: float = 1.0
     star_width_mm: float = 4.0
+    style: str = "japanese"
 
     def __post_init__(self) -> None:
         if not all(MIN_LINES <= lines <= MAX_LINES for lines in (self.columns, self.rows)):
             raise InputError(
                 f"a board has {MIN_LINES} to {MAX_LINES} lines each way, not {self.columns} × {self.rows}"
             )
+
+    def in_style(self, name: str) -> "Goban":
+        """The same number of lines on a table board of one of BOARD_STYLES."""
+        if name not in BOARD_STYLES:
+            raise InputError(f"the board's style must be {' or '.join(BOARD_STYLES)}, not {name!r}")
+        return replace(BOARD_STYLES[name], columns=self.columns, rows=self.rows)
 
     def on_legs(self) -> "Goban":
         """The same grid on a floor board."""
@@ -83,6 +90,13 @@ class Goban:
             round(y_mm / self.spacing_mm[1] + (self.rows - 1) / 2),
         )
         return point if point in self else None
+
+
+BOARD_STYLES = {
+    "japanese": Goban(),
+    # 460 × 490 mm. Sources disagree by a millimetre on the spacing.
+    "chinese": Goban(19, 19, (24.0, 25.5), (14.0, 15.5), 40.0, star_width_mm=2.5, style="chinese"),
+}
 
 
 def star_lines(lines: int) -> list[int]:

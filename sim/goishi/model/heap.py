@@ -12,7 +12,7 @@ from goishi.model.dishes import Dish
 from goishi.model.equipment import Equipment
 from goishi.model.pose import Pose, orientation
 from goishi.model.stones import Stone, StoneKind
-from goishi_meshes import Biconvex
+from goishi_meshes import Shape
 
 _CANDIDATES = 48
 _MAX_HEAP = 90
@@ -49,20 +49,22 @@ def bowl_top(equipment: Equipment, color: Color, random: np.random.Generator) ->
     return top[random.integers(len(top))].pose
 
 
-def lowest_perch(dish: Dish, shape: Biconvex, heap: Sequence[Stone], random: np.random.Generator) -> Pose:
+def lowest_perch(dish: Dish, shape: Shape, heap: Sequence[Stone], random: np.random.Generator) -> Pose:
     """Try places and tilts for one more stone, lower each until it touches, and keep the lowest.
 
     Stones A and B are apart if, along some direction n, their centres differ by at least their two
-    supports: n·(a − b) ≥ h_A(n) + h_B(n). Each upward n so gives a height that is safe for A.
+    supports: n·(a − b) ≥ h_A(−n) + h_B(n). Each upward n so gives a height that is safe for A.
     """
     level = float(np.mean([stone.pose.position_mm[2] for stone in heap[-10:]])) if heap else dish.bed_z_mm
     radius = min(dish.inner_radius_mm(level + shape.height_mm * k) for k in (0.3, 1.2)) - shape.width_mm / 2
     reach = max(radius, 0) * random.random(_CANDIDATES) ** 0.42
     around, lean = random.uniform(0, 2 * math.pi, (2, _CANDIDATES))
     tilts = random.uniform(0, 0.45, _CANDIDATES)
+    if shape.has_flat_base and random.random() < 0.4:
+        tilts = math.pi - tilts
     places = np.column_stack([np.cos(around), np.sin(around)]) * reach[:, None] + dish.base_mm[:2]
     axes = np.column_stack([np.sin(tilts) * np.sin(lean), np.sin(tilts) * np.cos(lean), np.cos(tilts)])
-    supports = shape.supports_mm(axes @ _DIRECTIONS.T)
+    supports = shape.supports_mm(-axes @ _DIRECTIONS.T)
     heights = dish.bed_z_mm + supports[:, 0]
     if heap:
         centres = np.array([stone.pose.position_mm for stone in heap])

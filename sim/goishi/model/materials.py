@@ -43,6 +43,9 @@ class Material:
         require_between("rolling resistance", self.rolling_mm, 0, 5, "mm")
         require_between("spinning resistance", self.spinning_mm, 0, 5, "mm")
 
+    def __str__(self) -> str:
+        return self.name
+
     def lossless(self) -> Self:
         """Grip without resistance: the case that has an exact answer."""
         return replace(self, friction=1.0, restitution=1.0, rolling_mm=0.0, spinning_mm=0.0)

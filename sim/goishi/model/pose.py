@@ -46,15 +46,18 @@ class Pose(NamedTuple):
         return self.moved_to((x, y, z + height_mm))
 
     @property
+    def upright_quaternion(self) -> Quaternion:
+        """The nearest orientation that lies level with its axis up."""
+        _, _, z, w = self.quaternion
+        size = math.hypot(z, w)
+        return (0.0, 0.0, z / size, w / size) if size else UPRIGHT
+
+    @property
     def level_quaternion(self) -> Quaternion:
         """The nearest orientation that lies flat, on either cap."""
         x, y, z, w = self.quaternion
-        upright, inverted = math.hypot(z, w), math.hypot(x, y)
-        return (
-            (0.0, 0.0, z / upright, w / upright)
-            if upright > inverted
-            else (x / inverted, y / inverted, 0.0, 0.0)
-        )
+        size = math.hypot(x, y)
+        return self.upright_quaternion if math.hypot(z, w) > size else (x / size, y / size, 0.0, 0.0)
 
 
 class Motion(NamedTuple):

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goishi.errors import require_between
+from goishi.errors import InputError, require_between
 from goishi.model.color import Color
 from goishi.model.materials import DEFAULT_MATERIALS, Material
-from goishi.model.pose import Pose
-from goishi_meshes import Biconvex, mass_properties
+from goishi.model.pose import Pose, Vector
+from goishi_meshes import SHAPES, Biconvex, Shape, mass_properties
 
 # The white stone's thickness by size number: the maker Kuroki's table.
 CATALOGUE_MM = {
@@ -21,16 +21,19 @@ _THICKNESS_MM = {20: 6.0, **CATALOGUE_MM, 50: 14.3}
 # Black is made larger so that it looks the same size (Nihon Ki-in).
 _WIDTH_MM = {Color.WHITE: 21.9, Color.BLACK: 22.2}
 _EXTRA_THICKNESS_MM = {Color.WHITE: 0.0, Color.BLACK: 0.6}
+# Chinese stones have no such table, and are roughly 22.5 to 23.5 mm across.
+_CHINESE_EXTRA_WIDTH_MM = 1.0
 
 DEFAULT_SIZE = 33
-DEFAULT_BEVEL_MM = Biconvex.bevel_mm
+DEFAULT_BEVEL_MM = Shape.bevel_mm
+DEFAULT_SHAPE = Biconvex.name
 
 
 @dataclass(frozen=True)
 class StoneKind:
     """All that stones from one bowl share."""
 
-    shape: Biconvex
+    shape: Shape
     material: Material
     color: Color
 
@@ -38,9 +41,23 @@ class StoneKind:
     def mass_g(self) -> float:
         return mass_properties(self.shape).volume_mm3 * self.material.density_g_cm3 / 1000
 
+    @property
+    def inertia_g_mm2(self) -> Vector:
+        """About x, y and z through the centre of mass."""
+        _, diametral, axial = mass_properties(self.shape)
+        return self.mass_g * diametral, self.mass_g * diametral, self.mass_g * axial
+
+    def lying_at(self, x_mm: float, y_mm: float) -> Pose:
+        return Pose((x_mm, y_mm, self.shape.rest_height_mm))
+
     def describe(self) -> dict[str, object]:
         """As the commands report it."""
-        return {"color": self.color.value, **asdict(self.shape), "material": self.material.name}
+        return {
+            "color": self.color.value,
+            "shape": self.shape.name,
+            **asdict(self.shape),
+            "material": self.material.name,
+        }
 
 
 class Stone(NamedTuple):
@@ -50,13 +67,66 @@ class Stone(NamedTuple):
     kind: StoneKind
     pose: Pose
 
+    @property
+    def hub_mm(self) -> Vector:
+        """The middle of its equator. A sphere of its width about this holds it."""
+        if not (level_mm := self.kind.shape.equator_z_mm):
+            return self.pose.position_mm
+        (x, y, z), (ax, ay, az) = self.pose.position_mm, self.pose.axis
+        return x + level_mm * ax, y + level_mm * ay, z + level_mm * az
 
-def sized_shape(size: float, color: Color, bevel_mm: float = DEFAULT_BEVEL_MM) -> Biconvex:
+    def reach_mm(self, upwards: bool) -> float:
+        """From its centre of mass to its lowest point, or its highest."""
+        return float(self.kind.shape.supports_mm(np.array(self.pose.axis[2] * (1 if upwards else -1))))
+
+
+def shape_named(name: str) -> type[Shape]:
+    if name.strip().lower() not in SHAPES:
+        raise InputError(f"the shape must be one of {', '.join(SHAPES)}, not {name!r}")
+    return SHAPES[name.strip().lower()]
+
+
+def sized_shape(
+    size: float, color: Color, bevel_mm: float = DEFAULT_BEVEL_MM, shape: str = DEFAULT_SHAPE
+) -> Shape:
     require_between("size", size, min(_THICKNESS_MM), max(_THICKNESS_MM))
-    thickness = float(np.interp(size, list(_THICKNESS_MM), list(_THICKNESS_MM.values())))
-    return Biconvex(_WIDTH_MM[color], round(thickness + _EXTRA_THICKNESS_MM[color], 6), bevel_mm)
+    form, thickness = (
+        shape_named(shape),
+        float(np.interp(size, list(_THICKNESS_MM), list(_THICKNESS_MM.values()))),
+    )
+    width = _WIDTH_MM[color] + _CHINESE_EXTRA_WIDTH_MM * form.has_flat_base
+    return form(round(width, 6), round(thickness + _EXTRA_THICKNESS_MM[color], 6), bevel_mm)
 
 
-def sized_stone(size: float = DEFAULT_SIZE, color: Color = Color.WHITE) -> StoneKind:
+def sized_stone(
+    size: float = DEFAULT_SIZE, color: Color = Color.WHITE, shape: str = DEFAULT_SHAPE
+) -> StoneKind:
     """A stone by its size number, in the usual material for its colour."""
-    return StoneKind(sized_shape(size, color), DEFAULT_MATERIALS[color], color)
+    return StoneKind(sized_shape(size, color, shape=shape), DEFAULT_MATERIALS[color], color)
+
+
+class StoneSpec(NamedTuple):
+    """A stone as users name it: by a size, or by a width and a height."""
+
+    size: float | None = None
+    width: float | None = None
+    height: float | None = None
+    bevel: float = DEFAULT_BEVEL_MM
+    color: Color = Color.WHITE
+    material: Material | None = None
+    shape: str = DEFAULT_SHAPE
+
+    @property
+    def size_number(self) -> float | None:
+        return None if self.width is not None else DEFAULT_SIZE if self.size is None else self.size
+
+    def kind(self) -> StoneKind:
+        if (self.width is None) != (self.height is None):
+            raise InputError("a width and a height go together")
+        if self.width is None or self.height is None:
+            shape = sized_shape(self.size_number or 0, self.color, self.bevel, self.shape)
+        elif self.size is None:
+            shape = shape_named(self.shape)(self.width, self.height, self.bevel)
+        else:
+            raise InputError("give a size, or a width and a height, not both")
+        return StoneKind(shape, self.material or DEFAULT_MATERIALS[self.color], self.color)

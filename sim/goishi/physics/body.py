@@ -9,8 +9,9 @@ from goishi.model.clip import Impact, Struck
 from goishi.model.pose import GRAVITY_MM_S2, Motion, Pose
 from goishi.model.stones import Stone
 from goishi.physics import pacing
-from goishi.physics.colliders import Footing, Form
+from goishi.physics.colliders import Form
 from goishi.physics.engine import Engine, Step
+from goishi.physics.footings import footing_under, footings
 from goishi.physics.laws import BOUNCE_THRESHOLD_MM_S, REST_SPEED_MM_S, REST_SPIN_RAD_S, REST_TIME_S
 from goishi.physics.scenery import BOARD, EndlessBoard, Surroundings
 from goishi_meshes import mass_properties
@@ -39,6 +40,7 @@ class Body:
         self._handle: int | None = None
         self._grip: int | None = None
         self._form: Form | None = None
+        self._footings = footings(self.kind.shape)
         self._measure()
 
     @property
@@ -60,34 +62,32 @@ class Body:
 
     @property
     def energy_mm2_s2(self) -> float:
-        """Per unit mass, above that of lying flat on its ground."""
+        """Per unit mass, above that of lying level on its ground, the same way up."""
         _, diametral, axial = mass_properties(self.kind.shape)
         (ax, ay, az), (wx, wy, wz) = self.pose.axis, self.motion.angular_velocity_rad_s
         turning = diametral * self.spin_rad_s**2 + (axial - diametral) * (wx * ax + wy * ay + wz * az) ** 2
-        lift_mm = self.pose.position_mm[2] - self.surroundings.ground.z_mm - self.kind.shape.height_mm / 2
+        lift_mm = (
+            self.pose.position_mm[2] - self.surroundings.ground.z_mm - self.kind.shape.level_height_mm(az > 0)
+        )
         return (self.speed_mm_s**2 + turning) / 2 + GRAVITY_MM_S2 * lift_mm
 
     def _measure(self) -> None:
-        shape = self.kind.shape
         ax, ay, cosine = self.pose.axis
         (vx, vy, vz), (wx, wy, wz) = self.motion
         sine = math.hypot(ax, ay)
-        past_cap_rad = math.atan2(sine, abs(cosine)) - shape.bevel_tilt_rad
+        self._footing, room_rad = footing_under(self._footings, math.atan2(sine, -cosine))
+        ring_mm, level_mm, radius_mm, _, _ = self._footing
         # The lowest point lies `stand` below the centre, and `lever` times (ax, ay) beside it.
-        if past_cap_rad <= 0:
-            self._footing = Footing.LOWER_CAP if cosine > 0 else Footing.UPPER_CAP
-            lever = math.copysign(shape.cap_offset_mm, cosine)
-            stand = shape.cap_radius_mm - lever * cosine
-        else:
-            self._footing = Footing.RIM
-            lever = shape.rim_radius_mm * cosine / sine
-            stand = shape.bevel_radius_mm + shape.rim_radius_mm * sine
+        lever = level_mm + ring_mm * cosine / (sine + 1e-12)
+        stand = radius_mm + ring_mm * sine - level_mm * cosine
         x, y, z = self.pose.position_mm
         self._lowest_mm = (x + lever * ax, y + lever * ay, z - stand)
         self._sinking_mm_s = -vz - lever * (wx * ay - wy * ax)
-        self.footing_lasts_s = (abs(past_cap_rad) + _FOOTING_OVERSHOOT_RAD) / (math.hypot(wx, wy) + 1e-9)
+        self.footing_lasts_s = (room_rad + _FOOTING_OVERSHOOT_RAD) / (math.hypot(wx, wy) + 1e-9)
         self.speed_mm_s = math.hypot(vx, vy, vz)
         self.spin_rad_s = math.hypot(wx, wy, wz)
+        # How much faster than the centre of mass the middle of its equator can move.
+        self.sway_mm_s = -self.kind.shape.equator_z_mm * (math.hypot(wx, wy) + sine * abs(wz))
 
     @property
     def gap_mm(self) -> float:
@@ -104,7 +104,8 @@ class Body:
         if not afresh and math.dist(centre, self._looked_from) + travel_mm < self.surroundings.valid_for_mm:
             return False
         reach_mm = max(_LEAST_REACH_MM, 2 * travel_mm)
-        self.surroundings = scenery.around(centre, self._lowest_mm, self.kind.shape.width_mm / 2, reach_mm)
+        radius_mm = self.kind.shape.width_mm / 2 - self.kind.shape.equator_z_mm
+        self.surroundings = scenery.around(centre, self._lowest_mm, radius_mm, reach_mm)
         self._looked_from = centre
         return True
 
@@ -116,6 +117,8 @@ class Body:
             fastest_mm_s = self.speed_mm_s + self.spin_rad_s * self.kind.shape.width_mm / 2
             return max(pacing.COLLISION_RATE_HZ, fastest_mm_s / pacing.COLLISION_STRIDE_MM)
         rate_hz = self.pacing.free_rate_hz(self.energy_mm2_s2, self.motion.angular_velocity_rad_s[2])
+        if self.kind.shape.has_flat_base and self._footing.centre_rho_mm:
+            rate_hz = max(rate_hz, pacing.FLAT_BASE_RATE_HZ)
         if not self._airborne:
             return rate_hz
         lands = self.gap_mm < (self._sinking_mm_s + GRAVITY_MM_S2 * span_s) * span_s
@@ -124,7 +127,7 @@ class Body:
     def before_step(self) -> None:
         """Bring the engine's body up to date, building it anew when it needs other colliders."""
         if self.carried:
-            form = Form(Footing.RIM, None, False)
+            form = Form(self._footings[0], None, False)
         else:
             form = Form(self._footing, self.surroundings.ground, self.needs_hull)
         if form != self._form or self._handle is None:
@@ -185,7 +188,8 @@ class Body:
         rim_energy = GRAVITY_MM_S2 * shape.cap_offset_mm * (1 - math.cos(shape.bevel_tilt_rad))
         room_mm = self.surroundings.valid_for_mm - math.dist(self.pose.position_mm, self._looked_from)
         free = self.target is None and not self.needs_hull and room_mm > 2 * shape.width_mm
-        return free and not self._airborne and self.energy_mm2_s2 < 0.9 * rim_energy
+        on_cap = not self._footing.centre_rho_mm
+        return free and on_cap and not self._airborne and self.energy_mm2_s2 < 0.9 * rim_energy
 
     def rock(self, step: Step, count: int) -> NDArray[np.float64]:
         """In place of the engine's advance and `after_step`, for a stone that rocks freely."""

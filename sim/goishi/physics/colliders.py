@@ -1,11 +1,6 @@
-"""The shapes that stand in for a stone in the engine.
-
-A faceted hull cannot wobble: it sticks on a facet. So against the board a stone is whichever exact
-primitive holds its lowest point, and the hull serves only against other stones, edges and walls.
-"""
+"""What the engine is given to collide. A stone meets the ground with a footing, and all else with a hull."""
 
 import math
-from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
@@ -13,19 +8,13 @@ from numpy.typing import NDArray
 
 from goishi.model.clip import Struck
 from goishi.model.pose import Pose, Vector
-from goishi_meshes import Biconvex
+from goishi_meshes import Shape
+from goishi_meshes.profile import Arc, Conic
 
 BLOCK_ROUNDING_MM = 0.5
 _RIM_POINTS = 128
 _CAP_RINGS = 7
-
-
-class Footing(Enum):
-    """The part of a stone that faces the ground."""
-
-    LOWER_CAP = 1  # a sphere, whose centre lies this way along the stone's axis
-    UPPER_CAP = -1
-    RIM = 0  # a disc of radius r₁ grown by r₂, whose edge is exactly the bevel's torus
+_LEAST_ROUNDING_MM = 0.03  # hulls with none must be parted by a slower and less exact method
 
 
 class Ground(NamedTuple):
@@ -46,32 +35,37 @@ class Block(NamedTuple):
 class Fixture(NamedTuple):
     """Something that never moves, and that stones meet with their hulls."""
 
-    collider: Block | Biconvex
+    collider: Block | Shape
     pose: Pose
 
 
 class Form(NamedTuple):
     """The colliders that a stone needs at the moment. Each one left out makes a step cheaper."""
 
-    footing: Footing
+    footing: Arc
     ground: Ground | None
     hull: bool
 
 
-def inner_lens_points(shape: Biconvex) -> NDArray[np.float64]:
-    """(n, 3) points on the sharp lens that gives the stone when grown by its bevel radius.
+def core_points(shape: Shape) -> tuple[NDArray[np.float64], float]:
+    """(n, 3) points whose hull gives the stone when it is grown, and the radius to grow it by.
 
     The rim, where neighbours touch, gets the most: it is true to 0.003 mm, and the caps to 0.015 mm.
     """
-    radius = shape.cap_radius_mm - shape.bevel_radius_mm
+    grown_mm = max(shape.bevel_radius_mm, _LEAST_ROUNDING_MM)
+    lift_mm = (grown_mm - shape.bevel_radius_mm) * shape.has_flat_base
+    rings = [_ring(shape.width_mm / 2 - grown_mm, shape.equator_z_mm + lift_mm, _RIM_POINTS)]
+    sides = (1,) if shape.has_flat_base else (1, -1)
     # The caps' points stand out by half the sag of the facets between them.
-    radius *= 1 + 0.1 * (shape.bevel_tilt_rad / _CAP_RINGS) ** 2
-    rings = [_ring(shape.rim_radius_mm, 0.0, _RIM_POINTS)]
+    radius = (shape.cap_radius_mm - grown_mm) * (1 + 0.1 * (shape.bevel_tilt_rad / _CAP_RINGS) ** 2)
     for index in range(_CAP_RINGS):
         angle = shape.bevel_tilt_rad * index / _CAP_RINGS
         rho, z = radius * math.sin(angle), radius * math.cos(angle) - shape.cap_offset_mm
-        rings += [_ring(rho, side * z, max(1, 8 * index)) for side in (1, -1)]
-    return np.concatenate(rings)
+        rings += [_ring(rho, side * z, max(1, 8 * index)) for side in sides]
+    if isinstance(rim := shape.profile[1], Conic):
+        core = rim._replace(grown_mm=rim.grown_mm - grown_mm)
+        rings += [_ring(*at, _RIM_POINTS // 2) for at in zip(*core.points(core.angles(7)), strict=True)]
+    return np.concatenate(rings), grown_mm
 
 
 def _ring(rho: float, z: float, count: int) -> NDArray[np.float64]:

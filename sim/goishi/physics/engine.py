@@ -20,13 +20,13 @@ from goishi.physics.colliders import (
     BLOCK_ROUNDING_MM,
     Block,
     Fixture,
-    Footing,
     Form,
     Ground,
-    inner_lens_points,
+    core_points,
 )
 from goishi.physics.laws import BOUNCE_THRESHOLD_MM_S
-from goishi_meshes import Biconvex, mass_properties
+from goishi_meshes import Shape
+from goishi_meshes.profile import Arc
 
 # Bullet's fixed tolerances suit objects about one unit across, so it works in centimetres and grams.
 UNIT_MM = 10.0
@@ -67,7 +67,7 @@ _MASSLESS_LINK = {
     "linkJointAxis": [(0, 0, 1)],
 }
 
-_Collider = tuple[Biconvex, Footing] | Biconvex | Block | None  # a footing, a hull, a block or a plane
+_Collider = Arc | Shape | Block | None  # a footing, a hull, a block or a plane
 
 
 class Step(NamedTuple):
@@ -132,13 +132,12 @@ class Engine:
         material, client = kind.material, self._client
         ground_group = self._ground_group(form.ground) if form.ground else 0
         link = {"linkCollisionShapeIndices": [self._shape(kind.shape)], **_MASSLESS_LINK} if form.hull else {}
-        body = self._create(kind.mass_g, (kind.shape, form.footing), pose, **link)
-        _, diametral, axial = mass_properties(kind.shape)
+        body = self._create(kind.mass_g, form.footing, pose, **link)
         self._configure(
             (body, _BASE),
             (_FOOTING, ground_group),
             mass=kind.mass_g,  # without it Bullet ignores the inertia
-            localInertiaDiagonal=[kind.mass_g * k / UNIT_MM**2 for k in (diametral, diametral, axial)],
+            localInertiaDiagonal=[moment / UNIT_MM**2 for moment in kind.inertia_g_mm2],
             linearDamping=0,
             angularDamping=0,
             maxJointVelocity=1e9,
@@ -277,20 +276,22 @@ def _geometry(collider: _Collider) -> tuple[dict[str, object], float]:
         case Block(points_mm):
             vertices = [_to_engine(point) for point in points_mm]
             return {"shapeType": pybullet.GEOM_MESH, "vertices": vertices}, BLOCK_ROUNDING_MM
-        case Biconvex():
-            vertices = (inner_lens_points(collider) / UNIT_MM).tolist()
-            return {"shapeType": pybullet.GEOM_MESH, "vertices": vertices}, collider.bevel_radius_mm
-        case (shape, Footing.RIM):
-            radius, height = shape.width_mm / 2 / UNIT_MM, 2 * shape.bevel_radius_mm / UNIT_MM
+        case Shape():
+            core_mm, grown_mm = core_points(collider)
+            return {"shapeType": pybullet.GEOM_MESH, "vertices": (core_mm / UNIT_MM).tolist()}, grown_mm
+        case Arc(rho_mm, z_mm, radius_mm):
+            placed = {
+                "radius": (rho_mm + radius_mm) / UNIT_MM,
+                "collisionFramePosition": _to_engine((0, 0, z_mm)),
+            }
+            if not rho_mm:
+                return {"shapeType": pybullet.GEOM_SPHERE, **placed}, 0
+            radius_mm = max(radius_mm, 1e-6)
             return {
                 "shapeType": pybullet.GEOM_CYLINDER,
-                "radius": radius,
-                "height": height,
-            }, shape.bevel_radius_mm
-        case (shape, cap):
-            centre = (0, 0, cap.value * shape.cap_offset_mm / UNIT_MM)
-            radius = shape.cap_radius_mm / UNIT_MM
-            return {"shapeType": pybullet.GEOM_SPHERE, "radius": radius, "collisionFramePosition": centre}, 0
+                "height": 2 * radius_mm / UNIT_MM,
+                **placed,
+            }, radius_mm
     return {"shapeType": pybullet.GEOM_PLANE}, 0
 
 

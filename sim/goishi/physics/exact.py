@@ -25,8 +25,8 @@ def solve(
     _, diametral, axial = mass_properties(shape)
     wobble_rad_s = small_wobble_rad_s(shape)
     figures = (
-        *(shape.cap_radius_mm, shape.cap_offset_mm, shape.rim_radius_mm, shape.bevel_radius_mm),
-        *(math.cos(shape.bevel_tilt_rad), diametral, axial),
+        *(shape.cap_radius_mm, shape.cap_offset_mm, math.cos(shape.bevel_tilt_rad), shape.has_flat_base),
+        *(shape.rim_radius_mm, shape.equator_z_mm, shape.bevel_radius_mm, *shape.rim_conic, diametral, axial),
         *(material.friction, material.restitution, material.rolling_mm, material.spinning_mm),
         *(GRAVITY_MM_S2, laws.BOUNCE_THRESHOLD_MM_S, wobble_rad_s, _STEP_RAD / refinement),
     )

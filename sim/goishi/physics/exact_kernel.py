@@ -33,6 +33,8 @@ Array = NDArray[np.float64]
 
 # Below these a slip or a turning counts as stopped, and below this gap the stone is in contact.
 _SLIP_MM_S, _TURN_RAD_S, _CONTACT_MM = 0.02, 2e-4, 1e-6
+_FLAT_MM = 2e-3
+_BASE_POINTS = 64
 _SHORTEST_STEP_S = 2e-6
 _HOLD_S = 2e-3  # what is left of a stopped turning dies away in this time
 _Z: V = (0.0, 0.0, 1.0)
@@ -42,9 +44,13 @@ _NONE: V = (0.0, 0.0, 0.0)
 class Model(NamedTuple):
     cap_radius: float
     cap_offset: float
-    rim_radius: float
-    bevel_radius: float
     cap_cosine: float  # of the tilt at which the cap ends
+    flat_base: float  # 1 if there is one in place of the lower cap
+    rim_radius: float
+    rim_level: float
+    bevel_radius: float
+    tip_radius: float  # of the conic that rounds the core's rim, or 0
+    eccentricity: float
     diametral: float
     axial: float
     friction: float
@@ -130,18 +136,24 @@ def _axis(q: Q) -> V:
 
 @_compiled
 def _lowest(model: Model, a: V, spin: V) -> tuple[V, V]:
-    """r and ṙ. r lies straight below a cap's centre, or below the lowest point of the rim's circle."""
+    """r and ṙ. r lies straight below a cap's centre, or below the lowest point of the core's rim."""
     turning = _cross(spin, a)
-    if abs(a[2]) >= model.cap_cosine:
+    if abs(a[2]) >= model.cap_cosine and not (model.flat_base and a[2] > 0):
         offset = math.copysign(model.cap_offset, a[2])
         return _plus((0.0, 0.0, -model.cap_radius), offset, a), _plus(_NONE, offset, turning)
-    sine = _level(a)
-    down = _plus((0.0, 0.0, -1 / sine), a[2] / sine, a)
+    sine = _level(a) + 1e-100
+    down = a[2] * a[0] / sine, a[2] * a[1] / sine, -sine
     rate = _plus(
         _plus(_plus(_NONE, turning[2] / sine, a), a[2] / sine, turning), a[2] * turning[2] / sine**2, down
     )
-    return _plus((0.0, 0.0, -model.bevel_radius), model.rim_radius, down), _plus(
-        _NONE, model.rim_radius, rate
+    # On the conic, as goishi_meshes.profile has it. The point creeps along it as the stone turns.
+    q = math.sqrt(1 - (model.eccentricity * a[2]) ** 2)
+    drop = model.tip_radius * a[2] / q
+    rho, z = model.rim_radius - drop * a[2] / (q + sine), model.rim_level - drop
+    creep = model.tip_radius / q**3 * turning[2] / sine
+    return (
+        _plus(_plus((0.0, 0.0, -model.bevel_radius), rho, down), z, a),
+        _plus(_plus(_plus(_plus(_NONE, rho, rate), z, turning), -creep * a[2], down), -creep * sine, a),
     )
 
 
@@ -294,23 +306,57 @@ def _until_stopped(speed: V, rate: V, threshold: float, resistance: float) -> fl
 
 
 @_compiled
+def _slid(model: Model, state: State, limit_s: float) -> tuple[State, float]:
+    """A step of a stone that lies on its flat base, whose edge bears it evenly."""
+    (x, y, _), (_, _, qz, qw), (vx, vy, _), (_, _, spin) = state
+    ring, grip = model.rim_radius, model.friction * model.gravity
+    fastest = math.hypot(vx, vy) + ring * abs(spin)
+    if fastest < _SLIP_MM_S:
+        vx = vy = spin = 0.0
+    h = min(limit_s, fastest / (20 * grip)) if grip and fastest >= _SLIP_MM_S else limit_s
+    ax = ay = torque = 0.0
+    for index in range(_BASE_POINTS):
+        c, s = math.cos(2 * math.pi * index / _BASE_POINTS), math.sin(2 * math.pi * index / _BASE_POINTS)
+        ux, uy = vx - spin * ring * s, vy + spin * ring * c
+        scale = -grip / _BASE_POINTS / (math.hypot(ux, uy) + 1e-100)
+        ax, ay, torque = ax + scale * ux, ay + scale * uy, torque + scale * ring * (c * uy - s * ux)
+    turning = torque / model.axial
+    yaw = math.atan2(qz, qw) + (spin + turning * h / 2) * h / 2
+    position = x + (vx + ax * h / 2) * h, y + (vy + ay * h / 2) * h, model.bevel_radius - model.rim_level
+    q = 0.0, 0.0, math.sin(yaw), math.cos(yaw)
+    return (position, q, (vx + ax * h, vy + ay * h, 0.0), (0.0, 0.0, spin + turning * h)), h
+
+
+@_compiled
 def _step(model: Model, state: State, limit_s: float) -> tuple[State, float, float]:
     """The next state, the step that led to it, and the change of velocity in any bounce at its start."""
     a = _axis(state[1])
     r, _ = _lowest(model, a, state[3])
     gap, u, kick = state[0][2] + r[2], _plus(state[2], 1.0, _cross(state[3], r)), 0.0
+    on_base = model.flat_base and a[2] > 0
+    # The rocking of a flat base grows endlessly quick as it dies, so its last micrometres are skipped.
+    rocking = abs(state[2][2]) + model.rim_radius * _level(state[3])
+    if on_base and gap + model.rim_radius * _level(a) < _FLAT_MM and rocking < model.bounce_threshold:
+        state, h = _slid(model, state, limit_s)
+        return state, h, 0.0
     if gap < _CONTACT_MM and u[2] < -_SLIP_MM_S:
         before, state = state[2], _struck(model, state, r)
         u, change = _plus(state[2], 1.0, _cross(state[3], r)), _plus(state[2], -1.0, before)
         kick = math.sqrt(_dot(change, change)) * (u[2] > 1)
     spin = state[3]
     rolling, spinning = _level(spin) > _TURN_RAD_S, abs(spin[2]) > _TURN_RAD_S
-    mode = _Mode(gap < _CONTACT_MM and u[2] < _SLIP_MM_S, _level(u) > _SLIP_MM_S, rolling, spinning)
+    # As a flat base passes level, its lowest point leaps across it. It flies for that instant, and lands.
+    to_level_s = _level(a) / _level(spin) if on_base and rolling else math.inf
+    leaps = to_level_s < 2 * _SHORTEST_STEP_S and _dot(_cross(spin, a), _Z) > 0
+    mode = _Mode(
+        gap < _CONTACT_MM and u[2] < _SLIP_MM_S and not leaps, _level(u) > _SLIP_MM_S, rolling, spinning
+    )
     linear, turning, u_rate, grips = _accelerations(model, mode, state)
 
     speed, g = math.sqrt(_dot(spin, spin)), model.gravity
     h = limit_s / math.ceil(limit_s * (model.wobble_rad_s + 2 * speed) / model.step_rad)
     h = min(h, (abs(abs(a[2]) - model.cap_cosine) + 1e-5) / (_level(spin) + 1e-300))
+    h = min(h, 0.2 * to_level_s)
     if not mode.touching:
         fall = (
             g + (model.rim_radius + model.cap_offset) * speed**2

@@ -3,11 +3,13 @@
 import math
 
 from goishi.physics.theory import small_wobble_rad_s
-from goishi_meshes import Biconvex, mass_properties
+from goishi_meshes import Shape, mass_properties
 
 MAX_RATE_HZ = 64_000.0
 CARRIED_RATE_HZ = 500.0
 FLIGHT_RATE_HZ = 16_000.0  # a flight of t seconds loses dt/t of its height
+# The engine finds one point of a flat base at each step, and the rest of it sinks meanwhile.
+FLAT_BASE_RATE_HZ = 16_000.0
 # A stone sinks in for one step before it bounces, so the last moments of a fall get shorter steps.
 LANDING_REFINEMENT = 8
 # Collisions lose far more energy than the step gains or drains. All that matters is how deep hulls meet.
@@ -32,7 +34,7 @@ def steps_for(span_s: float, rate_hz: float) -> int:
 
 
 class Pacing:
-    def __init__(self, shape: Biconvex) -> None:
+    def __init__(self, shape: Shape) -> None:
         self._wobble_rad_s = wobble_rad_s = small_wobble_rad_s(shape)
         self._least_rate_hz = _STEPS_PER_WOBBLE_RADIAN * wobble_rad_s
         self.recovery_s = _RECOVERY_WOBBLE_RADIANS / wobble_rad_s

@@ -33,14 +33,14 @@ class Proximity:
         stones = list(stones)
         self.ids = [stone.id for stone in stones]
         self.rows = {stone_id: row for row, stone_id in enumerate(self.ids)}
-        self._centres = np.array([stone.pose.position_mm for stone in stones]).reshape(-1, 3)
+        self._centres = np.array([stone.hub_mm for stone in stones]).reshape(-1, 3)
         self._radii = np.array([stone.kind.shape.width_mm / 2 for stone in stones])
 
     def add(self, stone: Stone) -> None:
         if stone.id not in self.rows:
             self.rows[stone.id] = len(self.ids)
             self.ids.append(stone.id)
-            self._centres = np.vstack([self._centres, stone.pose.position_mm])
+            self._centres = np.vstack([self._centres, stone.hub_mm])
             self._radii = np.append(self._radii, stone.kind.shape.width_mm / 2)
 
     def discard(self, stone_id: int) -> None:
@@ -51,8 +51,8 @@ class Proximity:
             self._centres, self._radii = self._centres[:-1], self._radii[:-1]
             del self.ids[-1], self.rows[stone_id]
 
-    def move(self, stone_id: int, position_mm: Vector) -> None:
-        self._centres[self.rows[stone_id]] = position_mm
+    def move(self, stone: Stone) -> None:
+        self._centres[self.rows[stone.id]] = stone.hub_mm
 
     def gaps_mm(self, stone_ids: list[int]) -> NDArray[np.float64]:
         """(len(stone_ids), len(ids)): at least this far apart. A stone is infinitely far from itself."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from goishi.errors import InputError, require_between
 from goishi.model.pose import Motion, Pose, Vector, orientation
-from goishi_meshes import Biconvex
+from goishi_meshes import Shape
 
 MAX_GAP_MM = 2000.0
 MAX_SPEED_MM_S = 10_000.0
@@ -37,14 +37,14 @@ class Release:
             if self.spin_rad_s:
                 raise InputError("give a spin or an angular velocity, not both")
 
-    def pose(self, shape: Biconvex, x_mm: float = 0.0, y_mm: float = 0.0, yaw_rad: float = 0.0) -> Pose:
+    def pose(self, shape: Shape, x_mm: float = 0.0, y_mm: float = 0.0, yaw_rad: float = 0.0) -> Pose:
         tilt = math.radians(self.tilt_deg)
         return Pose(
             (x_mm, y_mm, shape.standing_height_mm(tilt) + self.gap_mm),
             orientation(tilt, math.radians(self.direction_deg), yaw_rad),
         )
 
-    def motion(self, shape: Biconvex) -> Motion:
+    def motion(self, shape: Shape) -> Motion:
         spin = self.angular_velocity_rad_s or (0.0, 0.0, self.spin_rad_s)
         if self.velocity_mm_s is not None:
             return Motion(self.velocity_mm_s, spin)
@@ -53,11 +53,9 @@ class Release:
         x, y, z = np.cross(self._lowest_point_mm(shape), spin).tolist()
         return Motion((x, y, z), spin)
 
-    def _lowest_point_mm(self, shape: Biconvex) -> Vector:
-        """From the centre. Its lever along the lean is the slope of the support function."""
+    def _lowest_point_mm(self, shape: Shape) -> Vector:
+        """From the centre of mass. A flat base that lies level is taken to touch at its middle."""
         tilt, direction = math.radians(self.tilt_deg), math.radians(self.direction_deg)
-        if abs(math.cos(tilt)) >= math.cos(shape.bevel_tilt_rad):
-            lever = math.copysign(shape.cap_offset_mm * math.sin(tilt), math.cos(tilt))
-        else:
-            lever = shape.rim_radius_mm * math.cos(tilt)
+        rho, z = map(float, shape.outline_mm(np.array(math.pi - tilt)))
+        lever = rho * math.cos(tilt) + z * math.sin(tilt) if tilt else 0.0
         return lever * math.sin(direction), lever * math.cos(direction), -shape.standing_height_mm(tilt)

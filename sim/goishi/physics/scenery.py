@@ -86,8 +86,8 @@ class Furniture(EndlessBoard):
                 if bowl == dish:
                     stones += bowl_heap(bowl, self._equipment.kind(color))
             self._obstacles[dish] = _walls(dish) + [
-                _Obstacle(Fixture(kind.shape, pose), pose.position_mm, kind.shape.width_mm / 2)
-                for _, kind, pose in stones
+                _Obstacle(Fixture(stone.kind.shape, stone.pose), stone.hub_mm, stone.kind.shape.width_mm / 2)
+                for stone in stones
             ]
         return self._obstacles[dish]
 

@@ -5,21 +5,23 @@ import math
 import numpy as np
 
 from goishi.model.pose import GRAVITY_MM_S2
-from goishi_meshes import Biconvex, mass_properties
+from goishi_meshes import Shape, mass_properties
 
 
-def small_wobble_rad_s(shape: Biconvex) -> float:
+def small_wobble_rad_s(shape: Shape) -> float:
     """ω₀, the frequency of a small rocking without slip.
 
     At the tilt θ the centre has risen by d·θ²/2, where d is the cap's offset, and the stone turns about
-    its contact point, half its height h below the centre. With k the radius of gyration about a
-    diameter, ω₀² = g·d / (k² + h²/4).
+    its contact point, h = r − d below the centre of mass. With k the radius of gyration about a
+    diameter, ω₀² = g·d / (k² + h²).
     """
-    about_contact_mm2 = mass_properties(shape).diametral_gyration_mm2 + shape.height_mm**2 / 4
+    about_contact_mm2 = (
+        mass_properties(shape).diametral_gyration_mm2 + shape.level_height_mm(upright=False) ** 2
+    )
     return math.sqrt(GRAVITY_MM_S2 * shape.cap_offset_mm / about_contact_mm2)
 
 
-def rocking_period_s(shape: Biconvex, tilt_rad: float, diametral_mm2: float | None = None) -> float:
+def rocking_period_s(shape: Shape, tilt_rad: float, diametral_mm2: float | None = None) -> float:
     """Of a swing from this tilt, on the cap and without loss or slip.
 
     Energy gives ½·(k² + r² + d² − 2·r·d·cos θ)·θ̇² = g·d·(cos θ − cos θ₀). With sin(θ/2) = sin(θ₀/2)·sin φ

@@ -165,7 +165,7 @@ class World:
         """Stop a stone from meeting others, and wake any that may have leant on it."""
         body = self.wake(stone_id)
         if not body.carried:
-            self._proximity.move(stone_id, body.pose.position_mm)
+            self._proximity.move(body.stone)
             for _, other in self._proximity.within([stone_id], _TOUCH_MM):
                 self.wake(other).calm_s = 0.0
             self._proximity.discard(stone_id)
@@ -180,7 +180,7 @@ class World:
         for body in bodies:
             if not body.carried:
                 loose += 1
-                speed_mm_s = max(speed_mm_s, body.speed_mm_s)
+                speed_mm_s = max(speed_mm_s, body.speed_mm_s + body.sway_mm_s)
                 if body.gap_mm < body.kind.shape.width_mm or body.speed_mm_s * limit_s > body.gap_mm / 2:
                     span_s = min(span_s, body.footing_lasts_s)
         # Two stones may close on each other, and gather speed as they do.
@@ -213,14 +213,16 @@ class World:
         if not self._hollow:
             return False
         body = self.moving[self._hollow.stone_id]
-        (x, y, z), (vx, vy, vz) = body.pose.position_mm, body.motion.velocity_mm_s
-        swerve_mm = GRAVITY_MM_S2 * span_s**2 / 4  # at most, by friction
+        (x, y, z), (vx, vy, vz) = body.stone.hub_mm, body.motion.velocity_mm_s
+        swerve_mm = (
+            GRAVITY_MM_S2 * span_s**2 / 4 + body.sway_mm_s * span_s
+        )  # at most, by friction and turning
         return self._hollow.holds((x + vx * span_s, y + vy * span_s, z + vz * span_s), _TOUCH_MM + swerve_mm)
 
     def _track_places(self) -> list[Body]:
         loose = [body for body in self.moving.values() if not body.carried]
         for body in loose:
-            self._proximity.move(body.id, body.pose.position_mm)
+            self._proximity.move(body.stone)
         return loose
 
     def _survey(self, span_s: float) -> None:
@@ -229,7 +231,9 @@ class World:
         while True:
             loose = self._track_places()
             gaps = self._proximity.gaps_mm([body.id for body in loose])
-            reach_mm = _TOUCH_MM + 1.5 * span_s * np.array([body.speed_mm_s for body in loose])
+            reach_mm = _TOUCH_MM + 1.5 * span_s * np.array(
+                [body.speed_mm_s + body.sway_mm_s for body in loose]
+            )
             reached = gaps < reach_mm[:, None]
             touched = {ids[column] for column in np.flatnonzero(reached.any(axis=0)).tolist()}
             if not (asleep := sorted(touched & self.resting.keys())):

@@ -1,22 +1,19 @@
 """Draws everything that is not a stone."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from itertools import product
 from typing import NamedTuple
 
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from goishi.model import patterns
+from goishi.model import patterns, solids
 from goishi.model.color import Color
 from goishi.model.equipment import Equipment
-from goishi.model.pose import ZERO, Pose, orientation
-from goishi.render import solids
+from goishi.model.pose import ZERO, Pose
+from goishi.model.solids import Solid
 from goishi.render.resources import Resources, set_uniforms
 from goishi.render.shadows import Shadows
-from goishi.render.solids import Solid
 from goishi.render.units import Unit
 
 _FLOOR_MM = 12_000.0
@@ -63,26 +60,19 @@ class FurniturePainter:
         self._parts = [self._part(top, solids.board_top(goban))]
         for side, finish in zip(solids.board_sides(goban), (_END_GRAIN, _SIDE_GRAIN) * 2, strict=True):
             self._parts.append(self._part(wood, side, finish=finish, dish=-1))
-        for first, dishes in ((0, equipment.bowls), (2, equipment.lids)):
-            # A pair is turned alike, from one piece, and stands with its grain different ways.
-            model = dishes[Color.BLACK]
-            timber = replace(patterns.MULBERRY, pith_mm=(-95.0 + 45 * first, 15.0 - 48 * first))
-            outside, inside = (
-                self._part(wood, turn(model, timber), finish=_POLISHED)
-                for turn in (solids.dish_outside, solids.dish_inside)
-            )
-            for index, (color, dish) in enumerate(dishes.items(), first):
-                pose, bowl = (
-                    Pose(dish.base_mm, orientation(0, 0, 0.6 + 1.9 * index)),
-                    color if dish.deep else None,
-                )
-                self._parts += [outside.placed(pose, bowl, dish=-1), inside.placed(pose, bowl, dish=index)]
+        turned = {
+            dish.deep: [
+                self._part(wood, face(dish), finish=_POLISHED)
+                for face in (solids.dish_outside, solids.dish_inside)
+            ]
+            for dish in (equipment.bowls[Color.BLACK], equipment.lids[Color.BLACK])
+        }
+        for index, ((color, dish), pose) in enumerate(solids.dish_poses(equipment).items()):
+            (outside, inside), bowl = turned[dish.deep], color if dish.deep else None
+            self._parts += [outside.placed(pose, bowl, dish=-1), inside.placed(pose, bowl, dish=index)]
         if goban.legs_mm:
-            (x, y, _), leg = (
-                solids.leg_layout(goban),
-                self._part(wood, solids.leg(goban), finish=_SIDE_GRAIN, dish=-1),
-            )
-            self._parts += [leg.placed(Pose(at)) for at in product((-x, x), (-y, y), (equipment.floor_z_mm,))]
+            leg = self._part(wood, solids.leg(goban), finish=_SIDE_GRAIN, dish=-1)
+            self._parts += [leg.placed(Pose(at)) for at in solids.leg_places(goban)]
         sheet = solids.level_sheet(_FLOOR_MM, _FLOOR_MM, equipment.floor_z_mm, patterns.TATAMI_TILE_MM)
         self._parts.append(self._part(floor, Solid(sheet, patterns.tatami())))
         self._parts[-1].texture.repeat_x = self._parts[-1].texture.repeat_y = True

@@ -1,7 +1,7 @@
 """The table of stones that the shaders read: see stones.glsl."""
 
+import math
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from goishi.model.color import Color
 from goishi.model.equipment import Equipment
 from goishi.model.heap import bowl_heap
-from goishi.model.materials import Finish
+from goishi.model.looks import LOOKS
 from goishi.model.pose import Pose
 from goishi.model.stones import Stone, StoneKind
 from goishi.render.scene import Scene
@@ -18,8 +18,8 @@ from goishi.render.scene import Scene
 KEY_LIGHT = np.array([-0.5, 0.36, 0.8]) / np.linalg.norm([-0.5, 0.36, 0.8])
 KEY_SPREAD = 0.3
 
-CENTRE, AXIS, TURN, SHAPE, ALBEDO, SURFACE, STATE, NEIGHBOURS = range(8)
-TEXELS = 9
+CENTRE, AXIS, TURN, SHAPE, ALBEDO, SURFACE, STATE, RIM, NEIGHBOURS = range(9)
+TEXELS = 10
 NEIGHBOUR_COUNT = 6
 NEIGHBOUR_RADII = 2.8  # how far a stone's shade and reflection reach
 
@@ -27,24 +27,6 @@ Rows = NDArray[np.float32]  # (stones, TEXELS, 4)
 
 _NO_DISH, _LIFTED_BOWL = -1, 4
 _PREVIEW_OPACITY = 0.55
-
-
-class _Look(NamedTuple):
-    blur: float
-    reflectance: float
-    lines: float
-    mottle: float
-    translucency: float
-    white: tuple[float, float, float]
-    black: tuple[float, float, float]
-
-
-_LOOKS = {
-    Finish.SLATE: _Look(0.5, 0.027, 0.0, 0.6, 0.0, (0.62, 0.62, 0.6), (0.008, 0.0085, 0.01)),
-    Finish.CLAMSHELL: _Look(0.08, 0.055, 0.22, 0.0, 1.0, (0.8, 0.795, 0.775), (0.02, 0.019, 0.019)),
-    Finish.GLASS: _Look(0.025, 0.045, 0.0, 0.0, 0.7, (0.74, 0.78, 0.77), (0.003, 0.004, 0.004)),
-    Finish.MELAMINE: _Look(0.22, 0.045, 0.0, 0.03, 0.25, (0.8, 0.79, 0.74), (0.008, 0.008, 0.008)),
-}
 
 
 def stone_rows(scene: Scene, equipment: Equipment) -> tuple[list[int | None], Rows]:
@@ -67,7 +49,7 @@ def stone_rows(scene: Scene, equipment: Equipment) -> tuple[list[int | None], Ro
         ids.append(None)
 
     rows = np.array([_kind_row(stone.kind) for stone in stones])
-    poses = np.array([stone.pose.position_mm + stone.pose.quaternion for stone in stones])
+    poses = np.array([stone.hub_mm + stone.pose.quaternion for stone in stones])
     x, y, z, w = poses[:, 3:].T
     rows[:, CENTRE, :3], rows[:, TURN] = poses[:, :3], poses[:, 3:]
     rows[:, AXIS, :3] = np.column_stack([2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y)])
@@ -105,10 +87,16 @@ def _find_neighbours(rows: Rows) -> None:
 
 @lru_cache(maxsize=64)
 def _kind_row(kind: StoneKind) -> Rows:
-    shape, look = kind.shape, _LOOKS[kind.material.finish]
+    shape, look = kind.shape, LOOKS[kind.material.finish]
     row = np.full((TEXELS, 4), -1, dtype=np.float32)
     row[CENTRE, 3], row[AXIS, 3] = shape.width_mm / 2, shape.height_mm / 2
-    row[SHAPE] = shape.cap_radius_mm, shape.cap_offset_mm, shape.rim_radius_mm, shape.bevel_radius_mm
+    row[RIM] = *shape.rim_conic, math.cos(shape.bevel_tilt_rad), shape.has_flat_base
+    row[SHAPE] = (
+        shape.cap_radius_mm,
+        shape.cap_offset_mm + shape.equator_z_mm,
+        shape.rim_radius_mm,
+        shape.bevel_radius_mm,
+    )
     row[ALBEDO] = (*look.white, look.translucency) if kind.color is Color.WHITE else (*look.black, 0.0)
     row[SURFACE] = look.blur, look.reflectance, look.lines, look.mottle
     row[STATE] = 1, 0, 0, _NO_DISH

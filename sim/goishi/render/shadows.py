@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goishi.model.equipment import Equipment
+from goishi.model.solids import leg_layout
 from goishi.render import regions
 from goishi.render.instances import CENTRE, KEY_LIGHT, KEY_SPREAD, STATE, Rows
 from goishi.render.resources import Resources, set_uniforms
-from goishi.render.solids import leg_layout
 from goishi.render.units import Unit
 
 _BOARD_TEXEL_MM = 0.45

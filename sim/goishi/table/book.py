@@ -33,7 +33,7 @@ class Book(Line):
         warn: Callable[[str], object] = lambda _: None,
     ) -> None:
         """The record's stored poses are used if its setting is this one, and no gesture replaces its own."""
-        rules = GoRules(record.terms)
+        rules = GoRules(record.terms, setting.equipment.goban)
         super().__init__(setting, rules)
         self.game, self.root, self.gesture = rules.game, record.root, gesture
         self.revision = 0  # it rises whenever the tree changes

@@ -103,7 +103,7 @@ class Delivery:
     def _tilted(self, tilt_range_deg: tuple[float, float], gap_mm: float) -> Pose:
         """A pose from which the stone rolls level at its aim, tilted no more than it has room to rock.
 
-        Rolling through a small angle θ moves the centre by θ times half the stone's height.
+        Rolling through a small angle θ moves the centre by θ times its height.
         """
         shape = self.stone.kind.shape
         wanted = math.radians(self.random.uniform(*tilt_range_deg))
@@ -113,10 +113,12 @@ class Delivery:
             self._room_mm(headings, _ROCKING_CLEARANCE_MM), self._room_mm(-headings, _ROCKING_CLEARANCE_MM)
         )
         # The little fall adds to the swing, so part of the room is kept back.
-        tilts = np.minimum(0.75 * room_mm / (shape.height_mm / 2), min(wanted, shape.bevel_tilt_rad / 2))
+        tilts = np.minimum(
+            0.75 * room_mm / shape.standing_height_mm(wanted), min(wanted, shape.bevel_tilt_rad / 2)
+        )
         best = int(tilts.argmax())
         tilt = float(tilts[best])
-        roll_mm = shape.cap_radius_mm * tilt - shape.cap_offset_mm * math.sin(tilt)
+        roll_mm = tilt * shape.standing_height_mm(tilt / 2)
         x, y = (self.aim[:2] + headings[best] * roll_mm).tolist()
         release = Release(math.degrees(tilt), math.degrees(directions[best]), gap_mm)
         return release.pose(shape, x, y, self.random.uniform(0, 2 * math.pi))

@@ -3,14 +3,15 @@ from goishi.go.notation import parse_point, point_name
 from goishi.go.steps import Setup, Step
 from goishi.go.terms import Terms
 from goishi.model.color import Color
+from goishi.model.goban import Goban
 from goishi.table.rules import Change, Spot
 
 
 class GoRules:
     """Go on a grid, as the table sees it."""
 
-    def __init__(self, terms: Terms) -> None:
-        self.game, goban = Game(terms), terms.goban
+    def __init__(self, terms: Terms, goban: Goban) -> None:
+        self.game = Game(terms)
         self._spots = {
             point: Spot(point_name(point), *goban.position_mm(point)) for point in self.game.neighbours
         }

@@ -22,7 +22,8 @@ _FOLLOW_RAD_S = 22.0
 
 def lying_at(stone: Stone, x_mm: float, y_mm: float) -> Pose:
     """The stone flat on the board, turned no more than it must be."""
-    return Pose((x_mm, y_mm, stone.kind.shape.height_mm / 2), stone.pose.level_quaternion)
+    turn = stone.pose.upright_quaternion if stone.kind.shape.has_flat_base else stone.pose.level_quaternion
+    return stone.kind.lying_at(x_mm, y_mm)._replace(quaternion=turn)
 
 
 class Hand:

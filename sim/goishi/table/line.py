@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from goishi.errors import IllegalMoveError, InputError
 from goishi.model.clip import Clip
-from goishi.model.pose import Pose
 from goishi.model.stones import Stone
 from goishi.table.history import History
 from goishi.table.layout import Layout
@@ -107,7 +106,7 @@ class Line:
         board = {}
         for index, (spot, color) in enumerate(self.rules.position().items()):
             kind = self.setting.equipment.kind(color)
-            board[spot] = Stone(index, kind, Pose((spot.x_mm, spot.y_mm, kind.shape.height_mm / 2)))
+            board[spot] = Stone(index, kind, kind.lying_at(spot.x_mm, spot.y_mm))
         return Layout(board)
 
 

@@ -189,9 +189,10 @@ class Sandbox:
 
     def _drag_height_mm(self, stone_id: int) -> float:
         """On the board a stone slides. From anywhere else it is lifted clear of the furniture."""
-        _, kind, ((x, y, z), _) = self._world.stone(stone_id)
+        _, kind, pose = self._world.stone(stone_id)
+        x, y, z = pose.position_mm
         if self.equipment.goban.covers(x, y) and z > 0:
-            return z if z > 0.8 * kind.shape.width_mm else kind.shape.height_mm / 2
+            return z if z > 0.8 * kind.shape.width_mm else kind.shape.level_height_mm(pose.axis[2] > 0)
         return self.equipment.skyline_mm + kind.shape.width_mm / 2
 
     def _clear_above_mm(self, x_mm: float, y_mm: float, stone_id: int) -> float:
@@ -203,5 +204,5 @@ class Sandbox:
             (x, y, z), theirs = stone.pose.position_mm, stone.kind.shape
             carried = stone.id in self._world.moving and self._world.moving[stone.id].carried
             if not carried and math.hypot(x - x_mm, y - y_mm) < (shape.width_mm + theirs.width_mm) / 2:
-                heights.append(z + theirs.standing_height_mm(math.radians(stone.pose.tilt_deg)))
+                heights.append(z + stone.reach_mm(upwards=True))
         return max(heights) + shape.standing_height_mm(math.radians(15))

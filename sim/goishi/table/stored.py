@@ -11,14 +11,13 @@ from goishi.model.equipment import Equipment
 from goishi.model.goban import Goban
 from goishi.model.materials import Finish, Material
 from goishi.model.pose import Pose
-from goishi.model.stones import Stone, StoneKind
+from goishi.model.stones import DEFAULT_SHAPE, Stone, StoneKind, shape_named
 from goishi.records.tree import Node, printable
 from goishi.table.layout import LID_CAPACITY, Layout, Prisoners
 from goishi.table.rules import Change, Spot
 from goishi.table.setting import Setting
 from goishi.table.spacing import require_fit
 from goishi.table.style import Gesture, Style
-from goishi_meshes import Biconvex
 
 FORMAT_VERSION = 1
 VERSION, SETTING, GESTURE, POSES = "XGV", "XGS", "XGG", "XGP"
@@ -30,12 +29,13 @@ _MOST_OVERLAP_MM = 0.3  # of the spheres that hold two stones
 def write_setting(root: Node, setting: Setting) -> None:
     equipment = setting.equipment
     stones = {
-        color.value: asdict(equipment.kind(color).shape) | asdict(equipment.kind(color).material)
-        for color in Color
+        kind.color.value: {"shape": kind.shape.name, **asdict(kind.shape), **asdict(kind.material)}
+        for kind in (equipment.black, equipment.white)
     }
     fields = {
         "seed": setting.seed,
         **asdict(setting.style),
+        "board_style": equipment.goban.style,
         "floor_board": bool(equipment.goban.legs_mm),
         **stones,
     }
@@ -54,6 +54,7 @@ def read_setting(root: Node, goban: Goban) -> Setting | None:
     try:
         fields = json.loads(root.paragraphs(SETTING))
         black, white = (_kind(fields[color], color) for color in Color)
+        goban = goban.in_style(fields.get("board_style", goban.style))
         equipment = Equipment(goban.on_legs() if fields["floor_board"] else goban, black, white)
         require_fit(equipment)
         return Setting(equipment, Style(fields["scatter"], fields["reach_bias"]), int(fields["seed"]))
@@ -62,7 +63,8 @@ def read_setting(root: Node, goban: Goban) -> Setting | None:
 
 
 def _kind(fields: dict[str, Any], color: Color) -> StoneKind:
-    shape = Biconvex(*(fields.pop(name) for name in ("width_mm", "height_mm", "bevel_mm")))
+    form = shape_named(str(fields.pop("shape", DEFAULT_SHAPE)))
+    shape = form(*(fields.pop(name) for name in ("width_mm", "height_mm", "bevel_mm")))
     name, finish = printable(str(fields.pop("name")).encode()), Finish(fields.pop("finish"))
     return StoneKind(shape, Material(name, finish, **fields), color)
 
@@ -133,10 +135,7 @@ def _require_possible(layout: Layout, spot: Spot, goban: Goban) -> None:
     x, y, z = pose.position_mm
     if not math.hypot(x - spot.x_mm, y - spot.y_mm) <= min(goban.spacing_mm) / 4:
         raise InputError(f"{spot.name} is not on its point")
-    if (
-        pose.tilt_deg > _MOST_TILT_DEG
-        or abs(z - kind.shape.standing_height_mm(math.radians(pose.tilt_deg))) > 0.05
-    ):
+    if pose.tilt_deg > _MOST_TILT_DEG or abs(z - stone.reach_mm(upwards=False)) > 0.05:
         raise InputError(f"{spot.name} does not lie on the board")
     for other in layout.board.values():
         touch_mm = (kind.shape.width_mm + other.kind.shape.width_mm) / 2

@@ -175,7 +175,7 @@ class _Performance:
             (stone.id in self._world.moving and not self._world.moving[stone.id].at_rest)
             or math.hypot(x - spot.x_mm, y - spot.y_mm) > _ASTRAY_CELLS * self._cell_mm
             or math.dist((x, y), self._left_at[spot][:2]) > _KNOCKED_MM
-            or abs(z - stone.kind.shape.height_mm / 2) > 0.01
+            or abs(z - stone.kind.shape.rest_height_mm) > 0.01
             or stone.pose.tilt_deg > _ASTRAY_TILT_DEG
         )
 

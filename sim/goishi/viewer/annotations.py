@@ -35,7 +35,7 @@ def describe_move(book: Book) -> str:
 def board_marks(book: Book, layout: Layout, territory: Mapping[Point, Color] | None) -> tuple[Mark, ...]:
     """The node's markup and a letter for each variation; or, while a game is counted, its territory."""
     goban, markup = (
-        book.game.goban,
+        book.setting.equipment.goban,
         [Markup(_TERRITORY[owner], point) for point, owner in (territory or {}).items()],
     )
     if territory is None:

@@ -12,7 +12,6 @@ from goishi.go.scoring import Score, loose_group, score
 from goishi.model.clip import Impact
 from goishi.model.color import Color
 from goishi.model.goban import Point
-from goishi.model.pose import Pose
 from goishi.model.stones import Stone
 from goishi.players.player import RESIGN, Choice, Situation
 from goishi.records.reading import read_record
@@ -255,4 +254,4 @@ class GameMode(RecordMode):
         ):
             return None
         kind = self.equipment.kind(game.to_play)
-        return Stone(0, kind, Pose((*self.equipment.goban.position_mm(point), kind.shape.height_mm / 2)))
+        return Stone(0, kind, kind.lying_at(*self.equipment.goban.position_mm(point)))

@@ -7,8 +7,8 @@ import threading
 from goishi.errors import GraphicsError
 from goishi.model.goban import Goban
 from goishi.model.patterns import stone_patterns, tatami
+from goishi.model.solids import board_sides, board_top
 from goishi.render.camera import Size
-from goishi.render.solids import board_sides, board_top
 from goishi.viewer.mode import Mode
 
 _TICK_S = 1 / 60

@@ -135,7 +135,8 @@ class SandboxMode(Mode):
         height_mm = kinds[Color.WHITE].shape.height_mm
         nearest = min(range(len(sizes)), key=lambda index: abs(CATALOGUE_MM[sizes[index]] - height_mm))
         size = sizes[min(max(nearest + steps, 0), len(sizes) - 1)]
-        kinds.update({color: replace(kind, shape=sized_shape(size, color)) for color, kind in kinds.items()})
+        shapes = {color: sized_shape(size, color, shape=kind.shape.name) for color, kind in kinds.items()}
+        kinds.update({color: replace(kind, shape=shapes[color]) for color, kind in kinds.items()})
         self.say(f"size {size}")
 
     def _next_material(self) -> None:

@@ -3,20 +3,27 @@
 The textures' sides are all powers of two: a software driver compiles a shader again for each other kind.
 """
 
+from dataclasses import replace
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from goishi.model.color import Color
 from goishi.model.dishes import Dish
+from goishi.model.equipment import Equipment
 from goishi.model.goban import Goban
-from goishi.model.patterns import KAYA, Pixels, Timber
+from goishi.model.patterns import KAYA, MULBERRY, Pixels, Timber
+from goishi.model.pose import Pose, Vector, orientation
 
 Array = NDArray[np.float64]
 
 _EASED_EDGE_MM = 1.3
 _TURNING_STEPS = 80
+_LOBES = 8
+_AXIS_MM = 1e-7  # from the axis: near enough to close a surface, which has no normal on it
 
 
 class Solid(NamedTuple):
@@ -41,8 +48,8 @@ def level_sheet(half_x: float, half_y: float, z_mm: float, tile_mm: float | None
 def board_top(goban: Goban) -> Solid:
     """Flat, and then eased over the last millimetre, where the edge catches the light."""
     half_x, half_y = goban.half_outline_mm
-    inset, outwards = np.array([0, _EASED_EDGE_MM, _EASED_EDGE_MM, 0]), np.array([-1, 0, 0, 1])
-    x, y = np.meshgrid(*(np.sign([-1, -1, 1, 1]) * (half - inset) for half in (half_x, half_y)))
+    x, y = np.meshgrid(_cuts(half_x), _cuts(half_y))
+    outwards = np.array([-1, 0, 0, 1])
     lean_x, lean_y = np.meshgrid(outwards, outwards)
     z = -0.4 * _EASED_EDGE_MM * ((lean_x != 0) | (lean_y != 0))
     sheet = np.dstack(
@@ -59,14 +66,42 @@ def board_sides(goban: Goban) -> list[Solid]:
     corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) * goban.half_outline_mm
     sides = []
     for start, end, normal in zip(corners, corners[1:], [(0, -1), (1, 0), (0, 1), (-1, 0)], strict=False):
-        heights = np.array([-goban.thickness_mm, -0.4 * _EASED_EDGE_MM])
+        heights, half_mm = (
+            np.array([-goban.thickness_mm, -0.4 * _EASED_EDGE_MM]),
+            np.abs(end - start).max() / 2,
+        )
+        shares = 0.5 + _cuts(half_mm) / (2 * half_mm)
         sheet = np.array(
-            [[(*at, z, *normal, 0, u, v) for u, at in enumerate((start, end))] for v, z in enumerate(heights)]
+            [
+                [(*(start + u * (end - start)), z, *normal, 0, u, v) for u in shares]
+                for v, z in enumerate(heights)
+            ]
         )
         x, y = np.linspace(start, end, 2048 if normal[1] else 512).T
         z = np.linspace(heights[0], heights[1], 512 if goban.legs_mm else 128)[:, None]
         sides.append(Solid(sheet, KAYA.pixels(x, y, z)))
     return sides
+
+
+def board_underside(goban: Goban) -> Solid:
+    sheet = board_top(goban).sheet[::-1].copy()
+    sheet[..., 2:6] = -goban.thickness_mm, 0, 0, -1
+    x, y = (
+        np.linspace(-half, half, count)
+        for half, count in zip(goban.half_outline_mm, (1024, 256), strict=True)
+    )
+    return Solid(sheet, KAYA.pixels(x, y[:, None], -goban.thickness_mm))
+
+
+def _cuts(half_mm: float) -> Array:
+    """Along the board: its edges, and where their easing starts."""
+    return np.array([-half_mm, _EASED_EDGE_MM - half_mm, half_mm - _EASED_EDGE_MM, half_mm])
+
+
+def leg_places(goban: Goban) -> list[Vector]:
+    """The middle of each one's foot."""
+    x, y, _ = leg_layout(goban)
+    return list(product((-x, x), (-y, y), (-goban.thickness_mm - goban.legs_mm,)))
 
 
 def leg_layout(goban: Goban) -> tuple[float, float, float]:
@@ -77,15 +112,34 @@ def leg_layout(goban: Goban) -> tuple[float, float, float]:
 
 
 def leg(goban: Goban) -> Solid:
+    return _turned(_leg_profile(goban), KAYA, _LOBES)
+
+
+def leg_ends(goban: Goban) -> list[Solid]:
+    foot, *_, top = _leg_profile(goban)
+    ends = [(_AXIS_MM, foot[1]), foot], [top, (_AXIS_MM, top[1])]
+    return [_turned(np.array(end), KAYA, _LOBES) for end in ends]
+
+
+def _leg_profile(goban: Goban) -> Array:
     """Eight-lobed, after the gardenia's fruit: a foot, a swelling body, a neck and a collar."""
     heights = [0, 0.02, 0.1, 0.16, 0.3, 0.48, 0.62, 0.72, 0.78, 0.84, 0.9, 1]
     widths = [0.4, 0.5, 0.52, 0.44, 0.76, 0.98, 0.96, 0.7, 0.52, 0.56, 0.8, 0.84]
     z = np.linspace(0, 1, 41)
     rho = np.convolve(np.pad(np.interp(z, heights, widths), 1, mode="edge"), [0.25, 0.5, 0.25], "valid")
-    return _turned(np.column_stack([rho * leg_layout(goban)[2], z * goban.legs_mm]), KAYA, lobes=8)
+    return np.column_stack([rho * leg_layout(goban)[2], z * goban.legs_mm])
 
 
-def dish_outside(dish: Dish, timber: Timber) -> Solid:
+def dish_poses(equipment: Equipment) -> dict[tuple[Color, Dish], Pose]:
+    """In the order of its dishes, with their owners. A pair stands with its grain different ways."""
+    owned = [*equipment.bowls.items(), *equipment.lids.items()]
+    return {
+        (color, dish): Pose(dish.base_mm, orientation(0, 0, 0.6 + 1.9 * index))
+        for index, (color, dish) in enumerate(owned)
+    }
+
+
+def dish_outside(dish: Dish) -> Solid:
     """From the foot up, and over the rounded lip."""
     outer, inner = dish.outer_mm[-1], dish.inner_mm[-1]
     across = (outer - inner) / 2
@@ -95,11 +149,19 @@ def dish_outside(dish: Dish, timber: Timber) -> Solid:
         + across * np.cos(angles)
         + 0.6 * np.array([-across[1], across[0]]) * np.sin(angles)
     )
-    return _turned(np.vstack([(dish.outer_mm[0, 0], 0.0), dish.outer_mm[1:], lip]), timber)
+    return _turned(np.vstack([(dish.outer_mm[0, 0], 0.0), dish.outer_mm[1:], lip]), _timber(dish))
 
 
-def dish_inside(dish: Dish, timber: Timber) -> Solid:
-    return _turned(np.vstack([dish.inner_mm[::-1], (1e-3, dish.inner_mm[0, 1])]), timber)
+def dish_inside(dish: Dish) -> Solid:
+    return _turned(np.vstack([dish.inner_mm[::-1], (_AXIS_MM, dish.inner_mm[0, 1])]), _timber(dish))
+
+
+def dish_foot(dish: Dish) -> Solid:
+    return _turned(np.array([(_AXIS_MM, 0.0), (dish.outer_mm[0, 0], 0.0)]), _timber(dish))
+
+
+def _timber(dish: Dish) -> Timber:
+    return replace(MULBERRY, pith_mm=(-95.0, 15.0) if dish.deep else (-5.0, -81.0))
 
 
 def _turned(profile: Array, timber: Timber, lobes: int = 0) -> Solid:

@@ -1,0 +1,1 @@
+"""Models in file formats, through trimesh."""

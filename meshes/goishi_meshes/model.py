@@ -1,0 +1,58 @@
+"""What a file holds: solids, their surfaces, where they stand and how they move."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goishi_meshes.mesh import Mesh, joined
+from goishi_meshes.profile import Array
+
+
+class Surface(NamedTuple):
+    name: str  # one name always stands for one picture
+    colour: tuple[int, int, int]  # sRGB, for where there is no picture
+    roughness: float
+    paint: Callable[[], NDArray[np.uint8]]  # (rows, columns, 3), from the bottom row
+
+
+class Part(NamedTuple):
+    mesh: Mesh
+    surface: Surface
+
+
+class Inertia(NamedTuple):
+    mass_g: float
+    moments_g_mm2: tuple[float, float, float]  # about the origin, which is the centre of mass
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """A closed solid. However often it is placed, a format that can share it stores it once."""
+
+    name: str
+    parts: Sequence[Part]
+    inertia: Inertia | None = None
+
+    @property
+    def mesh(self) -> Mesh:
+        return joined([part.mesh for part in self.parts])
+
+
+class Movement(NamedTuple):
+    times_s: Array  # (n,), rising
+    poses: Array  # (n, 7): position and quaternion
+    shown: Sequence[tuple[float, bool]] = ()  # the moments from which it is in sight, or not
+
+
+class Placed(NamedTuple):
+    name: str
+    body: Body
+    position_mm: Sequence[float] = (0.0, 0.0, 0.0)
+    quaternion: Sequence[float] = (0.0, 0.0, 0.0, 1.0)
+    movement: Movement | None = None
+
+
+Model = Sequence[Placed]

@@ -1,0 +1,126 @@
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import trimesh
+from PIL import Image
+
+CLEAN = """name,size,width,height,bevel,color,shape
+thin,25,,,,black,
+wide,,23.5,9.25,0,white,chinese
+,33,,,2.5,,smooth
+"""
+SAVED = {
+    "windows": ("\ufeff" + CLEAN.replace("\n", "\r\n")).encode(),
+    "old mac": CLEAN.replace("\n", "\r").encode(),
+    "german": CLEAN.replace(",", ";").replace(".", ",").encode(),
+    "stated separator": ("sep=;\n" + CLEAN.replace(",", ";")).encode(),
+    "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "title and gaps": ("Größe, by size and weight,,\n\n" + CLEAN.replace("\n", "\n,,,,,,\n\n")).encode(
+        "cp1252"
+    ),
+    "typed": CLEAN.replace(",", ", ").replace("black", "BLACK").replace("chinese", "Chinese").encode(),
+    "other headings": CLEAN.replace(
+        "name,size,width,height,bevel,color", "Name,Size no.,Diameter (mm),Thickness [mm],bevel_mm,Colour"
+    ).encode(),
+    "centimetres": CLEAN.replace("width", "Width in cm").replace("23.5", "2.35").encode(),
+    "quoted decimal commas": CLEAN.replace("23.5", '"23,5"').encode(),
+}
+
+
+def manifest(folder="out"):
+    with Path(folder, "manifest.csv").open(encoding="utf-8") as stream:
+        return list(csv.DictReader(stream))
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_a_list_as_people_save_it_gives_the_same_stones(goishi, form):
+    Path("list.csv").write_bytes(SAVED[form])
+    run = goishi("mesh", "list.csv", "--format", "stl", "--tolerance", 0.1, "-o", "out")
+    assert (run.status, run.err) == (0, "")
+    assert [
+        [row[key] for key in ("file", "shape", "color", "width_mm", "height_mm", "bevel_mm")]
+        for row in manifest()
+    ] == [
+        ["thin.stl", "biconvex", "black", "22.2", "7.6", "1.5"],
+        ["wide.stl", "chinese", "white", "23.5", "9.25", "0"],
+        ["white-smooth-size33-bevel2.5.stl", "smooth", "white", "21.9", "9.2", "2.5"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("size,bevel\n33,1\n33,12\n", "line 3: the bevel (12 mm)"),
+        ("width,height\n22,9\n22,nine\n", "line 3: the height 'nine' is not a number"),
+        ("width,height\n22,9\n22,\n", "line 3: a width and a height go together"),
+        ("width,height\n22,9,5\n", "decimal comma"),
+        ("size,height\n33,12\n", "size 33 is 21.9 x 9.2 mm"),
+        ("size,bevl\n33,1\n", "is it 'bevel'?"),
+        ("width (feet),height\n1,9\n", "not in mm"),
+        ("height,thickness\n9,9\n", "two columns"),
+        ("name,size\nA,30\na,33\n", "both be named"),
+        ("22,9\n", "no header"),
+        ("", "no header"),
+        ("size\n", "no stone"),
+        pytest.param("size\n" + "33\n" * 10_001, "limit of 10,000", id="too many"),
+    ],
+)
+def test_a_bad_row_is_named_and_nothing_is_written(goishi, text, cause):
+    Path("list.csv").write_text(text)
+    run = goishi("mesh", "list.csv", "-o", "out")
+    assert (run.status, cause in run.err, Path("out").exists()) == (2, True, False), run.err
+
+
+def test_a_name_stays_in_the_folder_and_stays_text(goishi):
+    Path("odd.toml").write_text('version = 1\nname = "=cmd()"')
+    Path("list.csv").write_text("name,material,notes\n../../=up,odd.toml,gift\n")
+    run = goishi("mesh", "list.csv", "-o", "out")
+    assert (run.out, "'notes' is not used" in run.err) == ("out/up.obj\n", True)
+    assert manifest()[0]["material"] == "'=cmd()"
+
+
+def test_the_manifest_agrees_with_the_files_and_makes_them_again(goishi):
+    goishi("mesh", "--size", "25,40", "--shape", "biconvex,chinese", "--format", "ply", "-o", "out")
+    for row in manifest():
+        solid = trimesh.load_mesh(f"out/{row['file']}")
+        solid.density = 2.94e-3
+        stated = [float(row[key]) for key in ("volume_mm3", "mass_g", "ixx_g_mm2", "iyy_g_mm2", "izz_g_mm2")]
+        assert [solid.volume, solid.mass, *solid.moment_inertia.diagonal()] == pytest.approx(
+            stated, rel=0.006
+        )
+        assert (len(solid.faces), -solid.bounds[0, 2]) == pytest.approx(
+            (int(row["triangles"]), float(row["centre_height_mm"]))
+        )
+        assert 0.008 < float(row["error_mm"]) <= 0.01
+    assert goishi("mesh", "out/manifest.csv", "--format", "ply", "-o", "again").err == ""
+    assert manifest("again") == manifest()
+
+
+def test_a_second_batch_adds_to_the_manifest_and_never_replaces_a_strangers(goishi):
+    goishi("mesh", "--size", "30,31", "-o", "out")
+    Path("out/white-size31-bevel1.5.obj").unlink()
+    goishi("mesh", "--size", "32", "-o", "out")
+    assert [row["size"] for row in manifest()] == ["30", "32"]
+    Path("out/manifest.csv").write_text("size\n40\n")
+    goishi("mesh", "out/manifest.csv", "-o", "out")
+    assert Path("out/manifest.csv").read_text() == "size\n40\n"
+    assert "white-size40" in Path("out/manifest-2.csv").read_text()
+
+
+def test_levels_of_detail_fall_by_thirds_from_the_budget(goishi):
+    rows = json.loads(goishi("mesh", "--triangles", 2700, "--lods", 4, "-o", "stone.glb", "--json").out)
+    assert [row["file"] for row in rows] == [f"stone_LOD{level}.glb" for level in range(4)]
+    counts = [len(trimesh.load_mesh(row["file"]).faces) for row in rows]
+    assert counts[0] <= 2700
+    assert counts == pytest.approx([2700, 900, 300, 100], rel=0.2)
+
+
+def test_a_contact_sheet_shows_each_stone_in_its_colour_and_to_scale(goishi):
+    goishi("mesh", "--size", "22,40", "--color", "black,white", "-o", "out", "--contact-sheet", "sheet.png")
+    cells = np.split(np.asarray(Image.open("sheet.png"))[:220, :, 2], 4, axis=1)
+    thin, thick, *white = [(cell < 90).sum() for cell in cells]
+    assert (thick > 1.15 * thin > 5000, white) == (True, [0, 0])
+    assert all((cell > 225).sum() > 3000 for cell in cells[2:])

@@ -1,0 +1,84 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import trimesh
+from scipy.spatial.transform import Rotation
+
+from tests.support.gltf import Glb, from_gltf
+
+GAME = "(;SZ[5];B[ba];W[aa];B[ab];W[cc])"  # the third move captures
+
+
+@pytest.fixture
+def settle(goishi):
+    Path("game.sgf").write_text(GAME)
+    return lambda *options: json.loads(goishi("settle", "game.sgf", "--json", *options).out)
+
+
+@pytest.mark.parametrize("suffix", ["glb", "3mf", "obj", "stl", "ply"])
+def test_a_position_has_each_stone_where_it_settled(settle, suffix):
+    stones = settle("-o", f"scene.{suffix}", "--shape", "chinese", "--no-textures", "--tolerance", 0.02)[
+        "stones"
+    ]
+    whole = trimesh.load_scene(f"scene.{suffix}").to_mesh()
+    vertices = from_gltf(whole.vertices) if suffix == "glb" else whole.vertices
+    on_board = (np.abs(vertices[whole.faces][..., :2]).max(axis=(1, 2)) < 62) & (
+        vertices[whole.faces][..., 2].min(axis=1) > -0.01
+    )
+    solids = [solid for solid in trimesh.Trimesh(vertices, whole.faces[on_board]).split() if solid.is_volume]
+    found, reported = (
+        np.array(sorted(map(list, centres)))
+        for centres in ([s.center_mass for s in solids], [s["position_mm"] for s in stones])
+    )
+    assert found == pytest.approx(reported, abs=0.01)
+
+
+def test_a_glb_stores_each_kind_of_stone_once(settle):
+    settle("-o", "scene.glb")
+    glb = Glb(Path("scene.glb"))
+    assert (len(glb.tree["meshes"]), "animations" in glb.tree) == (5, False)
+    assert glb.nodes["black-B5"]["mesh"] == glb.nodes["black-A4"]["mesh"] != glb.nodes["white-C3"]["mesh"]
+
+
+def test_a_run_of_moves_ends_where_the_stones_settle(settle):
+    stones = {stone["point"]: stone for stone in settle("-o", "run.glb", "--moves", "3..")["stones"]}
+    glb = Glb(Path("run.glb"))
+    first, second = (glb.channels(name) for name in ("black-A4", "white-C3"))
+    for channels, point in ((first, "A4"), (second, "C3")):
+        times, places = channels["translation"]
+        assert (np.diff(times) > 0).all()
+        assert from_gltf(places[-1]) == pytest.approx(stones[point]["position_mm"], abs=1e-3)
+    (_, appears), sizes = second["scale"]
+    assert (appears > 2, sizes[:, 0].tolist()) == (True, [0, 1])
+    captured = from_gltf(glb.channels("white-stone-2")["translation"][1])
+    assert (captured[0, 0] < -30, captured[-1, 0] > 100) == (True, True), "it does not go to Black's lid"
+
+
+def test_an_animated_drop_is_the_traced_one(goishi):
+    goishi(
+        "drop",
+        "--tilt",
+        30,
+        "--direction",
+        40,
+        "--gap",
+        5,
+        "--spin",
+        20,
+        "--duration",
+        0.5,
+        "--trace",
+        "t.csv",
+        "-o",
+        "d.glb",
+    )
+    trace, channels = (
+        np.loadtxt("t.csv", delimiter=",", skiprows=1),
+        Glb(Path("d.glb")).channels("white-stone-1"),
+    )
+    assert channels["rotation"][0] == pytest.approx(trace[:, 0], abs=1e-6)
+    assert from_gltf(channels["translation"][1]) == pytest.approx(trace[:, 1:4], abs=1e-4)
+    axes = from_gltf(Rotation.from_quat(channels["rotation"][1].astype(float)).apply((0, 1, 0))) / 1000
+    assert axes == pytest.approx(Rotation.from_quat(trace[:, 4:8]).apply((0, 0, 1)), abs=1e-5)

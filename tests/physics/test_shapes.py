@@ -1,0 +1,71 @@
+"""Every shape is a first-class stone."""
+
+import math
+
+import numpy as np
+import pytest
+
+from goishi import Drop, Release, run_drop
+from goishi.experiments.recipe import Recipe
+from goishi.model.stones import StoneSpec
+from goishi.physics.footings import footing_under, footings
+from tests.support.mechanics import exact_period_s, first_period_s
+
+SOLVERS = ("pybullet", "exact")
+CHINESE = StoneSpec(shape="chinese").kind()
+STONES = {
+    "sharp": StoneSpec(bevel=0),
+    "smooth": StoneSpec(shape="smooth"),
+    "chinese": StoneSpec(shape="chinese"),
+    "sharp chinese": StoneSpec(shape="chinese", bevel=0),
+}
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("name", STONES)
+def test_each_rocks_on_its_top_with_the_period_of_rouths_sphere(name, solver):
+    kind = STONES[name].kind()
+    trace = run_drop(Recipe(tilt=170, lossless=True, duration=0.6, solver=solver).drop(kind)).trace
+    assert first_period_s(trace.axis[:, 1]) == pytest.approx(exact_period_s(kind.shape, 10), rel=1e-3)
+
+
+@pytest.mark.parametrize(("name", "tilt"), [("sharp", 70), ("smooth", 55), ("smooth", 100), ("chinese", 100)])
+def test_rolling_on_the_rim_keeps_its_energy_and_both_solvers_agree(name, tilt):
+    recipes = (Recipe(tilt=tilt, spin=5, lossless=True, duration=0.25, solver=solver) for solver in SOLVERS)
+    engine, exact = (run_drop(recipe.drop(STONES[name].kind())).trace for recipe in recipes)
+    assert exact.energy_j == pytest.approx(exact.energy_j[0], rel=1e-3)
+    assert np.abs(engine.axis - exact.axis).max() < 0.03
+
+
+def test_the_arcs_that_stand_in_for_a_smooth_rim_hold_it_at_its_true_height():
+    shape = STONES["smooth"].kind().shape
+    for angle in np.linspace(0, math.pi, 500):
+        arc, _ = footing_under(footings(shape), angle)
+        assert arc.supports_mm(np.cos(angle), np.sin(angle)) == pytest.approx(
+            shape.supports_mm(np.cos(angle)), abs=1e-4
+        )
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_a_chinese_stone_lies_still_on_its_base_and_wobbles_on_its_dome(solver):
+    flat, dome = (run_drop(Drop(CHINESE, Release(tilt), solver=solver)).results() for tilt in (10, 170))
+    assert (flat["settle_time_s"] < 0.1, flat["wobble_hz"], flat["rest_tilt_deg"] < 0.01) == (
+        True,
+        None,
+        True,
+    )
+    assert (dome["settle_time_s"] > 1.5, 4 < dome["wobble_hz"] < 6) == (True, True)
+    assert flat["rest_height_mm"] == pytest.approx(CHINESE.shape.rest_height_mm, abs=0.002)
+    assert flat["rest_height_mm"] + dome["rest_height_mm"] == pytest.approx(9.2, abs=0.002)
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_a_flat_base_slides_and_spins_down_by_coulombs_law(solver):
+    grip = CHINESE.material.friction * 9806.65
+    slid = run_drop(Drop(CHINESE, Release(0, velocity_mm_s=(300, 0, 0)), solver=solver)).results()
+    assert slid["drift_mm"] == pytest.approx(300**2 / (2 * grip), rel=0.01)
+    spin = run_drop(Drop(CHINESE, Release(0, spin_rad_s=40), solver=solver)).trace.angular_velocity_rad_s[
+        :, 2
+    ]
+    slowing = grip * CHINESE.shape.rim_radius_mm * CHINESE.mass_g / CHINESE.inertia_g_mm2[2]
+    assert spin[25] == pytest.approx(40 - 0.025 * slowing, rel=0.03)
