@@ -12,6 +12,7 @@ LAYERS = [
     "spreadsheet",
     "model",
     "go",
+    "voronoi",
     "records",
     "physics",
     "audio",
@@ -27,9 +28,9 @@ LAYERS = [
     "cli",
 ]
 APART = {
-    "physics": {"go", "records"},
-    "audio": {"go", "records", "physics"},
-    "render": {"go", "records", "physics"},
+    "physics": {"go", "voronoi", "records"},
+    "audio": {"go", "voronoi", "records", "physics"},
+    "render": {"go", "voronoi", "records", "physics"},
     "table": {"audio", "render"},
     "players": {"physics", "audio", "render"},
 }

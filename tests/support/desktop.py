@@ -13,7 +13,8 @@ PATIENCE_S = 60
 class Desktop:
     def __init__(self, display):
         self.display = display
-        self.environment = os.environ | {"DISPLAY": display}
+        # Where OpenAL is installed and there is no sound card, it would complain on standard error.
+        self.environment = os.environ | {"DISPLAY": display, "ALSOFT_DRIVERS": "null"}
 
     def xdotool(self, *arguments):
         command = ["xdotool", *map(str, arguments)]

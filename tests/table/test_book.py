@@ -10,7 +10,7 @@ from sgfmill import sgf as sgfmill
 from goishi import Color, Equipment, Goban, Style, Table, read_record, sized_stone
 from goishi.go.notation import point_name
 from goishi.records.reading import parse_record
-from goishi.table.book import Book
+from goishi.table.go_book import GoBook
 from goishi.table.playback import Playback
 from goishi.table.setting import Setting
 from goishi.table.style import Gesture
@@ -20,7 +20,7 @@ VERSION_1 = Path(__file__).parent / "saved_version_1.sgf"
 
 def book_of(text):
     record = parse_record(text)
-    return Book(record, Setting(Equipment(record.goban), Style(), 0))
+    return GoBook(record, Setting(Equipment(record.goban), Style(), 0))
 
 
 def main_line(book):

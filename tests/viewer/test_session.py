@@ -2,7 +2,7 @@ from concurrent.futures import Executor, Future
 
 from goishi import Equipment, Goban, Style, Table
 from goishi.records.reading import parse_record
-from goishi.table.book import Book
+from goishi.table.go_book import GoBook
 from goishi.table.setting import Setting
 from goishi.table.style import Gesture
 from goishi.viewer.session import Session
@@ -27,7 +27,7 @@ class SlowWorkers(Executor):
 
 
 def opened():
-    line = Book(parse_record(GAME), Setting(Equipment(Goban(5, 5)), Style(), 0))
+    line = GoBook(parse_record(GAME), Setting(Equipment(Goban(5, 5)), Style(), 0))
     workers, refusals = SlowWorkers(), []
     return Session(line, workers, refusals.append), workers, refusals
 

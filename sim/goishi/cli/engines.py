@@ -1,4 +1,4 @@
-"""`goishi match` and `goishi gtp`."""
+"""`goishi match`, `goishi gtp` and `goishi serve`."""
 
 import sys
 import threading
@@ -8,28 +8,29 @@ import click
 
 from goishi.cli import game_options
 from goishi.cli import table_options as options
-from goishi.cli.game_options import PlayerChoice, new_record
+from goishi.cli.game_options import PlayerChoice, record_between
 from goishi.cli.reporting import print_fields, print_json, progress, warn
 from goishi.cli.table_options import TableChoice, WindowChoice
 from goishi.errors import EngineError, InputError
 from goishi.go.terms import Terms
 from goishi.model.color import Color
+from goishi.records.kinds import AnyTerms
 
 
 @click.command()
-@options.output_option("An SGF file, saved after every move.")
+@options.output_option("An SGF file, or JSON for Voronoi Go, saved after every move.")
 @game_options.both_players("shapes")
 @game_options.terms_options()
 @options.table_options
 @options.json_option
-def match(output: Path, players: PlayerChoice, terms: Terms, table: TableChoice, as_json: bool) -> None:
+def match(output: Path, players: PlayerChoice, terms: AnyTerms, table: TableChoice, as_json: bool) -> None:
     """Play two bots or engines against each other, with no window."""
     from goishi.table.match import play_match
 
     with players.seated(terms, table.seed) as seats, progress("Playing", "move") as bar:
         if len(seats) < len(Color):
             raise InputError("a match needs two players that are not human")
-        book = table.book(new_record(terms, seats), warn)
+        book = table.book(record_between(terms, seats), warn)
         book.seek(len(book))
         book.save(output)
 
@@ -65,10 +66,14 @@ def match(output: Path, players: PlayerChoice, terms: Terms, table: TableChoice,
 @click.option("--window", "shown", is_flag=True, help="Show the game with physical stones.")
 @options.table_options
 @options.window_options
-def gtp(players: PlayerChoice, terms: Terms, shown: bool, table: TableChoice, window: WindowChoice) -> None:
+def gtp(
+    players: PlayerChoice, terms: AnyTerms, shown: bool, table: TableChoice, window: WindowChoice
+) -> None:
     """Be a GTP engine on standard input and output, for Sabaki, GoGui and the like."""
     from goishi.servers.gtp import GtpServer
 
+    if not isinstance(terms, Terms):
+        raise InputError("GTP knows only Go on a grid; `goishi serve` plays Voronoi Go")
     with players.seated(terms, table.seed) as seats:
         if not seats:
             raise InputError("an engine's player cannot be human")
@@ -91,3 +96,15 @@ def gtp(players: PlayerChoice, terms: Terms, shown: bool, table: TableChoice, wi
             )
             run_window(mode, window.resolution, window.speed, window.volume)
         serving.join()  # the controller's game goes on if only the window was closed
+
+
+@click.command()
+def serve() -> None:
+    """Let a program in any language drive the simulator, by JSON lines on standard input and output.
+
+    Each request has an id and a cmd: new, open, play, snap, pass, undo, position, score, save, render, close
+    or drop. For example: {"id": 1, "cmd": "new", "board": 9}. docs/serve.md has the rest.
+    """
+    from goishi.servers import json_lines
+
+    json_lines.serve(sys.stdin.buffer, sys.stdout.buffer)

@@ -9,14 +9,15 @@ import click
 from goishi.cli.bundles import Decorator, bundle
 from goishi.cli.reporting import warn
 from goishi.cli.values import NUMBER, Parsed
+from goishi.errors import InputError
 from goishi.go.game import Game
 from goishi.go.notation import parse_board
-from goishi.go.rulesets import RULESETS, find_ruleset
-from goishi.go.terms import Terms
 from goishi.model.color import Color
 from goishi.model.goban import Goban
-from goishi.records.reading import read_record
+from goishi.records.kinds import RULES_NAMES, AnyRecord, AnyTerms, agree_terms, new_record
+from goishi.records.reading import read_any_record, read_record
 from goishi.records.record import Record
+from goishi.voronoi.terms import RULES_NAME
 
 if TYPE_CHECKING:
     from goishi.players.seats import Seats
@@ -29,13 +30,26 @@ class RecordChoice:
     encoding: str | None
     game: int | None
     board: Goban | None
+    rules: str | None = None
 
     def open(self, path: str, move: int | None = None) -> tuple[Record, Game]:
-        """Read and replay it as far as a move, and pass on what is doubtful about it."""
+        """Read a game on a grid, replay it as far as a move, and pass on what is doubtful about it."""
         record = read_record(path, self.encoding, self.game, self.board).until(move)
-        for warning in record.warnings:
-            warn(f"{path}: {warning}")
-        return record, record.replay(lambda warning: warn(f"{path}: {warning}"))
+        return record, _replay(record, path)
+
+    def open_any(self, path: str, move: int | None = None) -> AnyRecord:
+        record = read_any_record(path, self.encoding, self.game, self.board).until(move)
+        if isinstance(record, Record):
+            if self.rules:
+                raise InputError(f"{path} is a game on a grid; `match` and `play` make games of Voronoi Go")
+            _replay(record, path)
+        return record
+
+
+def _replay(record: Record, path: str) -> Game:
+    for warning in record.warnings:
+        warn(f"{path}: {warning}")
+    return record.replay(lambda warning: warn(f"{path}: {warning}"))
 
 
 @dataclass(frozen=True)
@@ -45,23 +59,30 @@ class PlayerChoice:
     black: str
     white: str = "human"
 
-    def seated(self, terms: Terms, seed: int | None) -> "AbstractContextManager[Seats]":
+    def seated(self, terms: AnyTerms, seed: int | None) -> "AbstractContextManager[Seats]":
         from goishi.players.seats import Casting
 
         casting = Casting(seed or 0, self.think, self.engine_timeout)
         return casting.seated({Color.BLACK: self.black, Color.WHITE: self.white}, terms)
 
 
-def new_record(terms: Terms, seats: "Seats") -> Record:
-    return Record.new(terms, *(seats[color].name if color in seats else None for color in Color))
+def record_between(terms: AnyTerms, seats: "Seats") -> AnyRecord:
+    return new_record(terms, *(seats[color].name if color in seats else None for color in Color))
 
 
-record_options = bundle(
-    "source",
-    RecordChoice,
+_READING_OPTIONS = (
     click.option("--game", type=click.IntRange(min=1), metavar="N", help="Of a file that holds several."),
     click.option("--encoding", metavar="NAME", help="Of a record that does not name its own."),
     click.option("--board", type=_BOARD, help="For a diagram that shows only a part of it."),
+)
+record_options = bundle("source", RecordChoice, *_READING_OPTIONS)
+any_record_options = bundle(
+    "source",
+    RecordChoice,
+    *_READING_OPTIONS,
+    click.option(
+        "--rules", type=click.Choice([RULES_NAME], False), help="Accept only that.  [default: the record's]"
+    ),
 )
 board_option = click.option("--board", type=_BOARD, default="19", help="19, or columns by rows: 9x13.")
 
@@ -77,11 +98,9 @@ def terms_options(handicap: bool = True) -> Decorator:
     )
     return bundle(
         "terms",
-        Terms.usual,
+        agree_terms,
         board_option,
-        click.option(
-            "--rules", type=Parsed("name", find_ruleset), default="japanese", help=f"{', '.join(RULESETS)}."
-        ),
+        click.option("--rules", metavar="NAME", default="japanese", help=f"{', '.join(RULES_NAMES)}."),
         click.option("--komi", type=NUMBER, help="[default: the rules' own, or 0.5 with a handicap]"),
         *(handicap_options if handicap else ()),
     )

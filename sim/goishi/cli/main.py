@@ -6,7 +6,7 @@ import click
 
 from goishi.cli import table_options as options
 from goishi.cli.drop import drop, wobble
-from goishi.cli.engines import gtp, match
+from goishi.cli.engines import gtp, match, serve
 from goishi.cli.lab import fit, sweep, validate
 from goishi.cli.mesh import mesh
 from goishi.cli.records import convert, photograph, render, settle, show, table_for
@@ -53,6 +53,7 @@ def demo(pace: float, table: TableChoice, window: WindowChoice) -> None:
         convert,
         match,
         gtp,
+        serve,
         sweep,
         validate,
         fit,
@@ -64,7 +65,7 @@ def goishi() -> None:
     """Go stones that drop, wobble and settle as real ones do.
 
     With no command, a window replays the bundled game. A RECORD is an SGF, GIB, NGF or UGF file,
-    a text diagram, or - for standard input.
+    a text diagram, a saved game of Voronoi Go, or - for standard input.
     """
 
 

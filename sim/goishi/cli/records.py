@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from goishi.cli import table_options as options
-from goishi.cli.game_options import RecordChoice, record_options
+from goishi.cli.game_options import RecordChoice, any_record_options, record_options
 from goishi.cli.model_options import form_options, tolerance_option
 from goishi.cli.reporting import complain, print_fields, print_json, progress, warn
 from goishi.cli.table_options import TableChoice
@@ -20,10 +20,12 @@ from goishi.export.scenes import SceneFile
 from goishi.go.notation import point_name
 from goishi.model.color import Color
 from goishi.records.diagram import format_diagram
+from goishi.records.kinds import AnyRecord
 from goishi.records.record import Record
 from goishi.records.sgf import format_sgf
 from goishi.records.writing import write_games, write_record
 from goishi.render.camera import VIEWS
+from goishi.table.layout import describe_stone
 
 if TYPE_CHECKING:
     from goishi.table.table import Table
@@ -99,7 +101,7 @@ def convert(path: str, output: str, move: int | None, source: RecordChoice) -> N
         write_games(output, roots)
 
 
-def table_for(record: Record, choice: TableChoice) -> "Table":
+def table_for(record: AnyRecord, choice: TableChoice) -> "Table":
     from goishi.table.table import Table
 
     return Table.from_book(choice.book(record, warn))
@@ -116,7 +118,7 @@ def _opened(
     if moves and move is not None:
         raise InputError("give --move or --moves, not both")
     first, last = moves or (1, move)
-    record, _ = source.open(path, last)
+    record = source.open_any(path, last)
     if first > max(record.moves, 1):
         raise InputError(f"there is no move {first}: the record has {record.moves}")
     return table_for(record, table), len(record.until(first - 1).steps)
@@ -135,7 +137,7 @@ def _jump(table: "Table", turns: int) -> None:
 @form_options()
 @tolerance_option("0.01, or 0.05 for obj, stl and ply")
 @options.table_options
-@record_options
+@any_record_options
 @options.json_option
 def settle(
     path: str,
@@ -164,9 +166,7 @@ def settle(
         scene.write(played.equipment, before.stones, clips, names)
     goban, board = played.equipment.goban, sorted(played.layout.board.items(), key=lambda item: item[0][1:])
     if as_json:
-        stones = [
-            {"point": spot.name, **stone.kind.describe(), **stone.pose._asdict()} for spot, stone in board
-        ]
+        stones = [describe_stone(spot, stone) for spot, stone in board]
         size = [goban.columns, goban.rows]
         print_json(
             {"size": size, "spacing_mm": goban.spacing_mm, "simulated_s": simulated_s, "stones": stones}
@@ -195,12 +195,13 @@ def settle(
 )
 @click.option("--coordinates", is_flag=True, help="Letter and number the lines.")
 @click.option("--mark-last", is_flag=True, help="Ring the last stone played.")
+@click.option("--connections", is_flag=True, help="In Voronoi Go, mark what cannot be cut.")
 @options.resolution_option
 @options.pace_option
 @options.speed_option
 @options.fps_option
 @options.table_options
-@record_options
+@any_record_options
 def render(
     path: str,
     output: Path,
@@ -209,6 +210,7 @@ def render(
     camera: str,
     coordinates: bool,
     mark_last: bool,
+    connections: bool,
     resolution: tuple[int, int],
     pace: float,
     speed: float,
@@ -224,7 +226,10 @@ def render(
         raise InputError(
             f"`goishi settle RECORD -o {output.name}` writes a 3D model, and --moves animates it"
         )
-    film, framing = Output(output, resolution, fps, speed), Framing(camera, coordinates, mark_last)
+    film, framing = (
+        Output(output, resolution, fps, speed),
+        Framing(camera, coordinates, mark_last, connections),
+    )
     played, first_turn = _opened(path, source, table, move, moves)
     if film.kind == "png":
         photograph(played, output, resolution, framing)

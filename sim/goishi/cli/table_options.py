@@ -13,9 +13,9 @@ from goishi.cli.values import NUMBER, RESOLUTION, Parsed
 from goishi.errors import require_between
 from goishi.model.color import Color
 from goishi.model.equipment import Equipment, matching_board
-from goishi.model.goban import BOARD_STYLES, Goban
+from goishi.model.goban import BOARD_STYLES
 from goishi.model.values import number
-from goishi.records.record import Record
+from goishi.records.kinds import AnyRecord
 from goishi.table.setting import Setting
 from goishi.table.style import STYLES, Gesture, Style
 
@@ -36,9 +36,8 @@ class TableChoice:
     scatter: float | None = None
     reach_bias: float | None = None
 
-    def setting(self, goban: Goban, saved: Setting | None = None) -> Setting:
-        """What was not asked for is as it was saved, or else as usual."""
-        base = saved or Setting.usual(goban)
+    def setting(self, base: Setting) -> Setting:
+        """What was not asked for stays as it is in the base."""
         equipment, board = base.equipment, base.equipment.goban
         if not self.stones.is_default:
             equipment = Equipment(board, *(self.stones.one(color).kind() for color in Color))
@@ -52,11 +51,11 @@ class TableChoice:
         style = replace(Style.named(self.style) if self.style else base.style, **figures)
         return Setting(equipment, style, base.seed if self.seed is None else self.seed)
 
-    def book(self, record: Record, warn: Callable[[str], object]) -> "Book":
-        from goishi.table.book import Book, stored_setting
+    def book(self, record: AnyRecord, warn: Callable[[str], object]) -> "Book":
+        from goishi.table.opening import open_book, stored_setting
 
-        setting = self.setting(record.goban, stored_setting(record, warn))
-        return Book(record, setting, Gesture(self.gesture) if self.gesture else None, warn)
+        setting = self.setting(stored_setting(record, warn))
+        return open_book(record, setting, Gesture(self.gesture) if self.gesture else None, warn)
 
 
 @dataclass(frozen=True)
@@ -112,7 +111,7 @@ _HAND_OPTIONS = (
     click.option(
         "--gesture",
         type=click.Choice([*map(str, Gesture)], False),
-        help="How stones are played.  [default: set]",
+        help="How stones are played.  [default: set, or drop in Voronoi Go]",
     ),
     click.option(
         "--style", type=click.Choice([*STYLES], False), help="How neatly they are aimed.  [default: natural]"

@@ -6,19 +6,19 @@ import click
 
 from goishi.cli import game_options
 from goishi.cli import table_options as options
-from goishi.cli.game_options import PlayerChoice, RecordChoice, new_record
+from goishi.cli.game_options import PlayerChoice, RecordChoice, record_between
 from goishi.cli.reporting import complain
 from goishi.cli.table_options import TableChoice, WindowChoice
-from goishi.go.terms import Terms
 from goishi.model.goban import Goban
-from goishi.records.record import Record
+from goishi.records.kinds import AnyRecord, AnyTerms
+from goishi.table.setting import Setting
 
 if TYPE_CHECKING:
     from goishi.players.seats import Seats
 
 
 def show_game(
-    record: Record,
+    record: AnyRecord,
     table: TableChoice,
     window: WindowChoice,
     pace_s: float,
@@ -32,12 +32,13 @@ def show_game(
     # For the move that the user waits for, for running ahead through a record, and for a bot.
     with background_workers(3, "goishi.table.turn") as workers:
         from goishi.viewer.autosave import crashed_game
-        from goishi.viewer.game_mode import GameMode, Room
+        from goishi.viewer.game_mode import Entry, Room
         from goishi.viewer.launch import run_window
+        from goishi.viewer.opening import open_game
         from goishi.viewer.opponents import Opponents
 
-        room = Room(workers, pace_s, Opponents(seats or {}, workers), table.book)
-        mode = GameMode(room, record, start, live=seats is not None, crashed=crashed_game())
+        room = Room(workers, pace_s, Opponents(seats or {}, workers), table.book, open_game)
+        mode = open_game(room, record, Entry(start, seats is not None, crashed_game()))
         try:
             for parting in run_window(mode, window.resolution, window.speed, window.volume):
                 complain(parting)
@@ -51,24 +52,26 @@ def show_game(
 @options.pace_option
 @options.table_options
 @options.window_options
-def play(players: PlayerChoice, terms: Terms, pace: float, table: TableChoice, window: WindowChoice) -> None:
+def play(
+    players: PlayerChoice, terms: AnyTerms, pace: float, table: TableChoice, window: WindowChoice
+) -> None:
     """Play a game in the window. It is saved after every move."""
     with players.seated(terms, table.seed) as seats:
-        show_game(new_record(terms, seats), table, window, pace, seats=seats)
+        show_game(record_between(terms, seats), table, window, pace, seats=seats)
 
 
 @click.command()
 @click.argument("path", metavar="RECORD")
 @click.option("--move", type=click.IntRange(min=0), metavar="N", help="Open at this move, and wait there.")
 @options.pace_option
-@game_options.record_options
+@game_options.any_record_options
 @options.table_options
 @options.window_options
 def replay(
     path: str, move: int | None, pace: float, source: RecordChoice, table: TableChoice, window: WindowChoice
 ) -> None:
     """Replay a record in the window. A click takes over the game, and never changes the file."""
-    show_game(source.open(path)[0], table, window, pace, move)
+    show_game(source.open_any(path), table, window, pace, move)
 
 
 @click.command()
@@ -80,5 +83,5 @@ def sandbox(board: Goban, table: TableChoice, window: WindowChoice) -> None:
     from goishi.viewer.launch import run_window
     from goishi.viewer.sandbox_mode import SandboxMode
 
-    setting = table.setting(board)
+    setting = table.setting(Setting.usual(board))
     run_window(SandboxMode(setting.equipment, setting.seed), window.resolution, window.speed, window.volume)

@@ -49,7 +49,8 @@ def board_surface(goban: Goban) -> Surface:
 
 
 def board_name(goban: Goban) -> str:
-    return f"{'floor-' * bool(goban.legs_mm)}board-{goban.style}-{goban.columns}x{goban.rows}"
+    style = goban.style if goban.line_width_mm else f"{goban.style}-unlined{goban.spacing_mm[0]:g}"
+    return f"{'floor-' * bool(goban.legs_mm)}board-{style}-{goban.columns}x{goban.rows}"
 
 
 def _ink(goban: Goban, x: np.ndarray, y: np.ndarray, pixel_mm: float) -> np.ndarray:

@@ -42,6 +42,11 @@ class Goban:
             raise InputError(f"the board's style must be {' or '.join(BOARD_STYLES)}, not {name!r}")
         return replace(BOARD_STYLES[name], columns=self.columns, rows=self.rows)
 
+    def unlined(self, cell_mm: float) -> "Goban":
+        """Bare wood that just holds a square of this side for each point."""
+        bare = replace(self, line_width_mm=0.0, star_width_mm=0.0)
+        return replace(bare, spacing_mm=(cell_mm, cell_mm), margin_mm=(cell_mm / 2, cell_mm / 2))
+
     def on_legs(self) -> "Goban":
         """The same grid on a floor board."""
         return replace(self, thickness_mm=151.5, legs_mm=121.0)
@@ -63,6 +68,8 @@ class Goban:
     @property
     def star_points(self) -> list[Point]:
         """The four corner stars and the centre; from 15 lines, the sides' too."""
+        if not self.star_width_mm:
+            return []
         columns, rows = star_lines(self.columns), star_lines(self.rows)
         stars = {Point(*at) for at in product(columns[:2], rows[:2])}
         if self.columns >= 15:

@@ -4,6 +4,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from goishi.model.color import Color
+from goishi.model.pose import Place
 
 
 class Symbol(Enum):
@@ -21,7 +22,16 @@ class Symbol(Enum):
 
 class Mark(NamedTuple):
     symbol: Symbol
-    place_mm: tuple[float, float]
+    place_mm: Place
     on_stone: Color | None = None
     text: str = ""
-    end_mm: tuple[float, float] | None = None  # of a line or an arrow
+    end_mm: Place | None = None  # of a line or an arrow
+
+
+class Chart(NamedTuple):
+    """A position of Voronoi Go, as it is tinted on the wood."""
+
+    areas: tuple[tuple[Color, tuple[Place, ...]], ...]  # each group's outer outline
+    stones_mm: tuple[Place, ...]
+    radius_mm: float  # no stone's centre fits within this of an edge, or twice this of another
+    links: tuple[tuple[Color, Place, Place], ...] = ()  # connections that cannot be cut

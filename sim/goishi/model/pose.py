@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 GRAVITY_MM_S2 = 9806.65
 
+Place = tuple[float, float]  # x and y
 Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]  # x, y, z, w
 

@@ -15,7 +15,7 @@ from goishi.go.game import Game
 from goishi.go.scoring import score
 from goishi.model.color import Color
 from goishi.model.goban import Point
-from goishi.players.player import Choice, Player, Situation
+from goishi.players.player import Choice, GoPlayer, Situation
 from goishi.players.playouts import Playouts
 
 # A game between bots is passed out after this many moves for each point of the board.
@@ -24,7 +24,7 @@ _CANDIDATES = 16
 
 
 @dataclass
-class RandomBot(Player):
+class RandomBot(GoPlayer):
     """Any sensible move. The other bots only choose among these."""
 
     seed: int = 0

@@ -10,10 +10,10 @@ from goishi.go.terms import Terms
 from goishi.model.color import Color
 from goishi.model.goban import Point
 from goishi.players.gtp_connection import GtpConnection, RefusedError
-from goishi.players.player import RESIGN, Choice, Player, Situation
+from goishi.players.player import RESIGN, Choice, GoPlayer, Situation
 
 
-class GtpEngine(Player):
+class GtpEngine(GoPlayer):
     computes = False
 
     def __init__(self, arguments: list[str], patience_s: float) -> None:

@@ -1,5 +1,5 @@
 from abc import ABC, abstractmethod
-from typing import Literal, NamedTuple
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from goishi.go.game import Game
 from goishi.go.steps import Step
@@ -29,17 +29,25 @@ class Situation(NamedTuple):
         return game
 
 
-class Player(ABC):
+_Situation = TypeVar("_Situation")
+_Choice = TypeVar("_Choice")
+
+
+class Player(ABC, Generic[_Situation, _Choice]):
     name: str
+    on_grid = True  # it plays that kind of Go, and not Voronoi Go
     computes = True  # its thinking is Python's own work, and it can be sent to another process to do it
 
     @abstractmethod
-    def choose(self, situation: Situation) -> Choice:
+    def choose(self, situation: _Situation) -> _Choice:
         """A legal move. A player that fails raises EngineError."""
 
-    def dead_stones(self, situation: Situation) -> set[Point] | None:
+    def dead_stones(self, situation: _Situation) -> set[Point] | None:
         """Its opinion of a finished game, if it has one."""
         return None
 
-    def close(self) -> None:  # noqa: B027 - only an engine holds anything
+    def close(self) -> None:
         """It can be called from any thread, and more than once."""
+
+
+GoPlayer = Player[Situation, Choice]

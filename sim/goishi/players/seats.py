@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from goishi.errors import InputError, require_between
 from goishi.go.terms import Terms
@@ -12,9 +13,11 @@ from goishi.model.color import Color
 from goishi.model.goban import Point
 from goishi.players.bots import MonteCarloBot, RandomBot, ShapesBot
 from goishi.players.gtp_engine import GtpEngine
-from goishi.players.player import Player, Situation
+from goishi.players.player import Player
+from goishi.players.voronoi_bots import GreedyVoronoiBot, RandomVoronoiBot
+from goishi.voronoi.terms import VoronoiTerms
 
-Seats = Mapping[Color, Player]  # a colour that is missing is played by a person
+Seats = Mapping[Color, Player[Any, Any]]  # a colour that is missing is played by a person
 
 
 @dataclass(frozen=True)
@@ -28,19 +31,29 @@ class Casting:
         require_between("engine's timeout", self.patience_s, 0.1, 86_400, "s")
 
     @contextmanager
-    def seated(self, names: Mapping[Color, str], terms: Terms) -> Iterator[Seats]:
+    def seated(self, names: Mapping[Color, str], terms: Terms | VoronoiTerms) -> Iterator[Seats]:
         """No engine's process outlives the block."""
         with ExitStack() as stack:
             seats = {}
             for color, name in names.items():
-                if player := self._player(name):
+                if player := (self._player if isinstance(terms, Terms) else self._voronoi_player)(name):
                     seats[color] = player
                     stack.callback(player.close)
-                if isinstance(player, GtpEngine):
+                if isinstance(player, GtpEngine) and isinstance(terms, Terms):
                     player.greet(terms)
             yield seats
 
-    def _player(self, name: str) -> Player | None:
+    def _voronoi_player(self, name: str) -> Player[Any, Any] | None:
+        players = {
+            "human": None,
+            "random": RandomVoronoiBot(self.seed),
+            "shapes": GreedyVoronoiBot(self.seed),
+        }
+        if name.strip().lower() not in players:
+            raise InputError(f"a player of Voronoi Go is human, random or shapes, not {name!r}")
+        return players[name.strip().lower()]
+
+    def _player(self, name: str) -> Player[Any, Any] | None:
         kind, _, command = name.partition(":")
         match kind.strip().lower(), command.strip():
             case "human", "":
@@ -61,7 +74,7 @@ class Casting:
         raise InputError(f"a player is human, random, shapes, montecarlo or gtp:COMMAND, not {name!r}")
 
 
-def proposed_dead(seats: Seats, situation: Situation) -> set[Point]:
+def proposed_dead(seats: Seats, situation: object) -> set[Point]:
     """The first opinion that any player has."""
     opinions = (player.dead_stones(situation) for player in seats.values())
     return next((opinion for opinion in opinions if opinion is not None), set())

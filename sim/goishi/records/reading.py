@@ -11,10 +11,11 @@ import numpy as np
 from goishi.errors import InputError
 from goishi.files import read_limited
 from goishi.model.goban import Goban
-from goishi.records import servers
+from goishi.records import servers, voronoi
 from goishi.records.arrays import record_from_boards
 from goishi.records.decoding import decode_record
 from goishi.records.diagram import parse_diagrams
+from goishi.records.kinds import AnyRecord
 from goishi.records.record import Record
 from goishi.records.senseis import SENSEIS, parse_senseis
 from goishi.records.sgf import GAME_START, parse_sgf
@@ -28,6 +29,15 @@ _MOST_WARNINGS = 20
 def read_record(
     path: str | Path, encoding: str | None = None, game: int | None = None, board: Goban | None = None
 ) -> Record:
+    """A game on a grid."""
+    if isinstance(record := read_any_record(path, encoding, game, board), Record):
+        return record
+    raise InputError(f"{path} is a game of Voronoi Go, which only replay, settle and render take")
+
+
+def read_any_record(
+    path: str | Path, encoding: str | None = None, game: int | None = None, board: Goban | None = None
+) -> AnyRecord:
     """The path `-` is standard input. `game` counts from 1, and `board` is for partial diagrams."""
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else Path(path).open("rb") as stream:
@@ -35,6 +45,8 @@ def read_record(
         if data.startswith(np.lib.format.MAGIC_PREFIX):
             return record_from_boards(np.load(io.BytesIO(data), allow_pickle=False))
         text, warnings = decode_record(data, encoding)
+        if voronoi.SIGNATURE.match(text):
+            return voronoi.parse_voronoi(text)
         record = parse_record(text, game, board)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error

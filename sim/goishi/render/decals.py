@@ -33,7 +33,7 @@ class Decals:
         self._shown, self._layers = (scene.coordinates, scene.marks), []
         self._textures.release()
         goban = self._equipment.goban
-        if scene.coordinates:
+        if scene.coordinates and goban.line_width_mm:
             half_x, half_y = np.add(goban.half_outline_mm, COORDINATE_BORDER_MM).tolist()
             self._add((half_x, half_y, 0.0), coordinate_frame(goban))
         half_mm = max(goban.half_outline_mm)

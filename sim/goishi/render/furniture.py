@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from goishi.model import patterns, solids
 from goishi.model.color import Color
 from goishi.model.equipment import Equipment
+from goishi.model.marks import Chart
 from goishi.model.pose import ZERO, Pose
 from goishi.model.solids import Solid
+from goishi.render.charting import stained_wood
 from goishi.render.resources import Resources, set_uniforms
 from goishi.render.shadows import Shadows
 from goishi.render.units import Unit
@@ -36,7 +38,9 @@ class _Part(NamedTuple):
 class FurniturePainter:
     def __init__(self, resources: Resources, equipment: Equipment, shadows: Shadows) -> None:
         self._resources = resources
-        goban = equipment.goban
+        self._goban = goban = equipment.goban
+        self._chart: Chart | None = None
+        self._stained = resources.keep(Resources(resources.context))
         stars = np.zeros((32, 32, 1), dtype=np.uint8)
         for column, row in goban.star_points:
             stars[row, column] = 255
@@ -89,6 +93,16 @@ class FurniturePainter:
         points = solid.sheet[..., :3].reshape(-1, 3)
         bounds = np.array([points.min(axis=0), points.max(axis=0)])
         return _Part(triangles, self._resources.texture(solid.pixels), uniforms, bounds)
+
+    def stain(self, chart: Chart | None) -> bool:
+        """Tint the board's own texture, so that light and shadow fall on it. Say whether it has changed."""
+        if chart == self._chart:
+            return False
+        self._chart = chart
+        self._stained.release()
+        pixels = stained_wood(self._goban, chart) if chart else solids.board_top(self._goban).pixels
+        self._parts[0] = self._parts[0]._replace(texture=self._stained.texture(pixels))
+        return True
 
     def draw(self, wanted: NDArray[np.bool_], lifted_bowls: Mapping[Color, Pose]) -> None:
         """`wanted` has an entry for each of `bounds_mm`."""

@@ -83,7 +83,7 @@ class Renderer:
     def draw(self, scene: Scene, shot: Shot) -> moderngl.Texture:
         """The picture stays valid until the next call."""
         ids, rows = instances.stone_rows(scene, self.equipment)
-        redecorated = self._decals.prepare(scene)
+        redecorated = self._decals.prepare(scene) | self._furniture.stain(scene.chart)
         changed, stale = None, [(0, 0, *shot.size)]
         if self._last and self._last[0].lifted_bowls == scene.lifted_bowls:
             _, old_shot, old_ids, old_rows = self._last

@@ -2,7 +2,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from goishi.model.color import Color
-from goishi.model.marks import Mark
+from goishi.model.marks import Chart, Mark
 from goishi.model.pose import Pose
 from goishi.model.stones import Stone
 
@@ -15,5 +15,6 @@ class Scene:
     preview: Stone | None = None  # drawn translucent
     marked: int | None = None  # the id of a stone to ring
     marks: tuple[Mark, ...] = ()
+    chart: Chart | None = None
     coordinates: bool = False
     lifted_bowls: Mapping[Color, Pose] = field(default_factory=dict)

@@ -16,7 +16,7 @@ from goishi.go.steps import Move, Setup
 from goishi.go.terms import Terms
 from goishi.model.color import Color
 from goishi.model.goban import Goban, Point
-from goishi.players.player import RESIGN, Player, Situation
+from goishi.players.player import RESIGN, GoPlayer, Situation
 from goishi.records.diagram import format_diagram
 
 _LONGEST_LINE = 10_000
@@ -29,7 +29,7 @@ class _Failure(Exception):
 
 
 class GtpServer:
-    def __init__(self, terms: Terms, player: Player) -> None:
+    def __init__(self, terms: Terms, player: GoPlayer) -> None:
         self._game, self._player = Game(terms), player
         self.situation: Situation | None = Situation.of(self._game)  # for other threads; None after the end
         self._commands: dict[str, Callable[..., object]] = {

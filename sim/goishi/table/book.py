@@ -1,194 +1,110 @@
-"""A game of Go at the table: a line of play that is also a path through its record's tree."""
+"""A game at the table, under any rules: a line of play that has players, a score and a file."""
 
-from collections.abc import Callable, Collection
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Protocol
 
-from goishi.errors import IllegalMoveError, InputError
-from goishi.go.scoring import Score, score
-from goishi.go.steps import Step
+from goishi.errors import IllegalMoveError
+from goishi.go.scoring import Score
+from goishi.model.clip import Clip
 from goishi.model.color import Color
-from goishi.model.goban import Point
-from goishi.records.nodes import LETTERS, TERRITORY, read_step, write_points, write_step
-from goishi.records.record import MAX_STEPS, Record
-from goishi.records.tree import Node
-from goishi.records.writing import write_games
-from goishi.table import stored
-from goishi.table.go_rules import GoRules
-from goishi.table.layout import Layout
+from goishi.model.marks import Chart
+from goishi.model.pose import Place
+from goishi.records.nodes import LETTERS
 from goishi.table.line import Line
+from goishi.table.rules import Rules, Spot
 from goishi.table.setting import Setting
 from goishi.table.style import Gesture
-from goishi.table.turn import Turn
 
 
-class Book(Line):
-    """Nothing is ever dropped from the tree: a move that replaces another leaves it as a variation."""
+class TakenBackError(IllegalMoveError):
+    """A stone that had to fall before its move could be refused."""
 
-    def __init__(
-        self,
-        record: Record,
-        setting: Setting,
-        gesture: Gesture | None = None,
-        warn: Callable[[str], object] = lambda _: None,
-    ) -> None:
-        """The record's stored poses are used if its setting is this one, and no gesture replaces its own."""
-        rules = GoRules(record.terms, setting.equipment.goban)
+    def __init__(self, reason: str, show: Callable[[], Clip]) -> None:
+        super().__init__(reason)
+        self.show = show  # the job that gives the clip of its fall and its return
+
+
+class GameState(Protocol):
+    @property
+    def to_play(self) -> Color: ...
+
+    @property
+    def moves(self) -> int: ...
+
+    @property
+    def passes(self) -> int: ...
+
+    @property
+    def captures(self) -> Mapping[Color, int]: ...
+
+
+class Book(Line, ABC):
+    suffix: ClassVar[str]  # of its files
+    usual_gesture: ClassVar[Gesture]
+    on_grid: ClassVar[bool]
+
+    def __init__(self, setting: Setting, rules: Rules, gesture: Gesture | None) -> None:
         super().__init__(setting, rules)
-        self.game, self.root, self.gesture = rules.game, record.root, gesture
-        self.revision = 0  # it rises whenever the tree changes
-        self._warn = warn
-        self._nodes: list[Node] = []  # one for each turn
-        try:
-            same_table = stored.read_setting(self.root, record.goban) == setting
-        except InputError:
-            same_table = False
-        if gesture or not same_table:
-            for node in self.root.walk():
-                node.set(stored.POSES)
-                if gesture:
-                    node.set(stored.GESTURE)
-        stored.write_setting(self.root, setting)
-        self._follow(record)
-        self.seek(0)
+        self.gesture = gesture or self.usual_gesture
+        self.revision = 0  # it rises whenever there is something new to save
 
     @property
-    def node(self) -> Node:
+    @abstractmethod
+    def game(self) -> GameState:
         """At the cursor."""
-        return self._nodes[self.cursor - 1] if self.cursor else self.root
 
     @property
+    @abstractmethod
     def result(self) -> str | None:
-        """The record's, if the cursor is at the end of its main line."""
-        return self.root.text("RE") if self.node is self.root.line()[-1] else None
+        """If the game ends at the cursor."""
 
-    def play(self, move: Any, gesture: Gesture) -> None:
-        """A move that the tree has already is followed. A new one makes its line the main one."""
-        if self.cursor >= MAX_STEPS:
-            raise IllegalMoveError(f"a game holds at most {MAX_STEPS:,} turns")
-        if not self.cursor and self._nodes[:1] == [self.root]:
-            raise IllegalMoveError("the game starts after its set-up stones: step on first")
-        self.rules.play(move)
-        step, parent, goban, cursor = self.game.steps[-1], self.node, self.game.goban, self.cursor
-        self.rules.undo()
-        written = write_step(Node(), step, goban).properties.items()
-        node = next(
-            (child for child in parent.children if written and written <= child.properties.items()), None
-        )
-        if not node:
-            self._make_main(node := write_step(Node(parent), step, goban))
-        elif gesture is not self._gesture_of(node):
-            for later in node.walk():
-                later.set(stored.POSES)
-        node.set(stored.GESTURE, gesture)
-        self.revision += 1
-        self._extend(node, step)
-        if node.children:
-            self._follow(Record.of(node))
-        self.seek(cursor + 1)
+    @abstractmethod
+    def player(self, color: Color) -> str | None: ...
 
-    def switch_variation(self, offset: int) -> None:
-        """Take another branch at the nearest fork behind the cursor, and stand on its first node."""
-        forks = (
-            n
-            for n in reversed(range(self.cursor))
-            if (parent := self._nodes[n].parent) and parent.children[1:]
-        )
-        if (number := next(forks, None)) is None or not (parent := self._nodes[number].parent):
-            raise IllegalMoveError("there is no other variation before this move")
-        self._follow(
-            Record.of(
-                parent.children[(parent.children.index(self._nodes[number]) + offset) % len(parent.children)]
-            )
-        )
-        self.seek(number + 1)
+    @abstractmethod
+    def situation(self) -> Any:
+        """The game as a player that is not a person is shown it."""
 
-    def learn(self, turn: Turn, after: Layout) -> None:
-        known = self.simulated
-        super().learn(turn, after)
-        if self.simulated > known:
-            self._nodes[known].set(stored.GESTURE, turn.gesture if turn.change.placed else None)
-            stored.write_poses(self._nodes[known], self._history.layout(known), after)
-            self.revision += 1
+    @abstractmethod
+    def move_for(self, choice: Any) -> Any:
+        """What `play` takes for such a player's choice."""
 
-    def count(self, dead: Collection[Point] = ()) -> Score:
-        """End the game here by counting, and record the result and the territory."""
-        counted = score(self.game, dead)
-        self._make_main(self.node)
-        for color, name in TERRITORY.items():
-            write_points(
-                self.node,
-                name,
-                sorted(p for p, owner in counted.territory.items() if owner is color),
-                self.game.goban,
-            )
-        self.end(counted.result)
+    @abstractmethod
+    def snap(self, place_mm: Place) -> Spot | None:
+        """The nearest spot that is open to a stone, if there is any."""
+
+    @abstractmethod
+    def tally(self, dead: Collection[str] = ()) -> Score:
+        """If the game ended here, with the stones on these spots dead."""
+
+    @abstractmethod
+    def end(self, result: str) -> None:
+        """At the cursor."""
+
+    @abstractmethod
+    def save(self, path: str | Path) -> None: ...
+
+    def count(self, dead: Collection[str] = ()) -> Score:
+        """End the game here by counting."""
+        self.end((counted := self.tally(dead)).result)
         return counted
 
     def resign(self, color: Color) -> None:
         self.end(f"{LETTERS[color.opponent]}+R")
 
-    def end(self, result: str) -> None:
-        """At the cursor. Any moves that were taken back stay as a variation."""
-        if self.node.children:
-            node = Node(self.node)
-            self._extend(node, read_step(node, self.game.goban))
-        self._make_main(self.node)
-        self.root.set("RE", result)
-        self.revision += 1
-
-    def save(self, path: str | Path) -> None:
-        write_games(path, [self.root])
-
-    def _make_main(self, node: Node) -> None:
-        if node is not self.root.line()[-1] or not node.properties.keys() & TERRITORY.values():
-            self.root.set("RE")
-        while parent := node.parent:
-            if parent.children[0] is not node:
-                parent.children.remove(node)
-                parent.children.insert(0, node)
-            node = parent
-
-    def _gesture_of(self, node: Node) -> Gesture:
-        return stored.read_gesture(node) or self.gesture or Gesture.SET
-
-    def _follow(self, record: Record) -> None:
-        """Make the line the record's, keeping what the two share."""
-        shared = next(
-            (n for n, (a, b) in enumerate(zip(self._nodes, record.nodes, strict=False)) if a is not b),
-            len(self._nodes),
-        )
-        self.seek(shared)
-        for node, step in zip(record.nodes[shared:], record.steps[shared:], strict=True):
-            self._extend(node, step)
-
-    def _extend(self, node: Node, step: Step) -> None:
-        """Add a turn at the cursor, with its stored poses if all before it are known."""
-        number = self.cursor
-        self._nodes[number:] = [node]
-        super().play(step, self._gesture_of(node))
-        if self.simulated < number:
-            return
-        try:
-            after = stored.read_poses(
-                node, self._history.layout(number), self.turn(number).change, self.setting.equipment
-            )
-        except InputError as error:
-            self._warn(
-                f"the poses stored for move {self.game.moves} are impossible ({error}), "
-                "so the game is simulated again from there"
-            )
-            for later in node.walk():
-                later.set(stored.POSES)
-            return
-        if after:
-            self._history.append(after)
-
-
-def stored_setting(record: Record, warn: Callable[[str], object]) -> Setting | None:
-    """The setting that a game was saved with, if it has one that can be used."""
-    try:
-        return stored.read_setting(record.root, record.goban)
-    except InputError as error:
-        warn(f"{error}, so the stones are simulated again")
+    def chart(self, connections: bool = False) -> Chart | None:
+        """What the rules tint on the wood."""
         return None
+
+    def trial(self, move: Any, gesture: Gesture) -> Callable[[], Any] | None:
+        """Where physics chooses the move: a job, for any process, whose result `play` takes in its place."""
+        return None
+
+    def play_out(self, move: Any, gesture: Gesture) -> Clip:
+        """Play and simulate a move, here and now."""
+        self.catch_up()
+        job = self.trial(move, gesture)
+        self.play(job() if job else move, gesture)
+        return self.simulate(self.cursor - 1)

@@ -1,6 +1,7 @@
+from goishi.errors import InputError
 from goishi.go.game import Game
 from goishi.go.notation import parse_point, point_name
-from goishi.go.steps import Setup, Step
+from goishi.go.steps import Move, Setup, Step
 from goishi.go.terms import Terms
 from goishi.model.color import Color
 from goishi.model.goban import Goban
@@ -12,7 +13,7 @@ class GoRules:
 
     def __init__(self, terms: Terms, goban: Goban) -> None:
         self.game = Game(terms)
-        self._spots = {
+        self.spots = {
             point: Spot(point_name(point), *goban.position_mm(point)) for point in self.game.neighbours
         }
 
@@ -20,12 +21,14 @@ class GoRules:
         """A point's name or `pass` must be legal. A record's step is applied as written."""
         if isinstance(move, str):
             outcome = self.game.play(None if move.strip().lower() == "pass" else parse_point(move))
-        else:
+        elif isinstance(move, Move | Setup):
             outcome = self.game.replay(move)
+        else:
+            raise InputError("a move on a grid is a point such as Q16, or a pass")
         return Change(
-            tuple(self._spots[point] for point in outcome.cleared),
-            tuple((self._spots[point], color) for point, color in outcome.placed.items()),
-            tuple(self._spots[point] for point in outcome.captured),
+            tuple(self.spots[point] for point in outcome.cleared),
+            tuple((self.spots[point], color) for point, color in outcome.placed.items()),
+            tuple(self.spots[point] for point in outcome.captured),
             played=not isinstance(move, Setup),
         )
 
@@ -33,4 +36,4 @@ class GoRules:
         self.game.undo()
 
     def position(self) -> dict[Spot, Color]:
-        return {self._spots[point]: color for point, color in self.game.stones.items()}
+        return {self.spots[point]: color for point, color in self.game.stones.items()}

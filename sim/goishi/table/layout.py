@@ -35,3 +35,8 @@ class Layout:
     @property
     def stones(self) -> list[Stone]:
         return [*self.board.values(), *self.in_lids]
+
+
+def describe_stone(spot: Spot, stone: Stone) -> dict[str, object]:
+    """As the commands report it."""
+    return {"point": spot.name, "spot_mm": spot[1:], **stone.kind.describe(), **stone.pose._asdict()}

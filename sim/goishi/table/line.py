@@ -16,6 +16,8 @@ from goishi.table.spacing import require_fit
 from goishi.table.style import Gesture
 from goishi.table.turn import Turn, perform
 
+_Performer = Callable[[Setting, Layout, Turn], tuple[Clip, Layout]]
+
 
 class _Entry(NamedTuple):
     move: Any
@@ -31,6 +33,7 @@ class Line:
         self.cursor = 0  # how many turns the rules have applied
         self._entries: list[_Entry] = []
         self._history = History()
+        self._perform: _Performer = perform
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -56,6 +59,11 @@ class Line:
         self._history.truncate(self.cursor)
         self.cursor += 1
 
+    def forget_ahead(self) -> None:
+        """Drop the turns that follow the cursor."""
+        del self._entries[self.cursor :]
+        self._history.truncate(self.cursor)
+
     def seek(self, cursor: int) -> None:
         if not 0 <= cursor <= len(self):
             raise InputError(f"there is no turn {cursor}: the game has {len(self)}")
@@ -76,12 +84,14 @@ class Line:
         captured = {
             earlier.board[spot].id for spot in self.turn(self.cursor).change.captured if spot in earlier.board
         }
-        return partial(rearrange, self.setting, now, earlier, captured)
+        return partial(rearrange, self.setting, now.stones, earlier.stones, now.lids, captured)
 
     def job(self, number: int) -> Callable[[], tuple[Clip, Layout]]:
         """Simulates one turn. All those before it must be known, and if it is known too it ends as before."""
         known = self._history.layout(number + 1) if number < self.simulated else None
-        return partial(_perform_to, self.setting, self._history.layout(number), self.turn(number), known)
+        return partial(
+            _perform_to, self._perform, self.setting, self._history.layout(number), self.turn(number), known
+        )
 
     def simulate(self, number: int) -> Clip:
         """Run a turn's job here and now."""
@@ -110,9 +120,13 @@ class Line:
         return Layout(board)
 
 
-def _perform_to(setting: Setting, before: Layout, turn: Turn, known: Layout | None) -> tuple[Clip, Layout]:
+def _perform_to(
+    performer: _Performer, setting: Setting, before: Layout, turn: Turn, known: Layout | None
+) -> tuple[Clip, Layout]:
     """Poses that were stored by another version, or on another machine, are not where this one would end."""
-    clip, after = perform(setting, before, turn)
+    clip, after = performer(setting, before, turn)
     if known is None or known == after:
         return clip, after
-    return clip.followed_by(rearrange(setting, after, known, {stone.id for stone in known.in_lids})), known
+    return clip.followed_by(
+        rearrange(setting, after.stones, known.stones, after.lids, {stone.id for stone in known.in_lids})
+    ), known

@@ -3,27 +3,28 @@
 from collections.abc import Callable
 
 from goishi.go.notation import point_name
-from goishi.players.player import RESIGN, Situation
+from goishi.players.player import RESIGN
 from goishi.players.seats import Seats, proposed_dead
-from goishi.table.book import Book
-from goishi.table.style import Gesture
+from goishi.table.book import Book, TakenBackError
 
 # Engines can repeat a triple ko for ever. A game of this many moves for each point has no result.
 _LONGEST_GAME = 10
 
 
 def play_match(book: Book, seats: Seats, after_move: Callable[[], object]) -> None:
-    """From the book's cursor, until it has a result."""
-    game = book.game
+    """From the book's cursor, until it has a result. A player whose stone is taken back passes."""
+    game, goban = book.game, book.setting.equipment.goban
     while game.passes < 2:
-        if game.moves >= _LONGEST_GAME * len(game.neighbours):
+        if game.moves >= _LONGEST_GAME * goban.columns * goban.rows:
             book.end("Void")
             return
-        choice = seats[game.to_play].choose(Situation.of(game))
+        choice = seats[game.to_play].choose(book.situation())
         if choice == RESIGN:
             book.resign(game.to_play)
             return
-        book.play(point_name(choice) if choice else "pass", book.gesture or Gesture.SET)
-        book.catch_up()
+        try:
+            book.play_out(book.move_for(choice), book.gesture)
+        except TakenBackError:
+            book.play_out("pass", book.gesture)
         after_move()
-    book.count(proposed_dead(seats, Situation.of(game)))
+    book.count([point_name(point) for point in proposed_dead(seats, book.situation())])

@@ -1,33 +1,38 @@
 """The hand carries every stone to where another layout has it. This is how undo looks."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
 from goishi.model.clip import Clip
+from goishi.model.color import Color
 from goishi.model.stones import Stone
 from goishi.physics.scenery import Furniture
 from goishi.physics.world import World
 from goishi.table.errands import STAGGER_S, Errands
-from goishi.table.layout import Layout
+from goishi.table.layout import Prisoners
 from goishi.table.setting import Setting
 from goishi.table.stage import Script, Stage, together
 
 _LONGEST_SLIDE_MM = 6.0
 
 
-def rearrange(setting: Setting, now: Layout, goal: Layout, captured: Collection[int]) -> Clip:
+def rearrange(
+    setting: Setting,
+    now: Iterable[Stone],
+    goal: Iterable[Stone],
+    lids: Mapping[Color, Prisoners],
+    captured: Collection[int],
+) -> Clip:
     """A stone that is not in sight comes from a lid if its id is among the captured, and else from a bowl."""
-    lying = {stone.id: stone for stone in now.stones}
-    wanted = {stone.id: stone for stone in goal.stones}
+    lying = {stone.id: stone for stone in now}
+    wanted = {stone.id: stone for stone in goal}
     # Everything is carried, so nothing needs to be in the world until the hand takes it.
     with World() as world:
         stage = Stage(world)
         equipment = setting.equipment
-        errands = Errands(
-            stage, equipment, Furniture(equipment), now.lids, np.random.default_rng(setting.seed)
-        )
+        errands = Errands(stage, equipment, Furniture(equipment), lids, np.random.default_rng(setting.seed))
 
         def put_away(stone: Stone) -> Script:
             stage.bring_in(stone)

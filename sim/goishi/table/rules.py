@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple, Protocol
 
 from goishi.model.color import Color
+from goishi.model.pose import Place
 
 
 class Spot(NamedTuple):
@@ -20,6 +21,7 @@ class Change(NamedTuple):
     placed: tuple[tuple[Spot, Color], ...] = ()
     captured: tuple[Spot, ...] = ()  # their stones go to the captor's lid
     played: bool = True  # a move; otherwise the stones are only set up
+    dropped_at_mm: Place | None = None  # if the stone falls there first, and is then moved to its spot
 
 
 class Rules(Protocol):

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from goishi.errors import InputError
 from goishi.model.equipment import Equipment
+from goishi.model.stones import Stone
 from goishi.table.rules import Spot
 
 # Rims that touch ride over each other, and a wobble needs room to roll. A new stone gets the first of
@@ -30,6 +31,10 @@ class Disc(NamedTuple):
     x_mm: float
     y_mm: float
     radius_mm: float
+
+    @classmethod
+    def of(cls, stone: Stone) -> "Disc":
+        return cls(*stone.pose.position_mm[:2], stone.kind.shape.width_mm / 2)
 
 
 def require_fit(equipment: Equipment) -> None:

@@ -12,6 +12,10 @@ from goishi.physics.world import World
 # A script acts on the world, and yields to let one frame pass.
 Script = Iterator[None]
 
+# The hand steadies a stone that still moves after this long.
+PATIENCE_S = 8.0
+
+_LEVEL_DEG = 1.0
 _DONE = object()
 
 
@@ -60,6 +64,21 @@ class Stage:
             self._close(stone, vanishes)
         self.world.remove(stone_id)
         return stone
+
+    def settle(self, patience_s: float = PATIENCE_S) -> Script:
+        deadline_s = self.world.time_s + patience_s
+        while self.world.moving and self.world.time_s < deadline_s:
+            yield
+
+    def lies_flat(self, stone_id: int) -> bool:
+        """Whether it is at rest on the board, level, and the right way up."""
+        _, kind, pose = self.world.stone(stone_id)
+        still = stone_id not in self.world.moving or self.world.moving[stone_id].at_rest
+        return (
+            still
+            and abs(pose.position_mm[2] - kind.shape.rest_height_mm) <= 0.01
+            and pose.tilt_deg <= _LEVEL_DEG
+        )
 
     def run(self, script: Script) -> Clip:
         world = self.world

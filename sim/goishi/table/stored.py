@@ -2,22 +2,19 @@
 
 import json
 import math
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import replace
 
 from goishi.errors import InputError
-from goishi.model.color import Color
 from goishi.model.equipment import Equipment
 from goishi.model.goban import Goban
-from goishi.model.materials import Finish, Material
 from goishi.model.pose import Pose
-from goishi.model.stones import DEFAULT_SHAPE, Stone, StoneKind, shape_named
-from goishi.records.tree import Node, printable
+from goishi.model.stones import Stone
+from goishi.records.tree import Node
 from goishi.table.layout import LID_CAPACITY, Layout, Prisoners
 from goishi.table.rules import Change, Spot
 from goishi.table.setting import Setting
 from goishi.table.spacing import require_fit
-from goishi.table.style import Gesture, Style
+from goishi.table.style import Gesture
 
 FORMAT_VERSION = 1
 VERSION, SETTING, GESTURE, POSES = "XGV", "XGS", "XGG", "XGP"
@@ -27,20 +24,8 @@ _MOST_OVERLAP_MM = 0.3  # of the spheres that hold two stones
 
 
 def write_setting(root: Node, setting: Setting) -> None:
-    equipment = setting.equipment
-    stones = {
-        kind.color.value: {"shape": kind.shape.name, **asdict(kind.shape), **asdict(kind.material)}
-        for kind in (equipment.black, equipment.white)
-    }
-    fields = {
-        "seed": setting.seed,
-        **asdict(setting.style),
-        "board_style": equipment.goban.style,
-        "floor_board": bool(equipment.goban.legs_mm),
-        **stones,
-    }
     root.set(VERSION, FORMAT_VERSION)
-    root.set(SETTING, json.dumps(fields, separators=(",", ":")))
+    root.set(SETTING, json.dumps(setting.fields(), separators=(",", ":")))
 
 
 def read_setting(root: Node, goban: Goban) -> Setting | None:
@@ -53,20 +38,11 @@ def read_setting(root: Node, goban: Goban) -> Setting | None:
         )
     try:
         fields = json.loads(root.paragraphs(SETTING))
-        black, white = (_kind(fields[color], color) for color in Color)
-        goban = goban.in_style(fields.get("board_style", goban.style))
-        equipment = Equipment(goban.on_legs() if fields["floor_board"] else goban, black, white)
-        require_fit(equipment)
-        return Setting(equipment, Style(fields["scatter"], fields["reach_bias"]), int(fields["seed"]))
-    except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"its stored equipment is damaged ({error})") from error
-
-
-def _kind(fields: dict[str, Any], color: Color) -> StoneKind:
-    form = shape_named(str(fields.pop("shape", DEFAULT_SHAPE)))
-    shape = form(*(fields.pop(name) for name in ("width_mm", "height_mm", "bevel_mm")))
-    name, finish = printable(str(fields.pop("name")).encode()), Finish(fields.pop("finish"))
-    return StoneKind(shape, Material(name, finish, **fields), color)
+    setting = Setting.from_fields(fields, goban)
+    require_fit(setting.equipment)
+    return setting
 
 
 def read_gesture(node: Node) -> Gesture | None:

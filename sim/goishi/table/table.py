@@ -2,21 +2,22 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 from warnings import warn
 
-from goishi.errors import IllegalMoveError, InputError
-from goishi.go.notation import parse_board, parse_point
-from goishi.go.rulesets import find_ruleset
-from goishi.go.terms import Terms
+from goishi.errors import IllegalMoveError
+from goishi.go.notation import parse_board
 from goishi.model.clip import Clip
 from goishi.model.color import Color
 from goishi.model.equipment import Equipment
+from goishi.model.marks import Chart
+from goishi.model.pose import Place
 from goishi.model.stones import Stone
-from goishi.records.reading import read_record
-from goishi.records.record import Record
-from goishi.table.book import Book, stored_setting
+from goishi.records.kinds import AnyRecord, agree_terms, new_record
+from goishi.records.reading import read_any_record
+from goishi.table.book import Book
 from goishi.table.layout import Layout, Prisoners
+from goishi.table.opening import open_book, stored_setting
 from goishi.table.setting import Setting
 from goishi.table.style import Gesture, Style
 
@@ -41,18 +42,17 @@ class Table:
         setting = Setting(
             equipment.with_grid(goban), Style.named(style) if isinstance(style, str) else style, seed
         )
-        self._book = Book(Record.new(Terms.usual(goban, find_ruleset(rules), komi, handicap)), setting)
+        self._book = open_book(new_record(agree_terms(goban, rules, komi, handicap)), setting)
         self.jump(self.turns)
 
     @classmethod
-    def from_record(cls, record: Record | str | Path) -> Self:
+    def from_record(cls, record: AnyRecord | str | Path) -> Self:
         """An empty board with the record's turns ahead of it. A game that Goishi saved looks as it did."""
-        if not isinstance(record, Record):
-            record = read_record(record)
+        if isinstance(record, str | Path):
+            record = read_any_record(record)
         for warning in record.warnings:
             warn(warning, stacklevel=2)
-        setting = stored_setting(record, warn) or Setting.usual(record.goban)
-        return cls.from_book(Book(record, setting, warn=warn))
+        return cls.from_book(open_book(record, stored_setting(record, warn), warn=warn))
 
     @classmethod
     def from_book(cls, book: Book) -> Self:
@@ -80,7 +80,7 @@ class Table:
 
     @property
     def stones(self) -> dict[str, Stone]:
-        """The stones on the board, by the names of their points."""
+        """The stones on the board, by their points or, in Voronoi Go, the numbers of their moves."""
         return {spot.name: stone for spot, stone in self.layout.board.items()}
 
     @property
@@ -92,10 +92,13 @@ class Table:
     def lid(self, captor: str) -> Prisoners:
         return self.layout.lids[Color.named(captor)]
 
-    def play(self, move: Any, gesture: str = "set") -> Clip:
-        """Play a point such as "Q16", or "pass". An illegal move raises, and changes nothing."""
-        self._book.play(move, Gesture.named(gesture))
-        return self._book.simulate(self.turn - 1)
+    def chart(self, connections: bool = False) -> Chart | None:
+        """In Voronoi Go, each group's territory."""
+        return self._book.chart(connections)
+
+    def play(self, move: str | Place, gesture: str | None = None) -> Clip:
+        """A point such as "Q16", in Voronoi Go a place in mm, or "pass". A refusal changes nothing."""
+        return self._book.play_out(move, Gesture.named(gesture) if gesture else self._book.gesture)
 
     def undo(self) -> Clip:
         return self._book.step_back()()
@@ -113,13 +116,10 @@ class Table:
 
     def count(self, dead: Iterable[str] = ()) -> str:
         """End the game, with the stones on these points dead, and return the result, such as "B+2.5"."""
-        points = {parse_point(name) for name in dead}
-        if not points <= self._book.game.stones.keys():
-            raise InputError("only a point that holds a stone can be dead")
-        result = self._book.count(points).result
+        result = self._book.count(list(dead)).result
         self._book.catch_up()
         return result
 
     def save(self, path: str | Path) -> None:
-        """As SGF, with the equipment, the seed, the gestures and the poses."""
+        """As SGF, or for Voronoi Go as JSON, with all that it takes to look the same again."""
         self._book.save(path)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from goishi.experiments.lineup import Lineup
+from goishi.model.marks import Chart
 from goishi.model.pose import ZERO, Vector
 from goishi.render.camera import Camera, named_view
 from goishi.render.rig import Rig
@@ -20,10 +21,12 @@ class Framing(NamedTuple):
     view: str = "seat"
     coordinates: bool = False
     mark_last: bool = False
+    connections: bool = False
 
 
 def game_still(table: Table, framing: Framing, output: Output) -> Moment:
-    return Moment(_scene(table, Playback(table.layout.stones), framing), _camera(table, framing, output), [])
+    scene = _scene(table, Playback(table.layout.stones), table.chart(framing.connections), framing)
+    return Moment(scene, _camera(table, framing, output), [])
 
 
 def game_film(
@@ -32,13 +35,15 @@ def game_film(
     """From the table's present turn to its last."""
     playback, rig = Playback(table.layout.stones), Rig(_camera(table, framing, output))
     until_next_s, last_look_s = 0.0, _LAST_LOOK_S
+    chart = coming = table.chart(framing.connections)  # it changes once the stone is on its spot
     while last_look_s > 0:
         while table.turn < table.turns and until_next_s <= 0:
             playback.add(table.redo())
+            chart, coming = coming, table.chart(framing.connections)
             rig.goal = _camera(table, framing, output)
             until_next_s += pace_s
             on_turn()
-        scene, camera = _scene(table, playback, framing), rig.camera
+        scene, camera = _scene(table, playback, chart if playback.busy else coming, framing), rig.camera
         yield Moment(scene, camera, playback.advance(output.frame_s))
         rig.advance(output.frame_s)
         until_next_s -= output.frame_s
@@ -67,9 +72,11 @@ def wobble_still(lineup: Lineup, output: Output, plot: bool) -> Moment:
     return Moment(Scene(lineup.poised), lineup.camera(lineup.poised, output.size), [], inset)
 
 
-def _scene(table: Table, playback: Playback, framing: Framing) -> Scene:
+def _scene(table: Table, playback: Playback, chart: Chart | None, framing: Framing) -> Scene:
     last = table.last_played if framing.mark_last else None
-    return Scene(playback.stones, marked=last.id if last else None, coordinates=framing.coordinates)
+    return Scene(
+        playback.stones, marked=last.id if last else None, chart=chart, coordinates=framing.coordinates
+    )
 
 
 def _camera(table: Table, framing: Framing, output: Output) -> Camera:

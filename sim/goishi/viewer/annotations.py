@@ -12,6 +12,7 @@ from goishi.model.goban import Point
 from goishi.model.marks import Mark, Symbol
 from goishi.records.nodes import Markup, read_markup, read_step
 from goishi.table.book import Book
+from goishi.table.go_book import GoBook
 from goishi.table.layout import Layout
 
 _TERRITORY = {Color.BLACK: Symbol.BLACK_TERRITORY, Color.WHITE: Symbol.WHITE_TERRITORY}
@@ -26,13 +27,16 @@ def describe_result(result: str) -> str:
 
 
 def describe_move(book: Book) -> str:
-    game, last = book.game, book.game.steps[-1] if book.game.steps else None
-    if not isinstance(last, Move):
-        return f"Move {game.moves}"
-    return f"Move {game.moves}: {last.color.title()} {point_name(last.point) if last.point else 'passes'}"
+    moves, change = book.game.moves, book.turn(book.cursor - 1).change if book.cursor else None
+    if not (change and change.played):
+        return f"Move {moves}"
+    if not change.placed:
+        return f"Move {moves}: {book.game.to_play.opponent.title()} passes"
+    ((spot, color),) = change.placed
+    return f"Move {moves}: {color.title()}{f' {spot.name}' * book.on_grid}"
 
 
-def board_marks(book: Book, layout: Layout, territory: Mapping[Point, Color] | None) -> tuple[Mark, ...]:
+def board_marks(book: GoBook, layout: Layout, territory: Mapping[Point, Color] | None) -> tuple[Mark, ...]:
     """The node's markup and a letter for each variation; or, while a game is counted, its territory."""
     goban, markup = (
         book.setting.equipment.goban,

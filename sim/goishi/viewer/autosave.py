@@ -10,6 +10,8 @@ from filelock import FileLock, Timeout
 
 from goishi.errors import InputError
 from goishi.table.book import Book
+from goishi.table.go_book import GoBook
+from goishi.table.voronoi_book import VoronoiBook
 
 _UNFINISHED, _LOCK = ".unfinished", ".lock"
 
@@ -21,8 +23,8 @@ def games_folder() -> Path:
 class Autosave:
     """A marker lies beside the file until the window closes in good order, and a lock while it runs."""
 
-    def __init__(self) -> None:
-        self.path = games_folder() / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{uuid.uuid4().hex[:6]}.sgf"
+    def __init__(self, suffix: str) -> None:
+        self.path = games_folder() / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{uuid.uuid4().hex[:6]}{suffix}"
         self.failure: str | None = None
         self._lock = FileLock(self.path.with_suffix(_LOCK), timeout=0)
         self._revision = -1
@@ -49,8 +51,9 @@ def crashed_game() -> Path | None:
     """The latest game whose window did not close in good order."""
     for marker in sorted(games_folder().glob(f"*{_UNFINISHED}"), reverse=True):
         with contextlib.suppress(Timeout, OSError), FileLock(marker.with_suffix(_LOCK), timeout=0):
-            if marker.with_suffix(".sgf").exists():
-                return marker.with_suffix(".sgf")
+            for game in map(marker.with_suffix, (GoBook.suffix, VoronoiBook.suffix)):
+                if game.exists():
+                    return game
     return None
 
 

@@ -9,14 +9,13 @@ from goishi.model.clip import Impact
 from goishi.players.player import Situation
 from goishi.records.record import Record
 from goishi.table.book import Book
-from goishi.table.style import Gesture
 from goishi.viewer.record_mode import RecordMode
 
 # A controller that sends more than this at once is loading a game, which is shown as a jump.
 _MOST_PLAYED_IN_TURN = 6
 
 
-class MirrorMode(RecordMode):
+class MirrorMode(RecordMode[Book]):
     def __init__(
         self,
         latest: Callable[[], Situation | None],
@@ -28,20 +27,21 @@ class MirrorMode(RecordMode):
         # The handicap arrives as a step like any other.
         super().__init__(open_book(Record.new(replace(situation.terms, handicap=0))), workers, pace_s=1.0)
         self._latest, self._open_book = latest, open_book
+        self._goban = situation.terms.goban
         self._steps: tuple[Step, ...] = ()
 
     def advance(self, duration_s: float) -> list[Impact]:
         if not (situation := self._latest()):
             self.finished = True
-        elif situation.terms.goban != self._book.game.goban:
+        elif situation.terms.goban != self._goban:
             self.successor = MirrorMode(self._latest, self._open_book, self._workers, situation)
         elif situation.steps != self._steps and not self._session.waiting:
             self._catch_up(situation.steps)
         return super().advance(duration_s)
 
     def _catch_up(self, steps: tuple[Step, ...]) -> None:
-        book, gesture, self._steps = self._book, self._book.gesture or Gesture.SET, steps
-        shown = book.game.steps
+        book, gesture, self._steps = self._book, self._book.gesture, steps
+        shown = book.situation().steps
         shared = next(
             (n for n, (a, b) in enumerate(zip(shown, steps, strict=False)) if a != b),
             min(len(shown), len(steps)),

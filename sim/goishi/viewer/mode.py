@@ -9,14 +9,12 @@ from typing import NamedTuple
 from goishi.errors import InputError
 from goishi.model.clip import Impact
 from goishi.model.equipment import Equipment
-from goishi.model.pose import ZERO, Vector
+from goishi.model.pose import ZERO, Place, Vector
 from goishi.render.camera import Camera, Ray, Size, named_view
 from goishi.render.panels import Plot, Row
 from goishi.render.scene import Scene
 
 _MESSAGE_S = 3.0
-
-Place = tuple[float, float]
 
 
 class Control(NamedTuple):

@@ -6,7 +6,6 @@ from typing import Any
 
 from goishi.errors import EngineError
 from goishi.model.color import Color
-from goishi.players.player import Choice, Player, Situation
 from goishi.players.seats import Seats, proposed_dead
 
 
@@ -15,18 +14,18 @@ class Opponents:
         self.seats = dict(seats)
         self._workers = workers
         self._thread = ThreadPoolExecutor(1)  # one, so that an engine gets its commands in order
-        self._question: tuple[Situation, Future[Any], list[Color], Callable[[Any], None]] | None = None
+        self._question: tuple[object, Future[Any], list[Color], Callable[[Any], None]] | None = None
 
     @property
     def thinking(self) -> bool:
         return self._question is not None
 
-    def ask_move(self, situation: Situation, answer: Callable[[Choice], None]) -> None:
-        player: Player = self.seats[situation.to_play]
+    def ask_move(self, situation: Any, answer: Callable[[Any], None]) -> None:
+        player = self.seats[situation.to_play]
         future = (self._workers if player.computes else self._thread).submit(player.choose, situation)
         self._question = situation, future, [situation.to_play], answer
 
-    def ask_dead(self, situation: Situation, answer: Callable[[set[Any]], None]) -> None:
+    def ask_dead(self, situation: object, answer: Callable[[set[Any]], None]) -> None:
         self._question = (
             situation,
             self._thread.submit(proposed_dead, dict(self.seats), situation),
@@ -34,7 +33,7 @@ class Opponents:
             answer,
         )
 
-    def collect(self, now: Callable[[], Situation], on_failure: Callable[[str], None]) -> None:
+    def collect(self, now: Callable[[], object], on_failure: Callable[[str], None]) -> None:
         """Pass on an answer, unless the game has moved on. A player that fails loses its seat."""
         if not (self._question and self._question[1].done()):
             return

@@ -1,23 +1,23 @@
 """A game in the window, to look through."""
 
-from collections.abc import Mapping
 from concurrent.futures import Executor
+from typing import Generic, TypeVar
 
 from goishi.model.clip import Impact
 from goishi.model.color import Color
-from goishi.model.goban import Point
 from goishi.model.pose import ZERO, Vector
-from goishi.records.nodes import LETTERS
 from goishi.render.panels import Row
 from goishi.render.scene import Scene
 from goishi.table.book import Book
-from goishi.viewer.annotations import board_marks, describe_move, describe_result
+from goishi.viewer.annotations import describe_move, describe_result
 from goishi.viewer.mode import Captions, Control, Mode
 from goishi.viewer.session import Session
 
+AnyBook = TypeVar("AnyBook", bound=Book)
 
-class RecordMode(Mode):
-    def __init__(self, book: Book, workers: Executor, pace_s: float, replaying: bool = False) -> None:
+
+class RecordMode(Mode, Generic[AnyBook]):
+    def __init__(self, book: AnyBook, workers: Executor, pace_s: float, replaying: bool = False) -> None:
         super().__init__(book.setting.equipment)
         self._book, self._workers, self._pace_s = book, workers, pace_s
         self._session = Session(book, workers, self.say)
@@ -27,7 +27,7 @@ class RecordMode(Mode):
 
     @property
     def title(self) -> str:
-        players = " vs ".join(filter(None, map(self._name, Color)))
+        players = " vs ".join(filter(None, map(self._book.player, Color)))
         return " - ".join(filter(None, [players, f"{describe_move(self._book)}. {self._prospect()}"]))
 
     @property
@@ -48,27 +48,17 @@ class RecordMode(Mode):
     def scene(self) -> Scene:
         layout, spot = self._session.destination, self._book.last_spot
         last = layout.board.get(spot) if spot and self._marking else None
-        marks = board_marks(self._book, layout, self._territory())
-        ringed = last and last.pose.position_mm[:2] not in {mark.place_mm for mark in marks}
-        return Scene(self._session.playback.stones, marked=last.id if last and ringed else None, marks=marks)
+        return Scene(self._session.playback.stones, marked=last.id if last else None)
 
     def captions(self) -> Captions:
         book = self._book
-        status = [
-            Row((self._name(c) or c.title())[:40], f"{book.game.captures[c]} captured", c) for c in Color
-        ]
+        status = [Row((book.player(c) or c.title())[:40], self._standing(c), c) for c in Color]
         status += [Row(describe_move(book)), Row(self._prospect())]
-        if len(branches := book.node.children) > 1:
-            status.append(Row(f"{len(branches)} variations follow"))
-        if (parent := book.node.parent) and len(parent.children) > 1:
-            status.append(
-                Row(f"Variation {parent.children.index(book.node) + 1} of {len(parent.children)}", "Up, Down")
-            )
+        status += self._notes()
         if self._session.provisional:
             status.append(Row(f"Settling the stones: {book.simulated} of {book.cursor}"))
         progress = (book.cursor / len(book), book.simulated / len(book)) if len(book) else None
-        comment = "\n".join(filter(None, [book.node.text("N"), book.node.paragraphs("C")]))
-        return Captions(tuple(status), comment, progress)
+        return Captions(tuple(status), progress=progress)
 
     def controls(self) -> list[Control]:
         running = (self._replaying or self._session.playback.busy) and not self.paused
@@ -80,8 +70,6 @@ class RecordMode(Mode):
             Control(("RIGHT",), "redo, or step on", lambda: self._step(True), "Next"),
             Control(("HOME",), "jump to the start", lambda: self.scrub(0)),
             Control(("END",), "jump to the end", lambda: self.scrub(1)),
-            Control(("DOWN",), "next variation", lambda: self._switch_variation(1)),
-            Control(("UP",), "previous variation", lambda: self._switch_variation(-1)),
             Control(("L",), "mark the last move", self._switch_marking),
         ]
 
@@ -93,16 +81,15 @@ class RecordMode(Mode):
         if (cursor := round(share * len(self._book))) != self._book.cursor:
             self._session.jump(cursor)
 
-    def _name(self, color: Color) -> str | None:
-        return self._book.root.text(f"P{LETTERS[color]}")
-
     def _prospect(self) -> str:
         result = self._book.result
         return describe_result(result) if result else f"{self._book.game.to_play.title()} to play"
 
-    def _territory(self) -> Mapping[Point, Color] | None:
-        """While the game is being counted."""
-        return None
+    def _standing(self, color: Color) -> str:
+        return f"{self._book.game.captures[color]} captured"
+
+    def _notes(self) -> list[Row]:
+        return []
 
     def _step_back(self) -> None:
         self._step(False)
@@ -110,11 +97,6 @@ class RecordMode(Mode):
     def _step(self, forwards: bool) -> None:
         self._replaying = self.paused = False
         self._session.step(forwards)
-
-    def _switch_variation(self, offset: int) -> None:
-        self._replaying = False
-        self._book.switch_variation(offset)
-        self._session.jump(self._book.cursor)
 
     def _run(self, running: bool) -> None:
         self.paused = not running

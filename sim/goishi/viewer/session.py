@@ -7,8 +7,8 @@ from typing import Any
 
 from goishi.errors import GoishiError
 from goishi.model.clip import Clip, Impact
+from goishi.table.book import Book, TakenBackError
 from goishi.table.layout import Layout
-from goishi.table.line import Line
 from goishi.table.playback import Playback
 from goishi.table.style import Gesture
 from goishi.table.turn import Turn
@@ -17,7 +17,7 @@ _Simulation = tuple[Turn, Future[tuple[Clip, Layout]]]
 
 
 class Session:
-    def __init__(self, line: Line, workers: Executor, on_refusal: Callable[[str], None]) -> None:
+    def __init__(self, line: Book, workers: Executor, on_refusal: Callable[[str], None]) -> None:
         self.line = line
         self.playback = Playback()
         self.destination = Layout()  # where the playback will end
@@ -27,6 +27,7 @@ class Session:
         self._commands: deque[Callable[[], None]] = deque()
         self._turn: _Simulation | None = None
         self._takeback: Future[Clip] | None = None
+        self._trial: Future[Any] | None = None  # a fall whose outcome the next command waits for
         self._ahead: _Simulation | None = None
         self.jump(line.cursor)
 
@@ -35,11 +36,31 @@ class Session:
         """Whether something that was asked for is not yet being shown."""
         return bool(self._commands or self._turn or self._takeback or self.provisional)
 
-    def play(self, move: Any, gesture: Gesture, on_played: Callable[[], None] = lambda: None) -> None:
+    @property
+    def moving(self) -> bool:
+        """Whether stones move, or are about to."""
+        return bool(self._trial or self._turn or self._takeback or self.playback.busy)
+
+    def play(self, move: Any, gesture: Gesture, on_outcome: Callable[[bool], None] = lambda _: None) -> None:
+        """`on_outcome` is told whether the move stood."""
+
+        def commit(chosen: Any) -> None:
+            try:
+                self.line.play(chosen, gesture)
+            except TakenBackError as error:
+                self._takeback = self._workers.submit(error.show)
+                self._on_refusal(str(error))
+                on_outcome(False)
+            else:
+                on_outcome(True)
+                self._turn = self._simulate(self.line.cursor - 1)
+
         def command() -> None:
-            self.line.play(move, gesture)
-            on_played()
-            self._turn = self._simulate(self.line.cursor - 1)
+            if job := self.line.trial(move, gesture):
+                self._trial = trial = self._workers.submit(job)
+                self._commands.appendleft(lambda: commit(trial.result()))
+            else:
+                commit(move)
 
         self._commands.append(command)
 
@@ -60,7 +81,7 @@ class Session:
 
     def jump(self, cursor: int) -> None:
         self._commands.clear()
-        self._turn = self._takeback = None
+        self._turn = self._takeback = self._trial = None
         self.line.seek(min(max(cursor, 0), len(self.line)))
         self._show_layout()
 
@@ -70,7 +91,7 @@ class Session:
             self._workers.submit(int)
             self._started = True
         self._collect()
-        while self._commands and not (self._turn or self._takeback or self.provisional):
+        while self._commands and not (self._trial or self._turn or self._takeback or self.provisional):
             try:
                 self._commands.popleft()()
             except GoishiError as error:
@@ -82,6 +103,8 @@ class Session:
         return self.playback.advance(duration_s)
 
     def _collect(self) -> None:
+        if self._trial and self._trial.done():
+            self._trial = None
         if self._ahead and self._ahead[1].done():
             self._learn(self._ahead)
             self._ahead = None

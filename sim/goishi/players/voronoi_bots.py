@@ -1,0 +1,81 @@
+"""Simple opponents for Voronoi Go. They choose where to drop a stone, and the physics has the last word."""
+
+import math
+import random
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from goishi.errors import IllegalMoveError
+from goishi.model.color import Color
+from goishi.model.pose import Place
+from goishi.players.player import Player
+from goishi.voronoi.game import VoronoiGame
+from goishi.voronoi.terms import VoronoiTerms
+
+_LEAST_GAIN = 0.02  # in points. A move that gains less only fills the player's own eyes
+_ANYWHERE, _NEAR_LAST = 60, 20  # how many spots of each kind are tried
+_FINALISTS, _REPLIES = 8, 14
+
+
+class VoronoiSituation(NamedTuple):
+    terms: VoronoiTerms
+    spots: tuple[Place | None, ...]
+    to_play: Color
+
+
+@dataclass
+class RandomVoronoiBot(Player[VoronoiSituation, Place | None]):
+    """Any spot that gains some area."""
+
+    seed: int = 0
+    name: str = "Goishi random"
+    on_grid = False
+
+    def choose(self, situation: VoronoiSituation) -> Place | None:
+        game = VoronoiGame.after(situation.terms, situation.spots)
+        draw = random.Random(f"{self.seed} {game.moves}")
+        gains = _gains(game, _spots(game, draw, _ANYWHERE, _NEAR_LAST))
+        worthwhile = {spot: gain for spot, gain in gains.items() if gain >= _LEAST_GAIN}
+        return self._pick(game, worthwhile, draw) if worthwhile else None
+
+    def _pick(self, game: VoronoiGame, gains: dict[Place, float], draw: random.Random) -> Place:
+        return draw.choice(list(gains))
+
+
+@dataclass
+class GreedyVoronoiBot(RandomVoronoiBot):
+    """The spot that gains the most area, less what a reply close by could take back."""
+
+    name: str = "Goishi shapes"
+
+    def _pick(self, game: VoronoiGame, gains: dict[Place, float], draw: random.Random) -> Place:
+        def after_reply(spot: Place) -> float:
+            game.play(spot)
+            replies = _gains(game, _spots(game, draw, 0, _REPLIES))
+            game.undo()
+            return gains[spot] - max(replies.values(), default=0.0) / 2
+
+        return max(sorted(gains, key=gains.__getitem__)[-_FINALISTS:], key=after_reply)
+
+
+def _spots(game: VoronoiGame, draw: random.Random, anywhere: int, near_last: int) -> list[Place]:
+    side = game.terms.side
+    places = [(draw.uniform(0, side), draw.uniform(0, side)) for _ in range(anywhere)]
+    if last := next(filter(None, reversed(game.spots)), None):
+        angles = (draw.uniform(0, 2 * math.pi) for _ in range(near_last))
+        places += [(last[0] + 2.2 * math.cos(angle), last[1] + 2.2 * math.sin(angle)) for angle in angles]
+    return list(dict.fromkeys(filter(None, map(game.snap, places))))
+
+
+def _gains(game: VoronoiGame, spots: list[Place]) -> dict[Place, float]:
+    """How many points each legal one adds to the player's own."""
+    color, gains = game.to_play, {}
+    before = game.score().points[color]
+    for spot in spots:
+        try:
+            game.play(spot)
+        except IllegalMoveError:
+            continue
+        gains[spot] = game.score().points[color] - before
+        game.undo()
+    return gains

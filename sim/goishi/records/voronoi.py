@@ -1,0 +1,89 @@
+"""Games of Voronoi Go, as JSON. docs/voronoi.md describes the format."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import msgspec
+from msgspec import Meta, Struct
+
+from goishi.errors import InputError
+from goishi.files import written_whole
+from goishi.model.goban import Goban
+from goishi.model.pose import Place
+from goishi.records.tree import printable
+from goishi.voronoi.terms import VoronoiTerms
+
+FORMAT, FORMAT_VERSION = "goishi-voronoi", 1
+MAX_MOVES = 10_000
+SIGNATURE = re.compile(rf'\s*\{{.*"format"\s*:\s*"{FORMAT}"', re.DOTALL)
+
+
+class Played(Struct, frozen=True):
+    aim: Place
+    spot: Place
+    gesture: str = "drop"
+
+
+class VoronoiRecord(Struct, frozen=True, kw_only=True):
+    format: str = FORMAT
+    version: int = FORMAT_VERSION
+    stones_across: int
+    komi: float
+    black_player: str | None = None
+    white_player: str | None = None
+    result: str | None = None
+    table: dict[str, Any] | None = None  # the equipment and the seed
+    steps: Annotated[tuple[Played | Literal["pass"], ...], Meta(max_length=MAX_MOVES)] = msgspec.field(
+        default=(), name="moves"
+    )
+
+    @property
+    def terms(self) -> VoronoiTerms:
+        return VoronoiTerms(self.stones_across, self.komi)
+
+    @property
+    def goban(self) -> Goban:
+        return self.terms.goban
+
+    @property
+    def moves(self) -> int:
+        return len(self.steps)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return ()
+
+    def until(self, move: int | None) -> Self:
+        if move is None or move == self.moves:
+            return self
+        if not 0 <= move < self.moves:
+            raise InputError(f"there is no move {move}: the record has {self.moves}")
+        return msgspec.structs.replace(self, steps=self.steps[:move], result=None)
+
+    def write(self, path: Path) -> None:
+        if path.suffix.lower() != ".json":
+            raise InputError(f"a game of Voronoi Go is saved as JSON, so {path} must end in .json")
+        with written_whole(path) as stream:
+            stream.write(msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n")
+
+
+class _Versioned(Struct):
+    version: int
+
+
+def parse_voronoi(text: str) -> VoronoiRecord:
+    try:
+        if (version := msgspec.json.decode(text, type=_Versioned).version) != FORMAT_VERSION:
+            raise InputError(f"it is in version {version} of the format, which this Goishi cannot read")
+        record = msgspec.json.decode(text, type=VoronoiRecord)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"it is a damaged game of Voronoi Go: {error}") from error
+    side = record.terms.side
+    for number, step in enumerate(record.steps, 1):
+        if isinstance(step, Played) and not all(0 <= along <= side for along in step.aim):
+            raise InputError(f"move {number} is aimed off the board")
+    texts = {name: getattr(record, name) for name in ("black_player", "white_player", "result")}
+    return msgspec.structs.replace(
+        record, **{name: printable(text.encode()) for name, text in texts.items() if text}
+    )

@@ -1,0 +1,221 @@
+"""A game of Go at the table: a line of play that is also a path through its record's tree."""
+
+import math
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from goishi.errors import IllegalMoveError, InputError
+from goishi.go.game import Game
+from goishi.go.notation import parse_point, point_name
+from goishi.go.scoring import Score, score
+from goishi.go.steps import Step
+from goishi.model.color import Color
+from goishi.model.goban import Point
+from goishi.model.pose import Place
+from goishi.players.player import Situation
+from goishi.records.nodes import LETTERS, TERRITORY, read_step, write_points, write_step
+from goishi.records.record import MAX_STEPS, Record
+from goishi.records.tree import Node
+from goishi.records.writing import write_games
+from goishi.table import stored
+from goishi.table.book import Book
+from goishi.table.go_rules import GoRules
+from goishi.table.layout import Layout
+from goishi.table.rules import Spot
+from goishi.table.setting import Setting
+from goishi.table.style import Gesture
+from goishi.table.turn import Turn
+
+
+class GoBook(Book):
+    """A move that replaces another leaves it as a variation."""
+
+    suffix, usual_gesture, on_grid = ".sgf", Gesture.SET, True
+
+    def __init__(
+        self,
+        record: Record,
+        setting: Setting,
+        gesture: Gesture | None = None,
+        warn: Callable[[str], object] = lambda _: None,
+    ) -> None:
+        """The record's stored poses are used if its setting is this one, and no gesture replaces its own."""
+        self._rules = GoRules(record.terms, setting.equipment.goban)
+        super().__init__(setting, self._rules, gesture)
+        self.root = record.root
+        self._warn = warn
+        self._nodes: list[Node] = []  # one for each turn
+        try:
+            same_table = stored.read_setting(self.root, record.goban) == setting
+        except InputError:
+            same_table = False
+        if gesture or not same_table:
+            for node in self.root.walk():
+                node.set(stored.POSES)
+                if gesture:
+                    node.set(stored.GESTURE)
+        stored.write_setting(self.root, setting)
+        self._follow(record)
+        self.seek(0)
+
+    @property
+    def game(self) -> Game:
+        return self._rules.game
+
+    @property
+    def node(self) -> Node:
+        """At the cursor."""
+        return self._nodes[self.cursor - 1] if self.cursor else self.root
+
+    @property
+    def result(self) -> str | None:
+        """The record's, if the cursor is at the end of its main line."""
+        at_end = not self.node.children and self.root.text("RE") and self.node is self.root.line()[-1]
+        return self.root.text("RE") if at_end else None
+
+    def play(self, move: Any, gesture: Gesture) -> None:
+        """A move that the tree has already is followed. A new one makes its line the main one."""
+        if self.cursor >= MAX_STEPS:
+            raise IllegalMoveError(f"a game holds at most {MAX_STEPS:,} turns")
+        if not self.cursor and self._nodes[:1] == [self.root]:
+            raise IllegalMoveError("the game starts after its set-up stones: step on first")
+        self.rules.play(move)
+        step, parent, goban, cursor = self.game.steps[-1], self.node, self.game.goban, self.cursor
+        self.rules.undo()
+        written = write_step(Node(), step, goban).properties.items()
+        node = next(
+            (child for child in parent.children if written and written <= child.properties.items()), None
+        )
+        if not node:
+            self._make_main(node := write_step(Node(parent), step, goban))
+        elif gesture is not self._gesture_of(node):
+            for later in node.walk():
+                later.set(stored.POSES)
+        node.set(stored.GESTURE, gesture)
+        self.revision += 1
+        self._extend(node, step)
+        if node.children:
+            self._follow(Record.of(node))
+        self.seek(cursor + 1)
+
+    def switch_variation(self, offset: int) -> None:
+        """Take another branch at the nearest fork behind the cursor, and stand on its first node."""
+        forks = (
+            n
+            for n in reversed(range(self.cursor))
+            if (parent := self._nodes[n].parent) and parent.children[1:]
+        )
+        if (number := next(forks, None)) is None or not (parent := self._nodes[number].parent):
+            raise IllegalMoveError("there is no other variation before this move")
+        self._follow(
+            Record.of(
+                parent.children[(parent.children.index(self._nodes[number]) + offset) % len(parent.children)]
+            )
+        )
+        self.seek(number + 1)
+
+    def learn(self, turn: Turn, after: Layout) -> None:
+        known = self.simulated
+        super().learn(turn, after)
+        if self.simulated > known:
+            self._nodes[known].set(stored.GESTURE, turn.gesture if turn.change.placed else None)
+            stored.write_poses(self._nodes[known], self._history.layout(known), after)
+            self.revision += 1
+
+    def player(self, color: Color) -> str | None:
+        return self.root.text(f"P{LETTERS[color]}")
+
+    def situation(self) -> Situation:
+        return Situation.of(self.game)
+
+    def move_for(self, choice: Point | None) -> str:
+        return point_name(choice) if choice else "pass"
+
+    def snap(self, place_mm: Place) -> Spot | None:
+        for point, spot in sorted(
+            self._rules.spots.items(), key=lambda item: math.dist(item[1][1:], place_mm)
+        ):
+            with suppress(IllegalMoveError):
+                self.game.play(point)
+                self.game.undo()
+                return spot
+        return None
+
+    def tally(self, dead: Collection[str] = ()) -> Score:
+        if not (points := {parse_point(name) for name in dead}) <= self.game.stones.keys():
+            raise InputError("only a point that holds a stone can be dead")
+        return score(self.game, points)
+
+    def count(self, dead: Collection[str] = ()) -> Score:
+        """The territory is recorded too."""
+        territory = self.tally(dead).territory
+        self._make_main(self.node)
+        for color, name in TERRITORY.items():
+            owned = sorted(point for point, owner in territory.items() if owner is color)
+            write_points(self.node, name, owned, self.game.goban)
+        return super().count(dead)
+
+    def forget_ahead(self) -> None:
+        if self.node.children:
+            self.node.children.clear()
+            self._make_main(self.node)
+        del self._nodes[self.cursor :]
+        super().forget_ahead()
+
+    def end(self, result: str) -> None:
+        """At the cursor. Any moves that were taken back stay as a variation."""
+        if self.node.children:
+            node = Node(self.node)
+            self._extend(node, read_step(node, self.game.goban))
+        self._make_main(self.node)
+        self.root.set("RE", result)
+        self.revision += 1
+
+    def save(self, path: str | Path) -> None:
+        write_games(path, [self.root])
+
+    def _make_main(self, node: Node) -> None:
+        if node is not self.root.line()[-1] or not node.properties.keys() & TERRITORY.values():
+            self.root.set("RE")
+        while parent := node.parent:
+            if parent.children[0] is not node:
+                parent.children.remove(node)
+                parent.children.insert(0, node)
+            node = parent
+
+    def _gesture_of(self, node: Node) -> Gesture:
+        return stored.read_gesture(node) or self.gesture
+
+    def _follow(self, record: Record) -> None:
+        """Make the line the record's, keeping what the two share."""
+        shared = next(
+            (n for n, (a, b) in enumerate(zip(self._nodes, record.nodes, strict=False)) if a is not b),
+            len(self._nodes),
+        )
+        self.seek(shared)
+        for node, step in zip(record.nodes[shared:], record.steps[shared:], strict=True):
+            self._extend(node, step)
+
+    def _extend(self, node: Node, step: Step) -> None:
+        """Add a turn at the cursor, with its stored poses if all before it are known."""
+        number = self.cursor
+        self._nodes[number:] = [node]
+        super().play(step, self._gesture_of(node))
+        if self.simulated < number:
+            return
+        try:
+            after = stored.read_poses(
+                node, self._history.layout(number), self.turn(number).change, self.setting.equipment
+            )
+        except InputError as error:
+            self._warn(
+                f"the poses stored for move {self.game.moves} are impossible ({error}), "
+                "so the game is simulated again from there"
+            )
+            for later in node.walk():
+                later.set(stored.POSES)
+            return
+        if after:
+            self._history.append(after)

@@ -1,0 +1,145 @@
+"""A game of Voronoi Go at the table. Where a stone comes to rest chooses the move."""
+
+import math
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from goishi.errors import IllegalMoveError, InputError
+from goishi.go.scoring import Score
+from goishi.model.color import Color
+from goishi.model.marks import Chart
+from goishi.model.pose import Place
+from goishi.players.voronoi_bots import VoronoiSituation
+from goishi.records.voronoi import MAX_MOVES, Played, VoronoiRecord
+from goishi.table.book import Book, TakenBackError
+from goishi.table.rules import Spot
+from goishi.table.setting import Setting
+from goishi.table.style import Gesture
+from goishi.table.tossing import Throw, land, perform_toss, take_back
+from goishi.table.voronoi_rules import VoronoiRules, voronoi_equipment
+from goishi.voronoi.game import VoronoiGame
+from goishi.voronoi.terms import Toss
+
+
+class VoronoiBook(Book):
+    """A new move replaces any that were undone."""
+
+    suffix, usual_gesture, on_grid = ".json", Gesture.DROP, False
+
+    def __init__(self, record: VoronoiRecord, setting: Setting, gesture: Gesture | None = None) -> None:
+        setting = replace(setting, equipment=voronoi_equipment(setting.equipment))
+        self._rules = VoronoiRules(record.terms, setting.equipment)
+        super().__init__(setting, self._rules, gesture)
+        self._perform, self._record = perform_toss, record
+        for number, step in enumerate(record.steps, 1):
+            try:
+                if isinstance(step, Played):
+                    super().play(Toss(step.aim, step.spot), gesture or Gesture.named(step.gesture))
+                else:
+                    super().play(None, self.gesture)
+            except (IllegalMoveError, InputError) as error:
+                raise InputError(f"move {number} of the record is impossible: {error}") from error
+        self._ending = record.result
+        self.seek(0)
+
+    @property
+    def game(self) -> VoronoiGame:
+        return self._rules.game
+
+    @property
+    def result(self) -> str | None:
+        if self.game.passes == 2:
+            return self.game.score().result
+        return self._ending if self.cursor == len(self) else None
+
+    def player(self, color: Color) -> str | None:
+        return self._record.black_player if color is Color.BLACK else self._record.white_player
+
+    def situation(self) -> VoronoiSituation:
+        return VoronoiSituation(self.game.terms, tuple(self.game.spots), self.game.to_play)
+
+    def move_for(self, choice: Place | None) -> Place | str:
+        return self._rules.to_mm(choice) if choice else "pass"
+
+    def snap(self, place_mm: Place) -> Spot | None:
+        spot = self.game.snap(self._rules.from_mm(place_mm))
+        return Spot(str(self.game.moves + 1), *self._rules.to_mm(spot)) if spot else None
+
+    def chart(self, connections: bool = False) -> Chart:
+        return self._rules.chart(connections)
+
+    def tally(self, dead: Collection[str] = ()) -> Score:
+        if dead:
+            raise InputError("in Voronoi Go no stone is counted as dead: capture it")
+        return self.game.score()
+
+    def trial(self, move: Any, gesture: Gesture) -> Callable[[], "_Landing"] | None:
+        """A move is `pass`, or the place in millimetres over which the stone is let go."""
+        if isinstance(move, str) and move.strip().lower() == "pass":
+            return None
+        try:
+            x_mm, y_mm = (along + 0.0 for along in move)
+        except (TypeError, ValueError):
+            raise InputError("a move of Voronoi Go is a place (x, y) in millimetres, or a pass") from None
+        self.game.require_unfinished()
+        if not (math.isfinite(x_mm + y_mm) and self.setting.equipment.goban.covers(x_mm, y_mm)):
+            raise IllegalMoveError("that is off the board")
+        if not self.game.snap(aim := self._rules.from_mm((x_mm, y_mm))):
+            raise IllegalMoveError("no stone fits anywhere: pass")
+        # The aim goes through the stored form, so that a saved game drops the stone just as this does.
+        throw = Throw(self.setting, self.layout(), self.game.to_play, self._rules.to_mm(aim), gesture)
+        return partial(_Landing, aim, throw)
+
+    def play(self, move: Any, gesture: Gesture) -> None:
+        """Takes a pass, or the result of a `trial`."""
+        if self.cursor >= MAX_MOVES:
+            raise IllegalMoveError(f"a game holds at most {MAX_MOVES:,} moves")
+        if not isinstance(move, _Landing):
+            super().play(None, gesture)
+        else:
+            spot = self.game.snap(self._rules.from_mm(move.rest_mm))
+            assert spot is not None
+            try:
+                super().play(Toss(move.aim, spot), gesture)
+            except IllegalMoveError as error:
+                raise TakenBackError(
+                    f"{error}, so the stone is taken back", partial(take_back, move.throw)
+                ) from None
+        self._ending = None
+        self.revision += 1
+
+    def forget_ahead(self) -> None:
+        if self.cursor < len(self):
+            self._ending = None
+        super().forget_ahead()
+
+    def end(self, result: str) -> None:
+        self.forget_ahead()
+        self._ending = result
+        self.revision += 1
+
+    def save(self, path: str | Path) -> None:
+        cursor = self.cursor
+        self.seek(len(self))
+        result = self.result
+        self.seek(cursor)
+        steps = tuple(
+            Played(toss.aim, toss.spot, turn.gesture.value) if toss else "pass"
+            for toss, turn in self._entries
+        )
+        record = msgspec.structs.replace(
+            self._record, result=result, table=self.setting.fields(), steps=steps
+        )
+        record.write(Path(path))
+
+
+class _Landing:
+    """Making one simulates the drop."""
+
+    def __init__(self, aim: Place, throw: Throw) -> None:
+        self.aim, self.throw, self.rest_mm = aim, throw, land(throw)
