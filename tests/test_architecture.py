@@ -42,6 +42,7 @@ def imports(path):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             yield node.module
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
 @pytest.mark.parametrize("layer", LAYERS[4:])
@@ -61,6 +62,20 @@ def test_meshes_need_no_physics_or_opengl():
     used = {name.split(".")[0] for path in (ROOT / "meshes").rglob("*.py") for name in imports(path)}
     assert "numpy" in used
     assert not used & {"goishi", "pybullet", "moderngl", "pyglet"}
+
+
+def test_every_package_has_its_layer():
+    assert {path.stem for path in (ROOT / "sim/goishi").glob("[a-z]*") if path.suffix != ".typed"} == set(
+        LAYERS
+    )
+
+
+def test_only_one_file_imports_the_agpl_rules():
+    sources = (
+        path for folder in ("sim", "meshes", "shaders", "scripts") for path in (ROOT / folder).rglob("*.py")
+    )
+    users = [path.relative_to(ROOT).as_posix() for path in sources if "voronoi_go" in set(imports(path))]
+    assert users == ["sim/goishi/voronoi/game.py"]
 
 
 def test_only_the_engine_speaks_to_pybullet():

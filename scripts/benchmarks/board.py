@@ -11,8 +11,9 @@ from goishi import Color, Equipment, Style, Table
 from goishi.go.steps import Setup
 from goishi.model.goban import Point
 from goishi.model.pose import STILL
-from goishi.physics.colliders import Footing, Form
+from goishi.physics.colliders import Form
 from goishi.physics.engine import Engine, Step
+from goishi.physics.footings import footings
 from goishi.physics.scenery import BOARD
 from goishi.table.layout import Layout
 from goishi.table.rules import Change, Spot
@@ -43,7 +44,7 @@ def _all_in_engine_cost(layout: Layout) -> float:
     """Real seconds for each simulated one, with every stone in pybullet at 2 kHz."""
     engine = Engine.borrow()
     for _, kind, pose in layout.board.values():
-        engine.add_stone(kind, pose, STILL, Form(Footing.LOWER_CAP, BOARD, hull=True))
+        engine.add_stone(kind, pose, STILL, Form(footings(kind.shape)[0], BOARD, hull=True))
     engine.prepare(Step(0.1, 200, 0.004))
     seconds, _ = timed(engine.advance)
     engine.give_back()

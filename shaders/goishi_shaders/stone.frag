@@ -2,7 +2,6 @@ uniform sampler2D patterns;
 uniform float pattern_tile;
 uniform sampler2D board_light;
 uniform int neighbour_count;
-const int conic_steps = 10;
 
 in vec3 on_quad;
 flat in int index;
@@ -28,10 +27,10 @@ vec4 surface_near(vec3 p, vec4 shape, vec4 rim) {
     vec2 from = on_cap ? from_cap : from_rim;
     float size = length(from) + 1e-6;
     vec2 normal = from / size;
-    if (rim.x > 0.0 && !on_cap) {
+    if (SMOOTH_RIMS && rim.x > 0.0 && !on_cap) {
         // Bisect for the normal that passes through the point.
         float cosine = 0.5 * rim.z, stride = cosine;
-        for (int i = 0; i < conic_steps; i++) {
+        for (int i = 0; i < 10; i++) {
             normal = vec2(sqrt(1.0 - cosine * cosine), cosine);
             from = from_rim - on_conic(normal, rim.xy);
             stride *= 0.5;

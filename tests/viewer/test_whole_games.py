@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from goishi import Table, read_record
+from goishi import Goban, Table, read_record
 from goishi.viewer.autosave import crashed_game, games_folder
 from tests.players.test_players import scripted
 from tests.support.desktop import wait_until
@@ -136,3 +136,39 @@ def test_gtp_shows_the_controllers_game(tmp_path):
         game.shows("B2", "black")
         replies, complaints = game.process.communicate("quit\n", timeout=30)
         assert (replies, complaints, game.process.returncode) == ("= \n\n" * 6, "", 0)
+
+
+def test_voronoi_go_is_played_against_a_bot_with_its_marks_and_is_saved(tmp_path):
+    board = Goban(5, 5).unlined(21.96)
+    with window(
+        tmp_path,
+        "play",
+        "--rules",
+        "voronoi",
+        "--board",
+        "5",
+        "--white",
+        "shapes",
+        "--speed",
+        "4",
+        goban=board,
+    ) as game:
+        bare = game.still_picture()
+        game.click("A1")
+        game.says("Move 2: White. Black to play")
+        game.shows("A1", "black")
+        game.changes(bare, 0.15)  # the territory
+        game.do("mousemove", 0, 0)
+        unmarked = game.still_picture()
+        game.do("key", "k")
+        game.changes(unmarked, 0.0002)
+        game.do("key", "u")
+        game.says("Move 0. Black to play")
+        game.click("C3")
+        game.says("Move 2: White. Black to play")
+        game.do("key", "r", "key", "r")
+        game.says("White wins by resignation")
+    (saved,) = games_folder().glob("*.json")
+    with window(tmp_path, "replay", str(saved), "--move", "2", goban=board) as game:
+        game.says("White wins by resignation")
+        game.shows("C3", "black")

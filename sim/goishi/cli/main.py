@@ -77,7 +77,7 @@ def main(arguments: list[str] | None = None) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:
         goishi(arguments, "goishi", standalone_mode=False)
-    except (GoishiError, ShapeError, click.ClickException) as error:
+    except (GoishiError, ShapeError, OSError, click.ClickException) as error:
         complain(error.format_message() if isinstance(error, click.ClickException) else str(error))
         sys.exit(2)
     except click.Abort:

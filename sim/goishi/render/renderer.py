@@ -15,7 +15,7 @@ from goishi.render import instances, regions
 from goishi.render.camera import Camera, Size
 from goishi.render.decals import Decals
 from goishi.render.furniture import FurniturePainter
-from goishi.render.instances import CENTRE, NEIGHBOURS, Rows
+from goishi.render.instances import CENTRE, NEIGHBOURS, RIM, Rows
 from goishi.render.resources import Resources, blend_over, set_uniforms
 from goishi.render.scene import Scene
 from goishi.render.shadows import Shadows, draw_stones
@@ -60,15 +60,7 @@ class Renderer:
         self._decals = Decals(resources, equipment)
         self._patterns = resources.texture((patterns.stone_patterns() * 255).astype(np.uint8), repeats=True)
         self._order = resources.keep(context.buffer(reserve=4, dynamic=True))
-        program = resources.program(
-            "stone.vert",
-            "stone.frag",
-            stones=Unit.STONES,
-            patterns=Unit.PATTERNS,
-            pattern_tile=patterns.STONE_TILE_MM,
-            board_light=Unit.BOARD_LIGHT,
-        )
-        self._stone_quads = resources.quad(program, self._order)
+        self._stone_quads: dict[bool, moderngl.VertexArray] = {}
         self._table = context.texture((instances.TEXELS, 1), 4, dtype="f4")
         self._targets: dict[tuple[Size, int], _Target] = {}
         self._last: tuple[Scene, Shot, list[int | None], Rows] | None = None
@@ -108,6 +100,21 @@ class Renderer:
         reach = radii * (instances.NEIGHBOUR_RADII + 1, instances.NEIGHBOUR_RADII + 1, 2.0)
         neighbours = np.stack([places - reach, places + reach], axis=1)
         return np.concatenate([_bounds_mm(changed), neighbours, self._shadows.footprints_mm(changed)])
+
+    def _quads_for(self, rows: Rows) -> moderngl.VertexArray:
+        """A software driver runs both sides of a branch, so only a scene with smooth rims gets their code."""
+        if (smooth := bool(rows[:, RIM, 0].any())) not in self._stone_quads:
+            program = self._resources.program(
+                "stone.vert",
+                "stone.frag",
+                f"const bool SMOOTH_RIMS = {str(smooth).lower()};",
+                stones=Unit.STONES,
+                patterns=Unit.PATTERNS,
+                pattern_tile=patterns.STONE_TILE_MM,
+                board_light=Unit.BOARD_LIGHT,
+            )
+            self._stone_quads[smooth] = self._resources.quad(program, self._order)
+        return self._stone_quads[smooth]
 
     def _target(self, shot: Shot) -> _Target:
         key = shot.size, shot.samples
@@ -156,7 +163,8 @@ class Renderer:
         # From the back, so that each stone's soft edge blends over what lies behind it.
         order = np.argsort(-distances, kind="stable")
         order = order[distances[order] > 1.3 * rows[order, CENTRE, 3]]
-        set_uniforms(self._stone_quads.program, neighbour_count=instances.NEIGHBOUR_COUNT * shot.neighbours)
+        quads = self._quads_for(rows)
+        set_uniforms(quads.program, neighbour_count=instances.NEIGHBOUR_COUNT * shot.neighbours)
         blend_over(context)
         for region in stale:
             canvas.use()
@@ -165,7 +173,7 @@ class Renderer:
             context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
             self._furniture.draw(regions.touching(furniture_boxes, region), scene.lifted_bowls)
             context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
-            draw_stones(self._stone_quads, self._order, order[regions.touching(stone_boxes[order], region)])
+            draw_stones(quads, self._order, order[regions.touching(stone_boxes[order], region)])
             self._decals.draw()
             if target.resolved:
                 context.copy_framebuffer(target.resolved, canvas)  # within the scissor

@@ -25,8 +25,10 @@ class Resources:
         while self._owned:
             self._owned.pop().release()
 
-    def program(self, vertex: str, fragment: str, **uniforms: object) -> moderngl.Program:
-        vertex, fragment = (goishi_shaders.source(*_SHARED, name) for name in (vertex, fragment))
+    def program(self, vertex: str, fragment: str, preamble: str = "", **uniforms: object) -> moderngl.Program:
+        vertex, fragment = (
+            goishi_shaders.source(*_SHARED, name, preamble=preamble) for name in (vertex, fragment)
+        )
         program = self.keep(self.context.program(vertex, fragment))
         set_uniforms(program, **uniforms)
         return program

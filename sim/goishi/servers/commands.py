@@ -15,7 +15,7 @@ from goishi.model.color import Color
 from goishi.model.equipment import Equipment, matching_board
 from goishi.model.material_file import find_material
 from goishi.model.pose import Vector
-from goishi.model.stones import DEFAULT_BEVEL_MM, DEFAULT_SHAPE, StoneKind, StoneSpec
+from goishi.model.stones import DEFAULT_BEVEL_MM, DEFAULT_SHAPE, StoneSpec
 from goishi.records.kinds import agree_terms, new_record
 from goishi.records.reading import read_any_record
 from goishi.table.book import Book
@@ -79,11 +79,9 @@ class _WithStones(Command, kw_only=True):
     shape: str = DEFAULT_SHAPE
     material: str | None = None
 
-    def kind(self, color: Color) -> StoneKind:
+    def stone(self, color: Color) -> StoneSpec:
         material = find_material(self.material) if self.material else None
-        return StoneSpec(
-            self.size, self.width_mm, self.height_mm, self.bevel_mm, color, material, self.shape
-        ).kind()
+        return StoneSpec(self.size, self.width_mm, self.height_mm, self.bevel_mm, color, material, self.shape)
 
 
 class New(_WithStones, kw_only=True):
@@ -96,7 +94,7 @@ class New(_WithStones, kw_only=True):
 
     def run(self, games: Games) -> Answer:
         terms = agree_terms(parse_board(str(self.board)), self.rules, self.komi, self.handicap)
-        black, white = map(self.kind, Color)
+        black, white = (self.stone(color).kind() for color in Color)
         equipment = Equipment(matching_board(terms.goban, black), black, white)
         return games.add(open_book(new_record(terms), Setting(equipment, Style.named(self.style), self.seed)))
 
@@ -133,9 +131,11 @@ class Drop(_WithStones, kw_only=True):
 
     def run(self, games: Games) -> Answer:
         recipe = Recipe(**{given.name: getattr(self, given.name) for given in fields(Recipe)})
-        trial = run_drop(recipe.drop(self.kind(Color.named(self.color))))
+        color = Color.named(self.color)
+        trial = run_drop(recipe.drop(self.stone(color).kind()))
         clip = Clip(float(trial.trace.time_s[-1]), (trial.track(),), trial.impacts)
-        return {**trial.results(), **trial.drop.describe(), **(_trajectory(clip) if self.trajectory else {})}
+        inputs = {"size": self.stone(color).size_number, **trial.drop.describe(), "lossless": self.lossless}
+        return {**trial.results(), **inputs, **(_trajectory(clip) if self.trajectory else {})}
 
 
 class _OnGame(Command, kw_only=True):

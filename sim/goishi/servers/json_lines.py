@@ -47,7 +47,7 @@ def _answer(line: bytes | None, games: Games) -> str:
         return json.dumps({"id": request_id, "ok": True, **result}, allow_nan=False)
     except IllegalMoveError as error:
         kind, reason = "illegal", str(error)
-    except (GoishiError, ValueError, OverflowError, RecursionError, msgspec.DecodeError) as error:
+    except (GoishiError, OSError, ValueError, OverflowError, RecursionError, msgspec.DecodeError) as error:
         kind, reason = "invalid", str(error)
     except Exception as error:  # a fault in one request must not end the other games
         traceback.print_exc()

@@ -1,0 +1,23 @@
+"""The catalogue as OBJ files, from the start of the process to its end."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from tempfile import TemporaryDirectory
+
+from scripts.benchmarks.figures import Figure, timed
+
+
+def measure() -> Iterator[Figure]:
+    def median_s(*arguments: str) -> float:
+        with TemporaryDirectory() as folder:
+            command = [sys.executable, *arguments]
+            runs = (
+                timed(lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True))
+                for _ in range(5)
+            )
+            return sorted(seconds for seconds, _ in runs)[2]
+
+    seconds = median_s("-m", "goishi", "mesh", "--size", "all", "-o", "stones")
+    yield Figure("the 28 catalogue stones as OBJ, with textures: seconds", seconds, at_most=3)
+    yield Figure("that over the time to import trimesh", seconds / median_s("-c", "import trimesh"))
