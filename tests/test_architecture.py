@@ -1,4 +1,5 @@
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,16 @@ def test_meshes_need_no_physics_or_opengl():
     used = {name.split(".")[0] for path in (ROOT / "meshes").rglob("*.py") for name in imports(path)}
     assert "numpy" in used
     assert not used & {"goishi", "pybullet", "moderngl", "pyglet"}
+
+
+def test_no_module_imports_itself_through_others():
+    modules = {
+        ".".join(path.relative_to(ROOT / root).with_suffix("").parts): path
+        for root in ("sim", "meshes")
+        for path in (ROOT / root).rglob("[a-z]*.py")
+    }
+    uses = {name: set(imports(path)) & modules.keys() for name, path in modules.items()}
+    assert len(list(TopologicalSorter(uses).static_order())) == len(modules) > 100
 
 
 def test_every_package_has_its_layer():

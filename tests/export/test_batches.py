@@ -23,7 +23,8 @@ SAVED = {
     ),
     "typed": CLEAN.replace(",", ", ").replace("black", "BLACK").replace("chinese", "Chinese").encode(),
     "other headings": CLEAN.replace(
-        "name,size,width,height,bevel,color", "Name,Size no.,Diameter (mm),Thickness [mm],bevel_mm,Colour"
+        "name,size,width,height,bevel,color",
+        "Name,Size no.,Stone diameter (mm),Thickness [mm],bevel_mm,Colour",
     ).encode(),
     "centimetres": CLEAN.replace("width", "Width in cm").replace("23.5", "2.35").encode(),
     "quoted decimal commas": CLEAN.replace("23.5", '"23,5"').encode(),
@@ -62,6 +63,8 @@ def test_a_list_as_people_save_it_gives_the_same_stones(goishi, form):
         ("width (feet),height\n1,9\n", "not in mm"),
         ("height,thickness\n9,9\n", "two columns"),
         ("name,size\nA,30\na,33\n", "both be named"),
+        ("name,size\nA,30\nPrices are in yen\n", "line 3: it has only the name"),
+        ("size,rim bevel\n33,1\n", "is it 'bevel'?"),
         ("22,9\n", "no header"),
         ("", "no header"),
         ("size\n", "no stone"),

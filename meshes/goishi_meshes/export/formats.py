@@ -1,6 +1,5 @@
-"""The formats, and each one's own convention. trimesh is loaded only when a file is made."""
+"""The formats, and each one's own convention."""
 
-from importlib import import_module
 from typing import NamedTuple
 
 from goishi_meshes.export.frame import Frame
@@ -20,22 +19,15 @@ class Encoded(NamedTuple):
 
 
 class Format(NamedTuple):
-    module: str
     frame: Frame = Frame()
     instances: bool = False
 
 
 FORMATS = {
-    "obj": Format("obj"),
-    "stl": Format("solid"),
-    "ply": Format("solid"),
-    "glb": Format("glb", Frame("m", "y"), instances=True),
-    "3mf": Format("solid", instances=True),
-    "urdf": Format("urdf", Frame("m", "z")),
+    "obj": Format(),
+    "stl": Format(),
+    "ply": Format(),
+    "glb": Format(Frame("m", "y"), instances=True),
+    "3mf": Format(instances=True),
+    "urdf": Format(Frame("m", "z")),
 }
-
-
-def encode(request: Request, format_: str) -> Encoded:
-    module = import_module(f"goishi_meshes.export.{FORMATS[format_].module}")
-    encoded: Encoded = getattr(module, f"to_{format_}")(request)
-    return encoded

@@ -17,7 +17,7 @@ from goishi_meshes.profile import Array
 
 def to_obj(request: Request) -> Encoded:
     model, stem, frame, textures = request
-    library = f"{_word(stem)}.mtl"
+    library = f"{as_word(stem)}.mtl"
     lines = [f"# Made by Goishi. Units: {frame.units}. Up: {frame.up}.", *[f"mtllib {library}"] * textures]
     places_before = vertices_before = 1
     for placed in model:
@@ -25,7 +25,7 @@ def to_obj(request: Request) -> Encoded:
         places, place_of = whole.welded()
         mesh = frame.placed(whole._replace(vertices=places), placed)
         lines += [
-            f"o {_word(placed.name)}",
+            f"o {as_word(placed.name)}",
             _rows("v", mesh.vertices, 8),
             _rows("vt", mesh.uvs, 6),
             _rows("vn", mesh.normals, 6),
@@ -46,7 +46,7 @@ def to_obj(request: Request) -> Encoded:
     return Encoded("\n".join([*lines, ""]).encode(errors="replace"), companions)
 
 
-def _word(name: str) -> str:
+def as_word(name: str) -> str:
     """OBJ ends a name at a space or a #."""
     return re.sub(r"[^\w.+-]", "_", name)
 

@@ -1,11 +1,10 @@
 """One rigid body for a robotics simulator, in SI units, with its true inertia."""
 
-import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from goishi_meshes.errors import ShapeError
 from goishi_meshes.export.formats import FORMATS, Encoded, Request
-from goishi_meshes.export.obj import to_obj
+from goishi_meshes.export.obj import as_word, to_obj
 
 
 def to_urdf(request: Request) -> Encoded:
@@ -14,7 +13,7 @@ def to_urdf(request: Request) -> Encoded:
         raise ShapeError("a URDF holds one whole stone, in metres with z up")
     mass_g, (xx, yy, zz) = placed.body.inertia
     # Not the name of a plain OBJ of this stone, which would be in millimetres.
-    mesh_stem = re.sub(r"[^\w.+-]", "_", stem) + "-urdf"
+    mesh_stem = as_word(stem) + "-urdf"
     mesh = to_obj(request._replace(stem=mesh_stem))
 
     robot = Element("robot", name=placed.name)

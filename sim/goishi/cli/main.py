@@ -9,9 +9,10 @@ from goishi.cli.drop import drop, wobble
 from goishi.cli.engines import gtp, match, serve
 from goishi.cli.lab import fit, sweep, validate
 from goishi.cli.mesh import mesh
-from goishi.cli.records import convert, photograph, render, settle, show, table_for
+from goishi.cli.records import convert, show
 from goishi.cli.reporting import complain
 from goishi.cli.table_options import TableChoice, WindowChoice
+from goishi.cli.tables import photograph, render, settle, table_for
 from goishi.cli.windows import play, replay, sandbox, show_game
 from goishi.errors import GoishiError
 from goishi.files import unused_path
@@ -38,34 +39,58 @@ def demo(pace: float, table: TableChoice, window: WindowChoice) -> None:
     click.echo(path)
 
 
+_SECTIONS = {
+    "Watch": {
+        demo: "Replay the bundled game, as a bare `goishi` does.",
+        wobble: "One stone close up, or several side by side.",
+        play: "A game, against a person, a bot or an engine.",
+        replay: "A record, move by move.",
+        sandbox: "Stones to drop, flick, spin and pour.",
+        render: "A picture or a film of a record, with no display.",
+    },
+    "Export": {
+        mesh: "Stones, boards and bowls as OBJ, STL, GLB and more.",
+        settle: "Where a record's stones lie, or the table as a 3D model.",
+    },
+    "Experiment": {
+        drop: "Let one stone go, and measure how it settles.",
+        sweep: "Many drops, with a table and a report.",
+        fit: "The rolling resistance of a real stone, from its wobble.",
+        validate: "Check both solvers against exact mechanics.",
+    },
+    "Records and programs": {
+        show: "A record's final position, as a diagram.",
+        convert: "Any record or diagram to SGF or a diagram.",
+        match: "A game between two bots or engines, with no window.",
+        gtp: "Be a GTP engine.",
+        serve: "Take JSON requests from a program in any language.",
+    },
+}
+
+
+class _Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{command.name:8}", summary) for command, summary in commands.items()])
+
+
 @click.group(
-    commands=[
-        demo,
-        wobble,
-        play,
-        replay,
-        sandbox,
-        render,
-        mesh,
-        drop,
-        settle,
-        show,
-        convert,
-        match,
-        gtp,
-        serve,
-        sweep,
-        validate,
-        fit,
-    ],
+    cls=_Commands,
+    commands=[command for commands in _SECTIONS.values() for command in commands],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110},
 )
 @click.version_option(package_name="goishi")
 def goishi() -> None:
     """Go stones that drop, wobble and settle as real ones do.
 
-    With no command, a window replays the bundled game. A RECORD is an SGF, GIB, NGF or UGF file,
-    a text diagram, a saved game of Voronoi Go, or - for standard input.
+    \b
+      goishi wobble
+      goishi mesh --size all -o stones
+      goishi sweep --size all --repeat 5 -o lab
+
+    `goishi COMMAND --help` gives a command's options. A RECORD is an SGF, GIB, NGF or UGF file, a text
+    diagram, a saved game of Voronoi Go, or - for standard input.
     """
 
 
@@ -77,7 +102,7 @@ def main(arguments: list[str] | None = None) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:
         goishi(arguments, "goishi", standalone_mode=False)
-    except (GoishiError, ShapeError, OSError, click.ClickException) as error:
+    except (GoishiError, ShapeError, OSError, UnicodeError, click.ClickException) as error:
         complain(error.format_message() if isinstance(error, click.ClickException) else str(error))
         sys.exit(2)
     except click.Abort:

@@ -6,7 +6,7 @@ from typing import Self
 
 from goishi.errors import InputError
 from goishi.files import written_whole
-from goishi_meshes.export.formats import FORMATS, Request, encode
+from goishi_meshes.export.formats import FORMATS, Request
 from goishi_meshes.export.frame import Frame
 from goishi_meshes.model import Model
 
@@ -42,7 +42,9 @@ class FileForm:
 
     def write(self, path: Path, model: Model) -> None:
         """The file comes last, so that what it refers to is there by then."""
-        data, companions = encode(Request(model, path.stem, self.frame, self.textures), self.suffix)
+        from goishi_meshes.export.encoding import ENCODERS
+
+        data, companions = ENCODERS[self.suffix](Request(model, path.stem, self.frame, self.textures))
         for target, content in [*((path.with_name(name), c) for name, c in companions.items()), (path, data)]:
             with written_whole(target) as stream:
                 stream.write(content)

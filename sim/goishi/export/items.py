@@ -123,11 +123,11 @@ def _name(stone: StoneSpec) -> str:
     words = [
         stone.color,
         *[stone.shape] * (stone.shape != DEFAULT_SHAPE),
-        *[material.name] * (material != DEFAULT_MATERIALS[stone.color]),
+        *[file_stem(material.name)] * (material != DEFAULT_MATERIALS[stone.color]),
         f"size{stone.size_number:.10g}" if stone.width is None else f"{stone.width:.10g}x{stone.height:.10g}",
         f"bevel{stone.bevel:.10g}",
     ]
-    return file_stem("-".join(words))
+    return "-".join(words)
 
 
 def file_stem(text: str) -> str:

@@ -5,7 +5,7 @@ import difflib
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,30 +44,18 @@ def read_stone_list(path: Path, usual: StoneSpec, warn: Callable[[str], object])
     try:
         start, separator = _header(lines)
         reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
-        rows = ((start + reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
-        _, headings = next(rows)
+        headings = [cell.strip() for cell in next(reader)]
         columns = dict(_columns(headings, lambda message: warn(f"{path}: {message}")))
         listed: list[Listed] = []
-        for line, cells in rows:
-            if any(cells[len(headings) :]):
-                raise InputError(
-                    f"line {line} has more cells than the header; is a decimal comma not quoted?"
-                )
-            texts = {
-                field: cells[index] for field, (index, _) in columns.items() if any(cells[index : index + 1])
-            }
-            if len(listed) == MAX_VALUES and texts:
-                raise InputError(f"it lists more than the limit of {MAX_VALUES:,} stones")
+        for cells in reader:
+            line = start + reader.line_num
             try:
-                if texts:
-                    name = texts.pop("name", None)
-                    values = {
-                        field: _value(field, text, columns[field], path.parent)
-                        for field, text in texts.items()
-                    }
-                    listed.append(Listed(line, name, _stone(values, usual)))
+                if values := _row(cells, len(headings), columns, path.parent):
+                    listed.append(Listed(line, values.pop("name", None), _stone(values, usual)))
             except ValueError as error:
                 raise InputError(f"line {line}: {error}") from error
+            if len(listed) > MAX_VALUES:
+                raise InputError(f"it lists more than the limit of {MAX_VALUES:,} stones")
         if not listed:
             raise InputError("it lists no stone under its header")
     except (InputError, csv.Error) as error:
@@ -75,15 +63,14 @@ def read_stone_list(path: Path, usual: StoneSpec, warn: Callable[[str], object])
     return listed
 
 
+def _words(heading: str) -> list[str]:
+    return re.findall(r"[^\W_]+", heading.lower())
+
+
 def _heading(text: str) -> tuple[str | None, str]:
     """Its field, if it names one, and what follows that: `Width (mm)` and `width_mm` give width and mm."""
-    first, *rest = re.findall(r"[^\W_]+", text.lower()) or [""]
-    rest = [
-        word
-        for word in rest[rest[:1] == ["in"] and len(rest) > 1 :]
-        if word not in ("no", "number", "height")
-    ]
-    field, unit = _FIELDS.get(first), " ".join(rest)
+    first, *rest = [word for word in _words(text) if word not in ("stone", "no", "number")] or [""]
+    field, unit = _FIELDS.get(first), " ".join(rest).removeprefix("height").strip().removeprefix("in ")
     if field in ("width", "height", "bevel"):
         return (field if len(rest) < 2 else None), unit
     return (None if unit else field), ""
@@ -108,10 +95,13 @@ def _columns(headings: list[str], warn: Callable[[str], object]) -> Iterator[tup
     for index, heading in enumerate(headings):
         field, unit = _heading(heading)
         if field is None:
-            word = re.split(r"[\W_]", heading.lower())[0]
             if heading and heading not in manifest.COLUMNS:
-                if word not in _FIELDS and (meant := difflib.get_close_matches(word, _FIELDS, 1, 0.8)):
-                    raise InputError(f"the column {heading[:30]!r} is unknown; is it {meant[0]!r}?")
+                # To pass over a column that was meant to count would give the wrong stones.
+                for word in _words(heading):
+                    if meant := difflib.get_close_matches(word, _FIELDS, 1, 0.8):
+                        raise InputError(
+                            f"the column {heading[:30]!r} is unknown; is it {meant[0]!r}? Rename it"
+                        )
                 warn(f"the column {heading[:30]!r} is not used")
             continue
         if field in taken:
@@ -122,8 +112,22 @@ def _columns(headings: list[str], warn: Callable[[str], object]) -> Iterator[tup
         yield field, _Column(index, _LENGTHS_MM[unit])
 
 
+def _row(cells: list[str], width: int, columns: Mapping[str, _Column], folder: Path) -> dict[str, Any]:
+    cells = [cell.strip() for cell in cells] + [""] * width
+    if any(cells[width:]):
+        raise InputError("it has more cells than the header; is a decimal comma not quoted?")
+    filled = {field: column for field, column in columns.items() if cells[column.place]}
+    if list(filled) == ["name"] and len(columns) > 1:
+        raise InputError(
+            f"it has only the name {cells[filled['name'].place][:30]!r}; give it a size, or delete it"
+        )
+    return {field: _value(field, cells[column.place], column, folder) for field, column in filled.items()}
+
+
 def _value(field: str, text: str, column: _Column, folder: Path) -> object:
     match field:
+        case "name":
+            return text
         case "color":
             return Color.named(text)
         case "shape":

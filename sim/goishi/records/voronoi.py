@@ -74,9 +74,9 @@ class _Versioned(Struct):
 
 def parse_voronoi(text: str) -> VoronoiRecord:
     try:
-        if (version := msgspec.json.decode(text, type=_Versioned).version) != FORMAT_VERSION:
+        if (version := msgspec.json.decode(text, type=_Versioned, strict=False).version) != FORMAT_VERSION:
             raise InputError(f"it is in version {version} of the format, which this Goishi cannot read")
-        record = msgspec.json.decode(text, type=VoronoiRecord)
+        record = msgspec.json.decode(text, type=VoronoiRecord, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"it is a damaged game of Voronoi Go: {error}") from error
     side = record.terms.side

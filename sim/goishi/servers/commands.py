@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
@@ -18,52 +18,14 @@ from goishi.model.pose import Vector
 from goishi.model.stones import DEFAULT_BEVEL_MM, DEFAULT_SHAPE, StoneSpec
 from goishi.records.kinds import agree_terms, new_record
 from goishi.records.reading import read_any_record
-from goishi.table.book import Book
-from goishi.table.layout import describe_stone
+from goishi.servers.games import Answer, Games, state_of, stones_of, trajectory_of
 from goishi.table.opening import open_book, stored_setting
 from goishi.table.setting import Setting
 from goishi.table.style import Gesture, Style
 from goishi.table.table import Table
 
-MAX_GAMES = 1000
-
-Answer = dict[str, Any]
 _Along = Annotated[float, Meta(ge=-1e6, le=1e6)]
 _Place = tuple[_Along, _Along]
-
-
-class Games:
-    """The open games, by numbers that are never used twice."""
-
-    def __init__(self) -> None:
-        self._books: dict[int, Book] = {}
-        self._opened = 0
-
-    def __getitem__(self, number: int) -> Book:
-        if number not in self._books:
-            raise InputError(f"there is no game {number}")
-        return self._books[number]
-
-    def add(self, book: Book) -> Answer:
-        """It starts from the end of its record."""
-        if len(self._books) >= MAX_GAMES:
-            raise InputError(f"at most {MAX_GAMES:,} games can be open; close one")
-        book.seek(len(book))
-        book.catch_up()
-        self._opened += 1
-        self._books[self._opened] = book
-        goban = book.setting.equipment.goban
-        outline_mm = [2 * half for half in goban.half_outline_mm]
-        board = {
-            "size": [goban.columns, goban.rows],
-            "spacing_mm": goban.spacing_mm,
-            "outline_mm": outline_mm,
-        }
-        return {"game": self._opened, **board, **_state(book)}
-
-    def close(self, number: int) -> None:
-        if self._books.pop(number, None) is None:
-            raise InputError(f"there is no game {number}")
 
 
 class Command(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -135,7 +97,7 @@ class Drop(_WithStones, kw_only=True):
         trial = run_drop(recipe.drop(self.stone(color).kind()))
         clip = Clip(float(trial.trace.time_s[-1]), (trial.track(),), trial.impacts)
         inputs = {"size": self.stone(color).size_number, **trial.drop.describe(), "lossless": self.lossless}
-        return {**trial.results(), **inputs, **(_trajectory(clip) if self.trajectory else {})}
+        return {**trial.results(), **inputs, **(trajectory_of(clip) if self.trajectory else {})}
 
 
 class _OnGame(Command, kw_only=True):
@@ -164,9 +126,9 @@ class Play(_OnGame, kw_only=True):
             ),
             "captured": [spot.name for spot in change.captured],
             "duration_s": round(clip.duration_s, 6),
-            **_state(book),
-            **_stones(book),
-            **(_trajectory(clip) if self.trajectory else {}),
+            **state_of(book),
+            **stones_of(book),
+            **(trajectory_of(clip) if self.trajectory else {}),
         }
 
 
@@ -174,7 +136,7 @@ class Pass(_OnGame):
     def run(self, games: Games) -> Answer:
         book = games[self.game]
         book.play_out("pass", book.gesture)
-        return _state(book)
+        return state_of(book)
 
 
 class Undo(_OnGame):
@@ -184,7 +146,7 @@ class Undo(_OnGame):
             raise IllegalMoveError("there is no move to undo")
         book.seek(book.cursor - 1)
         book.forget_ahead()
-        return _state(book) | _stones(book)
+        return state_of(book) | stones_of(book)
 
 
 class Snap(_OnGame, kw_only=True):
@@ -200,7 +162,7 @@ class Position(_OnGame):
         book = games[self.game]
         chart = book.chart()
         areas = [{"color": color, "outline_mm": outline} for color, outline in chart.areas] if chart else None
-        return _state(book) | _stones(book) | ({} if areas is None else {"territories": areas})
+        return state_of(book) | stones_of(book) | ({} if areas is None else {"territories": areas})
 
 
 class Score(_OnGame, kw_only=True):
@@ -250,31 +212,3 @@ COMMANDS: dict[str, type[Command]] = {
     command.__name__.lower(): command
     for command in (New, Open, Play, Snap, Pass, Undo, Position, Score, Save, Render, Close, Drop)
 }
-
-
-def _state(book: Book) -> Answer:
-    game = book.game
-    return {"moves": game.moves, "to_play": game.to_play, "passes": game.passes, "captures": game.captures}
-
-
-def _stones(book: Book) -> Answer:
-    board = sorted(book.layout().board.items(), key=lambda item: item[1].id)
-    return {"stones": [{"id": stone.id, **describe_stone(spot, stone)} for spot, stone in board]}
-
-
-def _trajectory(clip: Clip) -> Answer:
-    tracks = [
-        {
-            "id": t.stone_id,
-            "start_s": t.start_s,
-            "frame_s": t.frame_s,
-            "frames": t.frames.round(7).tolist(),
-            "leaves": t.leaves,
-        }
-        for t in clip.tracks
-    ]
-    impacts = [
-        {"time_s": i.time_s, "id": i.stone_id, "struck": i.struck, "impulse_g_mm_s": i.impulse_g_mm_s}
-        for i in clip.impacts
-    ]
-    return {"trajectory": {"tracks": tracks, "impacts": impacts}}

@@ -9,7 +9,8 @@ from typing import Any, BinaryIO
 import msgspec
 
 from goishi.errors import GoishiError, IllegalMoveError, InputError
-from goishi.servers.commands import COMMANDS, Games
+from goishi.servers.commands import COMMANDS
+from goishi.servers.games import Games
 
 MAX_LINE_BYTES = 1_000_000
 

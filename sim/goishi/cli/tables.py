@@ -1,0 +1,175 @@
+"""`goishi settle` and `goishi render`: records with physical stones and no window."""
+
+import math
+import statistics
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from goishi.cli import table_options as options
+from goishi.cli.game_options import RecordChoice, any_record_options
+from goishi.cli.model_options import form_options, tolerance_option
+from goishi.cli.reporting import print_fields, print_json, progress, warn
+from goishi.cli.table_options import TableChoice
+from goishi.cli.values import MOVE_RANGE
+from goishi.errors import InputError
+from goishi.export.destination import FileForm, names_a_model
+from goishi.export.scenes import SceneFile
+from goishi.records.kinds import AnyRecord
+from goishi.render.camera import VIEWS
+from goishi.table.layout import describe_stone
+
+if TYPE_CHECKING:
+    from goishi.table.table import Table
+    from goishi.video.scripts import Framing
+
+
+def table_for(record: AnyRecord, choice: TableChoice) -> "Table":
+    from goishi.table.table import Table
+
+    return Table.from_book(choice.book(record, warn))
+
+
+def _opened(
+    path: str,
+    source: RecordChoice,
+    table: TableChoice,
+    move: int | None,
+    moves: tuple[int, int | None] | None,
+) -> tuple["Table", int]:
+    """An empty table whose turns end at the last move, and how many of them come before the first."""
+    if moves and move is not None:
+        raise InputError("give --move or --moves, not both")
+    first, last = moves or (1, move)
+    record = source.open_any(path, last)
+    if first > max(record.moves, 1):
+        raise InputError(f"there is no move {first}: the record has {record.moves}")
+    return table_for(record, table), len(record.until(first - 1).steps)
+
+
+def _jump(table: "Table", turns: int) -> None:
+    for turn in progress("Playing", "move", range(turns)):
+        table.jump(turn + 1)
+
+
+@click.command()
+@click.argument("path", metavar="RECORD")
+@options.move_option
+@options.output_option("Write the whole table as GLB, OBJ, STL, PLY or 3MF.", required=False, metavar="FILE")
+@click.option("--moves", type=MOVE_RANGE, help="Animate these moves, in a GLB; 1.. is all of them.")
+@form_options()
+@tolerance_option("0.01, or 0.05 for obj, stl and ply")
+@options.table_options
+@any_record_options
+@options.json_option
+def settle(
+    path: str,
+    move: int | None,
+    output: Path | None,
+    moves: tuple[int, int | None] | None,
+    form: FileForm,
+    tolerance: float | None,
+    table: TableChoice,
+    source: RecordChoice,
+    as_json: bool,
+) -> None:
+    """Play a record with physical stones and no window, and report where each lies."""
+    scene = SceneFile(output, form, bool(moves), tolerance) if output else None
+    played, first_turn = _opened(path, source, table, move, moves)
+    before, clips, simulated_s = played.layout, [], 0.0
+    for turn in progress("Playing", "move", range(played.turns)):
+        clip = played.redo()
+        simulated_s = round(simulated_s + clip.duration_s, 6)
+        if moves and turn >= first_turn:
+            clips.append(clip)
+        else:
+            before = played.layout
+    if scene:
+        names = {stone.id: name for name, stone in played.stones.items()}
+        scene.write(played.equipment, before.stones, clips, names)
+    goban, board = played.equipment.goban, sorted(played.layout.board.items(), key=lambda item: item[0][1:])
+    if as_json:
+        stones = [describe_stone(spot, stone) for spot, stone in board]
+        size = [goban.columns, goban.rows]
+        print_json(
+            {"size": size, "spacing_mm": goban.spacing_mm, "simulated_s": simulated_s, "stones": stones}
+        )
+        return
+    click.echo("point  color      x_mm      y_mm  offset_mm  tilt_deg")
+    offsets = [
+        (stone.pose.position_mm[0] - spot.x_mm, stone.pose.position_mm[1] - spot.y_mm)
+        for spot, stone in board
+    ]
+    for (spot, stone), offset in zip(board, offsets, strict=True):
+        (x, y, _), tilt, offset_mm = stone.pose.position_mm, stone.pose.tilt_deg, math.hypot(*offset)
+        click.echo(f"{spot.name:5}  {stone.kind.color:5}  {x:8.2f}  {y:8.2f}  {offset_mm:9.2f}  {tilt:8.2f}")
+    scatter_mm = statistics.pstdev(along for offset in offsets for along in offset) if offsets else None
+    click.echo()
+    print_fields({"stones": len(board), "scatter_mm": scatter_mm, "simulated_s": simulated_s})
+
+
+@click.command()
+@click.argument("path", metavar="RECORD")
+@options.output_option("A PNG, GIF or MP4.")
+@options.move_option
+@click.option("--moves", type=MOVE_RANGE, help="Film only these moves.")
+@click.option(
+    "--camera", type=click.Choice(VIEWS, False), default="seat", help="`close` follows the last stone."
+)
+@click.option("--coordinates", is_flag=True, help="Letter and number the lines.")
+@click.option("--mark-last", is_flag=True, help="Ring the last stone played.")
+@click.option("--connections", is_flag=True, help="In Voronoi Go, mark what cannot be cut.")
+@options.resolution_option
+@options.pace_option
+@options.speed_option
+@options.fps_option
+@options.table_options
+@any_record_options
+def render(
+    path: str,
+    output: Path,
+    move: int | None,
+    moves: tuple[int, int | None] | None,
+    camera: str,
+    coordinates: bool,
+    mark_last: bool,
+    connections: bool,
+    resolution: tuple[int, int],
+    pace: float,
+    speed: float,
+    fps: int | None,
+    table: TableChoice,
+    source: RecordChoice,
+) -> None:
+    """Photograph or film a record, with no display."""
+    from goishi.video.filming import Output, write_film
+    from goishi.video.scripts import Framing, game_film
+
+    if names_a_model(output):
+        raise InputError(
+            f"`goishi settle RECORD -o {output.name}` writes a 3D model, and --moves animates it"
+        )
+    film, framing = (
+        Output(output, resolution, fps, speed),
+        Framing(camera, coordinates, mark_last, connections),
+    )
+    played, first_turn = _opened(path, source, table, move, moves)
+    if film.kind == "png":
+        photograph(played, output, resolution, framing)
+    else:
+        _jump(played, first_turn)
+        with progress("Filming", "move", total=played.turns - played.turn) as bar:
+            write_film(film, played.equipment, game_film(played, framing, film, pace, bar.update))
+    click.echo(output)
+
+
+def photograph(played: "Table", output: Path, size: tuple[int, int], framing: "Framing") -> None:
+    from goishi.render.context import headless_context
+    from goishi.video.filming import Output, write_still
+    from goishi.video.scripts import game_still
+
+    still = Output(output, size)
+    headless_context().release()  # fail now, and not after the whole game
+    _jump(played, played.turns)
+    write_still(still, played.equipment, game_still(played, framing, still))
