@@ -171,7 +171,7 @@ def test_render_shows_the_asked_move(goishi):
         ("mesh -o game.sgf", "not a folder"),
         ("mesh -o a --triangles 5", "can have 16 to"),
         ("mesh -o a --triangles 500 --tolerance 0.1", "not both"),
-        ("mesh -o a --size 33,50 --shape chinese", "overhang"),
+        ("mesh -o a --width 22 --height 9,14 --shape chinese", "overhang"),
         ("mesh -o a --item all --format urdf", "one whole stone"),
         ("mesh -o a.urdf --units mm", "in metres"),
         ("mesh -o a --contact-sheet a.jpg", "must end in .png"),
@@ -199,6 +199,12 @@ def test_render_shows_the_asked_move(goishi):
         ("render game.sgf -o a.mp4 --resolution 301x200", "even"),
         ("render game.sgf -o a.gif --moves 7..", "no move 7"),
         ("juggle", "No such command"),
+        ("game.sgf", "goishi replay game.sgf"),
+        ("mesh -o a --size 30-36", "30..36"),
+        ("mesh -o a --size 30 33", "30,33"),
+        ("drop --gap 5mm", "leave out the unit"),
+        ("drop -o a.csv", "must end in .glb"),
+        ("match --board 3 -o a.json", "saved as SGF"),
     ],
 )
 def test_bad_input_gets_one_line_and_writes_nothing(goishi, command, cause):
@@ -242,3 +248,8 @@ def test_with_no_display_the_bundled_game_is_rendered_beside_what_is_there(goish
     run = goishi("--resolution", "320x180", "--gesture", "snap")
     assert (run.status, Path(run.out.strip())) == (0, Path("goishi-2.png").resolve())
     assert (Path("goishi.png").read_text(), Image.open("goishi-2.png").size) == ("mine", (320, 180))
+
+
+def test_demo_is_the_bundled_game_and_a_boards_options_ask_for_a_board(goishi):
+    assert json.loads(goishi("show", "demo", "--json").out)["moves"] == 214
+    assert goishi("mesh", "--board", 9, "--format", "stl", "-o", "out").out == "out/board-japanese-9x9.stl\n"

@@ -56,7 +56,7 @@ def test_a_chinese_stone_lies_still_on_its_base_and_wobbles_on_its_dome(solver):
     )
     assert (dome["settle_time_s"] > 1.5, 4 < dome["wobble_hz"] < 6) == (True, True)
     assert flat["rest_height_mm"] == pytest.approx(CHINESE.shape.rest_height_mm, abs=0.002)
-    assert flat["rest_height_mm"] + dome["rest_height_mm"] == pytest.approx(9.2, abs=0.002)
+    assert flat["rest_height_mm"] + dome["rest_height_mm"] == pytest.approx(7.36, abs=0.002)
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
@@ -69,3 +69,10 @@ def test_a_flat_base_slides_and_spins_down_by_coulombs_law(solver):
     ]
     slowing = grip * CHINESE.shape.rim_radius_mm * CHINESE.mass_g / CHINESE.inertia_g_mm2[2]
     assert spin[25] == pytest.approx(40 - 0.025 * slowing, rel=0.03)
+
+
+@pytest.mark.parametrize("release", [Release(10), Release(20), Release(60), Release(10, gap_mm=10)], ids=str)
+def test_the_solvers_agree_on_how_a_flat_base_lands(release):
+    engine, exact = (run_drop(Drop(CHINESE, release, solver=solver)).results() for solver in SOLVERS)
+    assert engine["settle_time_s"] == pytest.approx(exact["settle_time_s"], rel=0.05)
+    assert engine["rest_y_mm"] == pytest.approx(exact["rest_y_mm"], abs=0.05)

@@ -1,9 +1,11 @@
 """`goishi drop` and `goishi wobble`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from goishi.cli.bundles import bundle
 from goishi.cli.reporting import print_fields, print_json, progress
@@ -31,16 +33,20 @@ drop_options = bundle(
     click.option(
         "--direction", type=NUMBER, metavar="DEG", default=0.0, help="Where it leans, clockwise from +y."
     ),
-    click.option("--gap", type=NUMBER, metavar="MM", default=0.0, help="From the lowest point to the board."),
+    click.option(
+        "--gap",
+        type=NUMBER,
+        metavar="MM",
+        default=0.0,
+        help="How far it falls: from its lowest point to the board.",
+    ),
     click.option("--spin", type=NUMBER, metavar="RAD_S", default=0.0, help="About the vertical."),
     click.option("--velocity", type=VECTOR, help="In mm/s.  [default: rolling if in contact, else none]"),
     click.option("--angular-velocity", type=VECTOR, help="In rad/s, instead of --spin."),
     click.option("--friction", type=NUMBER, help="Against the board, instead of the material's."),
-    click.option("--restitution", type=NUMBER, help="Likewise."),
-    click.option(
-        "--rolling-mm", type=NUMBER, metavar="MM", help="Likewise: the lever arm of rolling resistance."
-    ),
-    click.option("--spinning-mm", type=NUMBER, metavar="MM", help="Likewise, of resistance to spin."),
+    click.option("--restitution", type=NUMBER, help="Of a bounce, 0 to 1, instead of the material's."),
+    click.option("--rolling-mm", type=NUMBER, metavar="MM", help="The lever arm of rolling resistance."),
+    click.option("--spinning-mm", type=NUMBER, metavar="MM", help="The lever arm of resistance to spin."),
     click.option("--lossless", is_flag=True, help="Friction 1 and no other resistance. Needs --duration."),
     click.option(
         "--duration",
@@ -68,7 +74,7 @@ drop_options = bundle(
     help="Write the motion, 1,000 rows a second.",
 )
 @click.option("--plot", type=click.Path(path_type=Path), metavar="FILE", help="Draw it, as PNG, SVG or PDF.")
-@output_option("Write it as an animation, for Blender or a game engine.", required=False, metavar="FILE.glb")
+@output_option("Write it as an animation. For a table, see --trace.", required=False, metavar="FILE.glb")
 @json_option
 def drop(
     stones: StoneChoice,
@@ -123,19 +129,21 @@ def wobble(
     fps: int | None,
     plot: bool,
 ) -> None:
-    """Watch one stone close up, or several side by side (--size 25,33,40)."""
+    """Watch one stone close up, or several side by side (--size 25,33,40).
+
+    Unless --tilt is given, a Chinese stone starts on its dome.
+    """
 
     def line_up() -> "Lineup":
-        from goishi.experiments.lineup import Lineup
+        from goishi.experiments.lineup import Lineup, telling_apart
 
         chosen = stones.all()
-        labels = [
-            f"size {stone.size_number:g}" if stone.height is None else f"{stone.height:g} mm"
-            for stone in chosen
-        ]
-        if len(stones.shape or ()) > 1:
-            labels = [f"{stone.shape} {label}" for stone, label in zip(chosen, labels, strict=True)]
-        return Lineup([release.drop(stone.kind()) for stone in chosen], labels)
+        drops = [release.drop(stone.kind()) for stone in chosen]
+        if click.get_current_context().get_parameter_source("tilt") is ParameterSource.DEFAULT:
+            # A flat base would only fall flat.
+            turned = replace(release, tilt=180 - release.tilt)
+            drops = [turned.drop(d.kind) if d.kind.shape.has_flat_base else d for d in drops]
+        return Lineup(drops, telling_apart(chosen))
 
     if not output:
         from goishi.viewer.launch import run_window

@@ -14,6 +14,7 @@ from goishi.go.game import Game
 from goishi.go.notation import parse_board
 from goishi.model.color import Color
 from goishi.model.goban import Goban
+from goishi.records.bundled import located
 from goishi.records.kinds import RULES_NAMES, AnyRecord, AnyTerms, agree_terms, new_record
 from goishi.records.reading import read_any_record, read_record
 from goishi.records.record import Record
@@ -34,11 +35,11 @@ class RecordChoice:
 
     def open(self, path: str, move: int | None = None) -> tuple[Record, Game]:
         """Read a game on a grid, replay it as far as a move, and pass on what is doubtful about it."""
-        record = read_record(path, self.encoding, self.game, self.board).until(move)
+        record = read_record(located(path), self.encoding, self.game, self.board).until(move)
         return record, _replay(record, path)
 
     def open_any(self, path: str, move: int | None = None) -> AnyRecord:
-        record = read_any_record(path, self.encoding, self.game, self.board).until(move)
+        record = read_any_record(located(path), self.encoding, self.game, self.board).until(move)
         if isinstance(record, Record):
             if self.rules:
                 raise InputError(f"{path} is a game on a grid; `match` and `play` make games of Voronoi Go")
@@ -81,7 +82,9 @@ any_record_options = bundle(
     RecordChoice,
     *_READING_OPTIONS,
     click.option(
-        "--rules", type=click.Choice([RULES_NAME], False), help="Accept only that.  [default: the record's]"
+        "--rules",
+        type=click.Choice([RULES_NAME], False),
+        help="Refuse a record that is not of Voronoi Go. It is recognised without this.",
     ),
 )
 board_option = click.option("--board", type=_BOARD, default="19", help="19, or columns by rows: 9x13.")

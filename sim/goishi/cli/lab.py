@@ -15,29 +15,29 @@ from goishi.errors import InputError
 from goishi.model.material_file import write_material
 
 _LISTED = {
-    "size": "Size numbers, such as 30,33 or 22..40.",
+    "size": "Size numbers, such as 30,33 or 22..40, or all.  [default: 33]",
     "width": "In mm; goes with --height.",
     "height": "In mm.",
-    "bevel": "In mm.",
+    "bevel": "In mm.  [default: 1.5]",
     "shape": "biconvex, smooth or chinese.",
     "color": "white or black.",
     "material": "Names or files.",
-    "tilt": "In degrees, such as 5..20:5.",
+    "tilt": "In degrees, such as 5..20:5.  [default: 10]",
     "direction": "In degrees.",
-    "gap": "In mm.",
+    "gap": "How far it falls, in mm.  [default: 0]",
     "spin": "In rad/s.",
     "friction": "Instead of the material's.",
-    "restitution": "Likewise.",
-    "rolling-mm": "Likewise.",
-    "spinning-mm": "Likewise.",
+    "restitution": "Of a bounce, 0 to 1.",
+    "rolling-mm": "The lever arm of rolling resistance.",
+    "spinning-mm": "The lever arm of resistance to spin.",
     "neighbours": "How many stones lie round it, up to 6.",
     "clearance": "From them, in mm; below 0 it does not fit.",
     "solver": "pybullet or exact.",
 }
 _SINGLE = {
-    "velocity": ("X,Y,Z", "For every trial, as `drop` has it."),
-    "angular-velocity": ("X,Y,Z", "Likewise."),
-    "duration": ("S", "Likewise."),
+    "velocity": ("X,Y,Z", "In mm/s, for every trial."),
+    "angular-velocity": ("X,Y,Z", "In rad/s, for every trial."),
+    "duration": ("S", "Of every trial.  [default: until at rest]"),
     "repeat": ("N", "Release each condition so many times, varied as a hand would."),
     "sample": ("N", "Draw so many conditions at random. A range with no step is then continuous."),
     "seed": ("N", "Of the sample and the hand.  [default: 0]"),
@@ -55,8 +55,13 @@ def _plan_options(command: Command) -> Command:
 @click.argument("experiment", type=click.Path(path_type=Path), required=False)
 @output_option("A folder.")
 @_plan_options
-@click.option("--lossless", is_flag=True, help="As `drop` has it.")
-@click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="[default: every core]")
+@click.option("--lossless", is_flag=True, help="Friction 1 and no other resistance. Needs --duration.")
+@click.option(
+    "--jobs",
+    type=click.IntRange(1, 1024),
+    metavar="N",
+    help="Processes to run; by default one for each core.",
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler instead.")
 @click.option("--parquet", is_flag=True, help="Write trials.parquet too.")
 @json_option
@@ -128,7 +133,7 @@ def validate(as_json: bool) -> None:
 @output_option("Write a material file.", required=False, metavar="FILE.toml")
 @stone_options()
 @click.option("--time-column", metavar="NAME|N", help="If its heading does not say.")
-@click.option("--tilt-column", metavar="NAME|N", help="Likewise.")
+@click.option("--tilt-column", metavar="NAME|N", help="If its heading does not say.")
 @click.option(
     "--plot", type=click.Path(path_type=Path), metavar="FILE", help="Draw the measurement and the fit."
 )

@@ -1,3 +1,4 @@
+import difflib
 import signal
 import sys
 from pathlib import Path
@@ -69,6 +70,16 @@ _SECTIONS = {
 
 
 class _Commands(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if (name := args[0]) not in self.commands and not difflib.get_close_matches(name, self.commands):
+            advice = (
+                f"to watch that file: goishi replay {name}" if Path(name).is_file() else "see goishi --help"
+            )
+            raise click.UsageError(f"No such command {name!r}; {advice}")
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in _SECTIONS.items():
             with formatter.section(title):
@@ -87,15 +98,17 @@ def goishi() -> None:
     \b
       goishi wobble
       goishi mesh --size all -o stones
-      goishi sweep --size all --repeat 5 -o lab
+      goishi sweep --size all -o lab
 
     `goishi COMMAND --help` gives a command's options. A RECORD is an SGF, GIB, NGF or UGF file, a text
-    diagram, a saved game of Voronoi Go, or - for standard input.
+    diagram, a saved game of Voronoi Go, `demo` for the bundled game, or - for standard input.
     """
 
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments[:1] == ["help"]:
+        arguments = [*arguments[1:2], "--help"]
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
         arguments = ["demo", *arguments]
     # Unwinding, as after Ctrl-C, removes half-written files and stops the workers.

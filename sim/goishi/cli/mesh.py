@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from goishi.cli import table_options as options
 from goishi.cli.bundles import bundle
@@ -22,6 +23,7 @@ from goishi.export.stone_list import read_stone_list
 from goishi.model.color import Color
 from goishi.model.equipment import Equipment, matching_board
 from goishi.model.goban import Goban
+from goishi.spreadsheet import cell_number
 from goishi_meshes import ShapeError
 from goishi_meshes.tessellate import DEFAULT_TOLERANCE_MM
 
@@ -51,7 +53,10 @@ def _item_names(text: str) -> list[str]:
 )
 @form_options(format_=True)
 @click.option(
-    "--item", "items", type=Parsed("list", _item_names), default="stone", help=f"{', '.join(_ITEMS)} or all."
+    "--item",
+    "items",
+    type=Parsed("list", _item_names),
+    help=f"{', '.join(_ITEMS)} or all.  [default: stone, or board if one is described]",
 )
 @board_option
 @options.board_style_option
@@ -66,7 +71,7 @@ def mesh(
     stones: StoneChoice,
     detail: Detail,
     form: FileForm,
-    items: list[str],
+    items: list[str] | None,
     board: Goban,
     board_style: str | None,
     floor_board: bool,
@@ -79,6 +84,10 @@ def mesh(
     in both colours. Or list the stones in a CSV file, with columns named like those options.
     A folder also gets a manifest.csv.
     """
+    describes_board = click.get_current_context().get_parameter_source("board") is not ParameterSource.DEFAULT
+    items = items or ["board" if describes_board or board_style or floor_board else "stone"]
+    if listing and not listing.exists() and cell_number(listing.name) is not None:
+        raise InputError(f"{listing} is not a file; a list of values has commas and no spaces: 30,33")
     chosen: list[Item] = list(_stones(listing, stones, detail)) if listing or "stone" in items else []
     if items != ["stone"]:
         kind = stones.all()[0].kind()

@@ -25,7 +25,9 @@ def print_json(value: object) -> None:
 def print_fields(fields: Mapping[str, object]) -> None:
     width = max(map(len, fields))
     for name, value in fields.items():
-        text = f"{value:.5g}" if isinstance(value, float) else "-" if value is None else str(value)
+        text = (
+            f"{round(value, 9) + 0:.5g}" if isinstance(value, float) else "-" if value is None else str(value)
+        )
         click.echo(f"{name:{width}}  {text}")
 
 

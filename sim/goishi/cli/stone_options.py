@@ -38,7 +38,9 @@ class StoneChoice:
         if self.size and (self.width or self.height):
             raise InputError("give --size, or --width and --height, not both")
         if bool(self.width) != bool(self.height):
-            raise InputError("--width and --height go together")
+            raise InputError(
+                "--width and --height go together, and measure the stone; --gap is how far it falls"
+            )
         if self._count > MAX_VALUES:
             raise InputError(f"that is {self._count:,} stones; the limit is {MAX_VALUES:,}")
 

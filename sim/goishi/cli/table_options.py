@@ -126,7 +126,7 @@ _HAND_OPTIONS = (
         "--reach-bias",
         type=NUMBER,
         metavar="CELLS",
-        help="Likewise, how far edge stones land towards the centre.",
+        help="How far edge stones land towards the centre.",
     ),
 )
 

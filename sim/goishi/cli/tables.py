@@ -96,6 +96,9 @@ def settle(
             {"size": size, "spacing_mm": goban.spacing_mm, "simulated_s": simulated_s, "stones": stones}
         )
         return
+    if output:
+        print_fields({"file": output, "stones": len(board), "simulated_s": simulated_s})
+        return
     click.echo("point  color      x_mm      y_mm  offset_mm  tilt_deg")
     offsets = [
         (stone.pose.position_mm[0] - spot.x_mm, stone.pose.position_mm[1] - spot.y_mm)

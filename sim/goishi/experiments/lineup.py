@@ -14,7 +14,7 @@ from goishi.model.clip import Clip
 from goishi.model.equipment import Equipment, matching_board
 from goishi.model.goban import Goban
 from goishi.model.pose import Vector
-from goishi.model.stones import Stone
+from goishi.model.stones import Stone, StoneSpec
 from goishi.physics.scenery import Furniture
 from goishi.render.camera import Camera, Size, close_up
 from goishi.render.panels import Curves, Plot
@@ -29,6 +29,7 @@ class Lineup:
     def __init__(self, drops: Sequence[Drop], labels: Sequence[str]) -> None:
         if any(drop.neighbours for drop in drops):
             raise InputError("neighbours are for `goishi drop` and `goishi sweep`; the sandbox shows a crowd")
+        self.labels = labels
         self.equipment = Equipment(matching_board(Goban(), drops[0].kind))
         pitch_mm = _SPACING_WIDTHS * max(drop.kind.shape.width_mm for drop in drops)
         self.span_mm = pitch_mm * len(drops)
@@ -58,7 +59,9 @@ class Lineup:
 
     def plot(self, time_s: float) -> Plot:
         """At a moment of the clip."""
-        return Plot(self._curves, min(time_s, self.clip.duration_s) - POISED_S)
+        return Plot(
+            self._curves, min(time_s, self.clip.duration_s) - POISED_S, time_s >= self.clip.duration_s
+        )
 
     def _focus_mm(self, stones: Sequence[Stone]) -> Vector:
         """What a camera should look at. It stays put while the stones only rock."""
@@ -77,8 +80,24 @@ class Lineup:
         """Close and low, from the side of the rocking."""
         release = self.trials[0].drop.release
         span_mm = max(self.span_mm * 1.12, 2.1 * self.span_mm / len(stones), 3.0 * min(release.gap_mm, 100))
-        camera = close_up(self._focus_mm(stones), span_mm, size, pitch_deg=13.0)
+        x, y, z = self._focus_mm(stones)
+        camera = close_up((x, y, z + 0.45 * min(release.gap_mm, 100)), span_mm, size, pitch_deg=13.0)
         return camera.orbited((72.0 if len(stones) == 1 else 86.0) - release.direction_deg, 0.0)
+
+
+def telling_apart(stones: Sequence[StoneSpec]) -> list[str]:
+    """A short label for each, of whatever differs between them."""
+    words = [
+        (
+            s.color,
+            s.shape,
+            f"size {s.size_number:g}" if s.width is None else f"{s.width:g} x {s.height:g}",
+            f"bevel {s.bevel:g}",
+        )
+        for s in stones
+    ]
+    differing = [index for index, column in enumerate(zip(*words, strict=True)) if len(set(column)) > 1]
+    return [" ".join(each[index] for index in differing or [2]) for each in words]
 
 
 def _signed_tilt_deg(trace: Trace, lean: tuple[float, float]) -> NDArray[np.float64]:

@@ -12,7 +12,9 @@ _LEAST_SWING_DEG = 0.01
 def settle_time_s(trace: Trace) -> float:
     """The last moment at which the stone is off the surface, or well away from its final tilt."""
     astray = np.abs(trace.tilt_deg - trace.tilt_deg[-1]) > SETTLED_WITHIN_DEG
-    unsettled = trace.time_s[astray | (trace.gap_mm > _OFF_THE_SURFACE_MM)]
+    # A stone that comes to rest on its neighbours has them for its surface.
+    aloft = trace.gap_mm > max(trace.gap_mm[-1], 0) + _OFF_THE_SURFACE_MM
+    unsettled = trace.time_s[astray | aloft]
     return float(unsettled[-1]) if len(unsettled) else 0.0
 
 

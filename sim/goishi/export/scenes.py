@@ -29,9 +29,9 @@ class SceneFile:
     """It refuses what it cannot hold at once, before anything is simulated."""
 
     def __init__(self, path: Path, form: FileForm, animated: bool, tolerance_mm: float | None = None) -> None:
+        if animated and path.suffix.lower() != ".glb":
+            raise InputError(f"{path} must end in .glb, the only model format here that holds movement")
         self._path, self._form = path, form.of_file(path)
-        if animated and self._form.format != "glb":
-            raise InputError(f"{path} must end in .glb, the only format here that holds movement")
         if self._form.format == "urdf":
             raise InputError("a URDF holds one stone, from `goishi mesh`")
         usual_mm = DEFAULT_TOLERANCE_MM if FORMATS[self._form.suffix].instances else _UNSHARED_TOLERANCE_MM

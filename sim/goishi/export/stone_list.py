@@ -72,7 +72,7 @@ def _heading(text: str) -> tuple[str | None, str]:
     first, *rest = [word for word in _words(text) if word not in ("stone", "no", "number")] or [""]
     field, unit = _FIELDS.get(first), " ".join(rest).removeprefix("height").strip().removeprefix("in ")
     if field in ("width", "height", "bevel"):
-        return (field if len(rest) < 2 else None), unit
+        return (None if " " in unit else field), unit
     return (None if unit else field), ""
 
 

@@ -9,6 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 from scipy.signal import find_peaks
 
 from goishi.errors import InputError
@@ -94,9 +95,14 @@ def decay_figure(trials: Mapping[str, Trial]) -> Figure:
     return figure
 
 
+def _telling_column(summary: Summary) -> str:
+    """The thickness, unless every stone has the same."""
+    return "height_mm" if len({row["height_mm"] for row in summary.sample}) > 1 else "tilt_deg"
+
+
 def frequency_figure(summary: Summary) -> Figure:
-    figure, (by_height, against) = new_figure(2)
-    points = []
+    figure, (frequency, against) = new_figure(2)
+    points, column = [], _telling_column(summary)
     for row in summary.sample:
         shape = SHAPES[row.get("shape", DEFAULT_SHAPE)](
             *(float(row[name]) for name in ("width_mm", "height_mm", "bevel_mm"))
@@ -107,21 +113,21 @@ def frequency_figure(summary: Summary) -> Figure:
             has_theory = on_cap and tilt_rad < shape.bevel_tilt_rad
             points.append(
                 (
-                    shape.height_mm,
+                    float(row[column]),
                     float(row["wobble_hz"]),
                     1 / rocking_period_s(shape, tilt_rad) if has_theory else math.nan,
                 )
             )
-    height, measured, theory = np.reshape(points, (-1, 3)).T
-    by_height.plot(
-        height, theory, "_", color="black", markersize=13, alpha=0.6, label="theory, without loss or spin"
+    along, measured, theory = np.reshape(points, (-1, 3)).T
+    frequency.plot(
+        along, theory, "_", color="black", markersize=13, alpha=0.6, label="theory, without loss or spin"
     )
-    by_height.plot(height, measured, "o", markersize=3, alpha=0.7, label="measured")
-    by_height.set(xlabel=label("height_mm"), ylabel="Frequency of the first swing (Hz)")
-    by_height.legend()
+    frequency.plot(along, measured, "o", markersize=3, alpha=0.7, label="measured")
+    frequency.set(xlabel=label(column), ylabel="Frequency of the first swing (Hz)")
+    frequency.legend()
     against.axhline(0, color="black", linewidth=0.8)
-    against.plot(height, 100 * (measured / theory - 1), "o", markersize=3, alpha=0.7)
-    against.set(xlabel=label("height_mm"), ylabel="Measured over theory (%)")
+    against.plot(along, 100 * (measured / theory - 1), "o", markersize=3, alpha=0.7)
+    against.set(xlabel=label(column), ylabel="Measured over theory (%)")
     return figure
 
 
@@ -135,19 +141,22 @@ def effect_figure(summary: Summary, axis: str) -> Figure | None:
         named = any(isinstance(level, str) for level in effect)
         axes.errorbar(list(effect), means, margins, fmt="o" if named else "o-", markersize=4, capsize=3)
         axes.set(xlabel=label(AXES[axis]), ylabel=label(measure))
+        if all(isinstance(level, int) for level in effect):
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.margins(x=0.2 if named else 0.05)
     return figure
 
 
 def resting_figure(summary: Summary) -> Figure:
     figure, (axes,) = new_figure(width_in=6)
+    column = _telling_column(summary)
     rests = [
-        [float(row[name]) for name in ("rest_x_mm", "rest_y_mm", "height_mm")]
+        [float(row[name]) for name in ("rest_x_mm", "rest_y_mm", column)]
         for row in summary.sample
         if row["rest_x_mm"]
     ]
-    x, y, height = np.reshape(rests, (-1, 3)).T
-    figure.colorbar(axes.scatter(x, y, 10, height, alpha=0.8), label=label("height_mm"))
+    x, y, shade = np.reshape(rests, (-1, 3)).T
+    figure.colorbar(axes.scatter(x, y, 10, shade, alpha=0.8), label=label(column))
     axes.plot(0, 0, "k+", markersize=10, label="released here")
     axes.set(xlabel="x (mm)", ylabel="y (mm)")
     axes.axis("equal")

@@ -21,8 +21,8 @@ _THICKNESS_MM = {20: 6.0, **CATALOGUE_MM, 50: 14.3}
 # Black is made larger so that it looks the same size (Nihon Ki-in).
 _WIDTH_MM = {Color.WHITE: 21.9, Color.BLACK: 22.2}
 _EXTRA_THICKNESS_MM = {Color.WHITE: 0.0, Color.BLACK: 0.6}
-# Chinese stones have no such table, and are roughly 22.5 to 23.5 mm across.
-_CHINESE_EXTRA_WIDTH_MM = 1.0
+# Chinese stones have no such table. They are roughly 22.5 to 23.5 mm across; their height is an estimate.
+_CHINESE_EXTRA_WIDTH_MM, _CHINESE_HEIGHT_SHARE = 1.0, 0.8
 
 DEFAULT_SIZE = 33
 DEFAULT_BEVEL_MM = Shape.bevel_mm
@@ -90,12 +90,13 @@ def sized_shape(
     size: float, color: Color, bevel_mm: float = DEFAULT_BEVEL_MM, shape: str = DEFAULT_SHAPE
 ) -> Shape:
     require_between("size", size, min(_THICKNESS_MM), max(_THICKNESS_MM))
-    form, thickness = (
-        shape_named(shape),
-        float(np.interp(size, list(_THICKNESS_MM), list(_THICKNESS_MM.values()))),
+    form, width = shape_named(shape), _WIDTH_MM[color]
+    height = (
+        float(np.interp(size, list(_THICKNESS_MM), list(_THICKNESS_MM.values()))) + _EXTRA_THICKNESS_MM[color]
     )
-    width = _WIDTH_MM[color] + _CHINESE_EXTRA_WIDTH_MM * form.has_flat_base
-    return form(round(width, 6), round(thickness + _EXTRA_THICKNESS_MM[color], 6), bevel_mm)
+    if form.has_flat_base:
+        width, height = width + _CHINESE_EXTRA_WIDTH_MM, height * _CHINESE_HEIGHT_SHARE
+    return form(round(width, 6), round(height, 6), bevel_mm)
 
 
 def sized_stone(

@@ -8,6 +8,11 @@ from goishi.errors import InputError
 from goishi.model.stones import CATALOGUE_MM
 
 MAX_VALUES = 10_000
+_SLIPS = {
+    r",|\.\.": "; this takes one value, and a decimal has a point",
+    r"\d-\d": "; a range is written 30..36",
+    r"\d\s*[a-z°]+\s*$": "; leave out the unit",
+}
 
 
 def number(text: str) -> float:
@@ -16,7 +21,8 @@ def number(text: str) -> float:
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
-        raise InputError(f"{text.strip()!r} is not a finite number")
+        advice = next((advice for slip, advice in _SLIPS.items() if re.search(slip, text)), "")
+        raise InputError(f"{text.strip()!r} is not a finite number{advice}")
     return value
 
 

@@ -27,6 +27,7 @@ from numpy.typing import NDArray
 _Function = TypeVar("_Function")
 V = tuple[float, float, float]
 M = tuple[V, V, V]  # by columns
+Pair = tuple[V, V]
 Q = tuple[float, float, float, float]
 State = tuple[V, Q, V, V]  # position, quaternion, velocity, angular velocity
 Array = NDArray[np.float64]
@@ -264,32 +265,46 @@ def _runge_kutta(model: Model, mode: _Mode, state: State, first: State, h: float
 
 
 @_compiled
-def _struck(model: Model, state: State, r: V) -> State:
-    """Newton's restitution, with each friction's impulse within its bound, by Gauss-Seidel."""
-    position, q, velocity, spin = state
-    compliance = _inverse_inertia(model, _axis(q))
-    approach = -(velocity[2] + _cross(spin, r)[2])
-    goal = model.restitution * approach if approach > model.bounce_threshold else 0.0
+def _pressed(
+    model: Model, compliance: M, r: V, goal: float, impulses: Pair, speeds: Pair
+) -> tuple[Pair, Pair]:
+    """One sweep of Gauss-Seidel at one contact: its push and twist, and the stone's v and ω after them."""
+    (push, twist), (v, w) = impulses, speeds
     lightest = 1 / min(model.diametral, model.axial)
-    mobility, lever = 1 + lightest * _dot(r, r), _cross(r, _Z)
-    push, twist, v, w = _NONE, _NONE, velocity, spin
+    mobility, lever, u = 1 + lightest * _dot(r, r), _cross(r, _Z), _plus(v, 1.0, _cross(w, r))
+    load = max(push[2] + (goal - u[2]) / (1 + _dot(lever, _times(compliance, lever))), 0.0)
+    slip, roll = _plus(push, -0.7 / mobility, u), _plus(twist, -0.7 / lightest, w)
+    grip = min(1.0, model.friction * load / (_level(slip) + 1e-300))
+    hold = min(1.0, model.rolling * load / (_level(roll) + 1e-300))
+    most = model.spinning * load
+    pushed, twisted = (
+        (grip * slip[0], grip * slip[1], load),
+        (hold * roll[0], hold * roll[1], min(max(roll[2], -most), most)),
+    )
+    more = _plus(pushed, -1.0, push)
+    torque = _plus(_plus(twisted, -1.0, twist), 1.0, _cross(r, more))
+    return (pushed, twisted), (_plus(v, 1.0, more), _plus(w, 1.0, _times(compliance, torque)))
+
+
+@_compiled
+def _rebound(model: Model, state: State, r: V) -> float:
+    approach = -(state[2][2] + _cross(state[3], r)[2])
+    return model.restitution * approach if approach > model.bounce_threshold else 0.0
+
+
+@_compiled
+def _struck(model: Model, state: State, r: V) -> State:
+    """Newton's restitution, with each friction within its bound. A level base is struck at both edges."""
+    position, q, velocity, spin = state
+    a = _axis(q)
+    compliance, across = _inverse_inertia(model, a), (-r[0], -r[1], r[2])
+    level = model.flat_base and a[2] > 0 and model.rim_radius * _level(a) < _FLAT_MM
+    here, there, speeds = (_NONE, _NONE), (_NONE, _NONE), (velocity, spin)
     for _ in range(200):
-        u = _plus(v, 1.0, _cross(w, r))
-        load = max(push[2] + (goal - u[2]) / (1 + _dot(lever, _times(compliance, lever))), 0.0)
-        slip, roll = _plus(push, -0.7 / mobility, u), _plus(twist, -0.7 / lightest, w)
-        grip = min(1.0, model.friction * load / (_level(slip) + 1e-300))
-        hold = min(1.0, model.rolling * load / (_level(roll) + 1e-300))
-        push = grip * slip[0], grip * slip[1], load
-        twist = (
-            hold * roll[0],
-            hold * roll[1],
-            min(max(roll[2], -model.spinning * load), model.spinning * load),
-        )
-        v, w = (
-            _plus(velocity, 1.0, push),
-            _plus(spin, 1.0, _times(compliance, _plus(twist, 1.0, _cross(r, push)))),
-        )
-    return position, q, v, w
+        here, speeds = _pressed(model, compliance, r, _rebound(model, state, r), here, speeds)
+        if level:
+            there, speeds = _pressed(model, compliance, across, _rebound(model, state, across), there, speeds)
+    return position, q, speeds[0], speeds[1]
 
 
 @_compiled

@@ -1,9 +1,16 @@
-from importlib.resources import files
+from pathlib import Path
 
-from goishi.records.reading import parse_record
+from goishi.records.reading import read_record
 from goishi.records.record import Record
+
+BUNDLED_PATH = Path(__file__).with_name("bundled.sgf")
 
 
 def bundled_game() -> Record:
     """GNU Go against itself, as scripts/make_bundled_game.py plays it."""
-    return parse_record(files("goishi.records").joinpath("bundled.sgf").read_text(encoding="utf-8"))
+    return read_record(BUNDLED_PATH)
+
+
+def located(name: str) -> str:
+    """`demo` is the bundled game, unless a file has that name."""
+    return str(BUNDLED_PATH) if name == "demo" and not Path(name).is_file() else name

@@ -28,7 +28,7 @@ _Along = Annotated[float, Meta(ge=-1e6, le=1e6)]
 _Place = tuple[_Along, _Along]
 
 
-class Command(Struct, forbid_unknown_fields=True, kw_only=True):
+class Command(Struct, kw_only=True):
     def run(self, games: Games) -> Answer:
         raise NotImplementedError
 

@@ -44,6 +44,9 @@ def _answer(line: bytes | None, games: Games) -> str:
         request_id, name = fields.pop("id"), fields.pop("cmd", None)
         if not isinstance(name, str) or name not in COMMANDS:
             raise InputError(f"`cmd` must be one of {', '.join(COMMANDS)}")
+        known = [field.encode_name for field in msgspec.structs.fields(COMMANDS[name])]
+        if unknown := [field for field in fields if field not in known]:
+            raise InputError(f"unknown field `{unknown[0][:30]}`; {name} takes {', '.join(known)}")
         result = msgspec.convert(fields, COMMANDS[name]).run(games)
         return json.dumps({"id": request_id, "ok": True, **result}, allow_nan=False)
     except IllegalMoveError as error:

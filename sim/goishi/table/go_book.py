@@ -174,6 +174,8 @@ class GoBook(Book):
         self.revision += 1
 
     def save(self, path: str | Path) -> None:
+        if Path(path).suffix.lower() == ".json":
+            raise InputError(f"a game on a grid is saved as SGF, so {path} should end in .sgf")
         write_games(path, [self.root])
 
     def _make_main(self, node: Node) -> None:

@@ -3,13 +3,13 @@
 from goishi.experiments.lineup import Lineup
 from goishi.model.clip import Impact
 from goishi.render.camera import Camera, Size
-from goishi.render.panels import Row
+from goishi.render.panels import Row, curve_colour
 from goishi.render.scene import Scene
 from goishi.table.playback import Playback
 from goishi.viewer.mode import Captions, Control, Mode
 
 _STEP_S = 0.004
-_MOST_ROWS = 6
+_MOST_ROWS = 15
 
 
 class WobbleMode(Mode):
@@ -79,4 +79,6 @@ class WobbleMode(Mode):
         figures = [f"{results['wobble_hz']:.2f} Hz"] if results["wobble_hz"] else []
         figures.append(f"settles in {results['settle_time_s']:.2f} s" if trial.settled else "does not settle")
         name = f"{kind.shape.width_mm:g} x {kind.shape.height_mm:g} mm {kind.material.name[:30]}"
-        return Row(name, ", ".join(figures), kind.color)
+        if (count := len(self._lineup.trials)) == 1:
+            return Row(name, ", ".join(figures), kind.color)
+        return Row(self._lineup.labels[index], ", ".join(figures), kind.color, curve_colour(index, count))
