@@ -54,7 +54,8 @@ def test_a_chinese_stone_lies_still_on_its_base_and_wobbles_on_its_dome(solver):
         None,
         True,
     )
-    assert (dome["settle_time_s"] > 1.5, 4 < dome["wobble_hz"] < 6) == (True, True)
+    assert dome["settle_time_s"] > 1.5
+    assert 1 / dome["wobble_hz"] == pytest.approx(exact_period_s(CHINESE.shape, 10), rel=0.01)
     assert flat["rest_height_mm"] == pytest.approx(CHINESE.shape.rest_height_mm, abs=0.002)
     assert flat["rest_height_mm"] + dome["rest_height_mm"] == pytest.approx(7.36, abs=0.002)
 
