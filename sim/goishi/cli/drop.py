@@ -16,7 +16,6 @@ from goishi.errors import InputError
 from goishi.experiments.drop import SOLVERS, run_drop
 from goishi.experiments.recipe import Recipe
 from goishi.export.destination import FileForm, names_a_model
-from goishi.export.scenes import SceneFile
 from goishi.model.clip import Clip
 from goishi.model.equipment import Equipment, matching_board
 from goishi.model.goban import Goban
@@ -85,6 +84,8 @@ def drop(
     as_json: bool,
 ) -> None:
     """Let one stone go, with no window, and measure how it settles."""
+    from goishi.export.scenes import SceneFile
+
     stone = stones.one()
     if plot:
         from goishi.lab import plots
@@ -153,6 +154,8 @@ def wobble(
         return
 
     if names_a_model(output):
+        from goishi.export.scenes import SceneFile
+
         animation, lineup = SceneFile(output, FileForm(), animated=True), line_up()
         animation.write(lineup.equipment, lineup.poised, [lineup.clip], dishes=False)
         click.echo(output)

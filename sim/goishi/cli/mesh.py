@@ -14,12 +14,8 @@ from goishi.cli.reporting import print_json, progress, warn
 from goishi.cli.stone_options import StoneChoice, stone_options
 from goishi.cli.values import Parsed
 from goishi.errors import InputError
-from goishi.export import contact_sheet
-from goishi.export.batch import plan_batch
 from goishi.export.destination import FileForm
 from goishi.export.items import Detail, Item, file_stem, furniture_items, stone_items
-from goishi.export.manifest import write_manifest
-from goishi.export.stone_list import read_stone_list
 from goishi.model.color import Color
 from goishi.model.equipment import Equipment, matching_board
 from goishi.model.goban import Goban
@@ -84,6 +80,10 @@ def mesh(
     in both colours. Or list the stones in a CSV file, with columns named like those options.
     A folder also gets a manifest.csv.
     """
+    from goishi.export import contact_sheet
+    from goishi.export.batch import plan_batch
+    from goishi.export.manifest import write_manifest
+
     describes_board = click.get_current_context().get_parameter_source("board") is not ParameterSource.DEFAULT
     items = items or ["board" if describes_board or board_style or floor_board else "stone"]
     if listing and not listing.exists() and cell_number(listing.name) is not None:
@@ -109,6 +109,8 @@ def mesh(
 
 
 def _stones(listing: Path | None, stones: StoneChoice, detail: Detail) -> Iterator[Item]:
+    from goishi.export.stone_list import read_stone_list
+
     if not listing:
         for stone in progress(
             "Checking", "stone", stones.all(list(Color) if stones.whole_catalogue else None)

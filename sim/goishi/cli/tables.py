@@ -15,7 +15,6 @@ from goishi.cli.table_options import TableChoice
 from goishi.cli.values import MOVE_RANGE
 from goishi.errors import InputError
 from goishi.export.destination import FileForm, names_a_model
-from goishi.export.scenes import SceneFile
 from goishi.records.kinds import AnyRecord
 from goishi.render.camera import VIEWS
 from goishi.table.layout import describe_stone
@@ -75,6 +74,8 @@ def settle(
     as_json: bool,
 ) -> None:
     """Play a record with physical stones and no window, and report where each lies."""
+    from goishi.export.scenes import SceneFile
+
     scene = SceneFile(output, form, bool(moves), tolerance) if output else None
     played, first_turn = _opened(path, source, table, move, moves)
     before, clips, simulated_s = played.layout, [], 0.0
