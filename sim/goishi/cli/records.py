@@ -1,5 +1,6 @@
 """`goishi show` and `goishi convert`: records by the rules alone."""
 
+import gc
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from goishi.records.writing import write_games, write_record
 @options.json_option
 def show(paths: tuple[str, ...], move: int | None, source: RecordChoice, as_json: bool) -> None:
     """Print each record's final position, by the rules alone."""
+    gc.set_threshold(20_000)  # a record is many small objects, which the collector would scan again and again
     failed = False
     for path in paths:
         try:
