@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -36,9 +37,18 @@ class Body:
     parts: Sequence[Part]
     inertia: Inertia | None = None
 
-    @property
+    @cached_property
     def mesh(self) -> Mesh:
         return joined([part.mesh for part in self.parts])
+
+    @cached_property
+    def welded(self) -> tuple[Mesh, NDArray[np.int64]]:
+        """The mesh with each place once for its vertices, and the faces by those places.
+
+        The mesh's own faces still index its normals and UVs.
+        """
+        places, place_of = self.mesh.welded()
+        return self.mesh._replace(vertices=places), place_of[self.mesh.faces]
 
 
 class Movement(NamedTuple):

@@ -60,9 +60,8 @@ class Conic(NamedTuple):
         cosines, sines = np.cos(angles), np.sin(angles)
         q = self._q(cosines)
         z = self.tip_radius_mm * cosines / q
-        return self.tip_rho_mm - z * cosines / (
-            q + sines
-        ) + self.grown_mm * sines, z + self.grown_mm * cosines
+        rho = self.tip_rho_mm - z * cosines / (q + sines)
+        return rho + self.grown_mm * sines, z + self.grown_mm * cosines
 
     def curvature_radii_mm(self, angles: Array) -> Array:
         return self.grown_mm + self.tip_radius_mm / self._q(np.cos(angles)) ** 3

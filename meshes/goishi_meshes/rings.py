@@ -18,9 +18,8 @@ from goishi_meshes.shape import Shape
 _GROWTH = 1.7
 _ASPECT = 3.0
 _LEAST_ROUND_POLE, _LEAST_ROUND_EQUATOR = 6, 8
-_TRIED_SHARES = np.append(
-    np.geomspace(1, 0.3, 100), np.geomspace(0.3, 1e-4, 150)
-)  # of the longest step allowed
+# Of the longest step allowed.
+_TRIED_SHARES = np.append(np.geomspace(1, 0.3, 100), np.geomspace(0.3, 1e-4, 150))
 
 
 class Rings(NamedTuple):

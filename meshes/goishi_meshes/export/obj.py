@@ -21,23 +21,22 @@ def to_obj(request: Request) -> Encoded:
     lines = [f"# Made by Goishi. Units: {frame.units}. Up: {frame.up}.", *[f"mtllib {library}"] * textures]
     places_before = vertices_before = 1
     for placed in model:
-        whole = placed.body.mesh
-        places, place_of = whole.welded()
-        mesh = frame.placed(whole._replace(vertices=places), placed)
+        welded, by_places = placed.body.welded
+        mesh = frame.placed(welded, placed)
         lines += [
             f"o {as_word(placed.name)}",
             _rows("v", mesh.vertices, 8),
             _rows("vt", mesh.uvs, 6),
             _rows("vn", mesh.normals, 6),
         ]
-        corners = np.dstack([place_of[mesh.faces] + places_before, *[mesh.faces + vertices_before] * 2])
+        corners = np.dstack([by_places + places_before, *[mesh.faces + vertices_before] * 2])
         ends = np.cumsum([len(part.mesh.faces) for part in placed.body.parts])
         for part, faces in zip(placed.body.parts, np.split(corners, ends[:-1]), strict=True):
             lines += [f"usemtl {part.surface.name}"] * textures
             lines.append(
                 "\n".join(["f {}/{}/{} {}/{}/{} {}/{}/{}"] * len(faces)).format(*faces.ravel().tolist())
             )
-        places_before, vertices_before = places_before + len(places), vertices_before + len(place_of)
+        places_before, vertices_before = places_before + len(mesh.vertices), vertices_before + len(mesh.uvs)
     companions = {}
     if textures:
         surfaces = dict.fromkeys(part.surface for placed in model for part in placed.body.parts)

@@ -55,10 +55,8 @@ def _all_in_one(request: Request) -> trimesh.Trimesh:
 
 
 def _solid(placed: Placed, frame: Frame) -> trimesh.Trimesh:
-    mesh = placed.body.mesh
-    places, place_of = mesh.welded()
-    moved = frame.placed(mesh._replace(vertices=places), placed)
-    return trimesh.Trimesh(moved.vertices, place_of[mesh.faces], process=False)
+    welded, faces = placed.body.welded
+    return trimesh.Trimesh(frame.placed(welded, placed).vertices, faces, process=False)
 
 
 def _colour(body: Body) -> tuple[int, ...]:

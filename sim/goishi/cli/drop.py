@@ -103,14 +103,7 @@ def drop(
     if plot:
         plots.save(plots.trial_figure(trial), plot)
     if as_json:
-        print_json(
-            {
-                **trial.results(),
-                "size": stone.size_number,
-                **trial.drop.describe(),
-                "lossless": release.lossless,
-            }
-        )
+        print_json(release.report(stone, trial))
     else:
         print_fields(trial.results())
 

@@ -51,9 +51,8 @@ class StoneChoice:
 
     @property
     def is_default(self) -> bool:
-        return not (self.size or self.width or self.shape or self.material) and self.bevel == [
-            DEFAULT_BEVEL_MM
-        ]
+        described = self.size or self.width or self.shape or self.material
+        return not described and self.bevel == [DEFAULT_BEVEL_MM]
 
     @property
     def whole_catalogue(self) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from goishi.model.pose import Pose
 from goishi.model.stones import Stone
 
 MAX_NEIGHBOURS = 6
@@ -20,7 +19,7 @@ def ring(centre: Stone, count: int, clearance_mm: float) -> list[Stone]:
         Stone(
             centre.id + 1 + index,
             centre.kind,
-            Pose((x + radius_mm * math.cos(a), y + radius_mm * math.sin(a), shape.rest_height_mm)),
+            centre.kind.lying_at(x + radius_mm * math.cos(a), y + radius_mm * math.sin(a)),
         )
         for index, a in enumerate(angles)
     ]

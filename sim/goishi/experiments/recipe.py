@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 from goishi.errors import InputError
-from goishi.experiments.drop import Drop
+from goishi.experiments.drop import Drop, Trial
 from goishi.model.pose import Vector
-from goishi.model.stones import StoneKind
+from goishi.model.stones import StoneKind, StoneSpec
 from goishi.physics.release import Release
 
 _CONTACT_FIGURES = ("friction", "restitution", "rolling_mm", "spinning_mm")
@@ -28,6 +28,15 @@ class Recipe:
     solver: str = "pybullet"
     neighbours: float = 0
     clearance: float = 0.3
+
+    def report(self, stone: StoneSpec, trial: Trial) -> dict[str, object]:
+        """The results and the inputs, as `drop --json` and `serve` give them."""
+        return {
+            **trial.results(),
+            "size": stone.size_number,
+            **trial.drop.describe(),
+            "lossless": self.lossless,
+        }
 
     def drop(self, kind: StoneKind) -> Drop:
         overrides = {name: value for name in _CONTACT_FIGURES if (value := getattr(self, name)) is not None}

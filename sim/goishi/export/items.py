@@ -106,8 +106,9 @@ def stone_items(stone: StoneSpec, detail: Detail, name: str | None = None) -> li
         tolerances = [DEFAULT_TOLERANCE_MM if detail.tolerance is None else detail.tolerance]
     else:
         tolerances = [tolerance_for(shape, detail.triangles // (1 + cut), cut)]
-    finest, least = (count_triangles(shape, tolerance, cut) for tolerance in (tolerances[0], shape.width_mm))
+    finest = count_triangles(shape, tolerances[0], cut)
     for level in range(1, detail.lods):
+        least = count_triangles(shape, shape.width_mm, cut)
         tolerances.append(tolerance_for(shape, max(finest // _LEVEL_SHARE**level, least), cut))
     name = name or _name(stone) + "-halves" * cut
     names = [f"{name}_LOD{level}" for level in range(detail.lods)] if detail.lods > 1 else [name]

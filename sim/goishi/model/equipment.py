@@ -25,6 +25,11 @@ class Equipment:
         return replace(self, goban=replace(self.goban, columns=goban.columns, rows=goban.rows))
 
     @property
+    def thickest_mm(self) -> float:
+        """The height of the higher kind of stone."""
+        return max(self.black.shape.height_mm, self.white.shape.height_mm)
+
+    @property
     def floor_z_mm(self) -> float:
         return -self.goban.thickness_mm - self.goban.legs_mm
 
@@ -48,8 +53,7 @@ class Equipment:
 
     def _dish(self, owner: Color, deep: bool) -> Dish:
         """Black sits at −y and White at +y, each with the dishes on the right and the bowl nearer."""
-        shapes = self.black.shape, self.white.shape
-        width, height = max(s.width_mm for s in shapes), max(s.height_mm for s in shapes)
+        width, height = max(self.black.shape.width_mm, self.white.shape.width_mm), self.thickest_mm
         scale = max(1.0, width / _USUAL_STONE_MM[0], (height / _USUAL_STONE_MM[1]) ** (1 / 3))
         side = 1 if owner is Color.BLACK else -1
         x, y = (

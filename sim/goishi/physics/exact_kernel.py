@@ -300,10 +300,11 @@ def _struck(model: Model, state: State, r: V) -> State:
     compliance, across = _inverse_inertia(model, a), (-r[0], -r[1], r[2])
     level = model.flat_base and a[2] > 0 and model.rim_radius * _level(a) < _FLAT_MM
     here, there, speeds = (_NONE, _NONE), (_NONE, _NONE), (velocity, spin)
+    goal, goal_across = _rebound(model, state, r), _rebound(model, state, across)
     for _ in range(200):
-        here, speeds = _pressed(model, compliance, r, _rebound(model, state, r), here, speeds)
+        here, speeds = _pressed(model, compliance, r, goal, here, speeds)
         if level:
-            there, speeds = _pressed(model, compliance, across, _rebound(model, state, across), there, speeds)
+            there, speeds = _pressed(model, compliance, across, goal_across, there, speeds)
     return position, q, speeds[0], speeds[1]
 
 

@@ -93,11 +93,10 @@ class Drop(_WithStones, kw_only=True):
 
     def run(self, games: Games) -> Answer:
         recipe = Recipe(**{given.name: getattr(self, given.name) for given in fields(Recipe)})
-        color = Color.named(self.color)
-        trial = run_drop(recipe.drop(self.stone(color).kind()))
-        clip = Clip(float(trial.trace.time_s[-1]), (trial.track(),), trial.impacts)
-        inputs = {"size": self.stone(color).size_number, **trial.drop.describe(), "lossless": self.lossless}
-        return {**trial.results(), **inputs, **(trajectory_of(clip) if self.trajectory else {})}
+        stone = self.stone(Color.named(self.color))
+        trial = run_drop(recipe.drop(stone.kind()))
+        clip = Clip(tracks=(trial.track(),), impacts=trial.impacts)
+        return recipe.report(stone, trial) | (trajectory_of(clip) if self.trajectory else {})
 
 
 class _OnGame(Command, kw_only=True):
@@ -119,11 +118,7 @@ class Play(_OnGame, kw_only=True):
         change = book.turn(book.cursor - 1).change
         return {
             "color": color,
-            **(
-                {"point": change.placed[0][0].name, "spot_mm": change.placed[0][0][1:]}
-                if change.placed
-                else {}
-            ),
+            **next(({"point": spot.name, "spot_mm": spot[1:]} for spot, _ in change.placed), {}),
             "captured": [spot.name for spot in change.captured],
             "duration_s": round(clip.duration_s, 6),
             **state_of(book),

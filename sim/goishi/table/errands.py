@@ -65,7 +65,7 @@ class Errands:
 
     def pick_up(self, stones: Iterable[Stone]) -> Script:
         """The highest is held highest, so that none is in the way of another's return."""
-        rise_mm = 2.5 * max(self.equipment.kind(color).shape.height_mm for color in Color)
+        rise_mm = 2.5 * self.equipment.thickest_mm
         return together(
             self.hand.lift(stone.id, max(stone.pose.position_mm[2], 0) + rise_mm) for stone in stones
         )

@@ -90,7 +90,7 @@ def _drop(errands: Errands, throw: Throw) -> Script:
     aim = Disc(*throw.aim_mm, stone.kind.shape.width_mm / 2)
     others = np.array([Disc.of(other) for _, other in sorted(throw.before.board.items())]).reshape(-1, 3)
     if (np.hypot(*(others[:, :2] - throw.aim_mm).T) < others[:, 2] + aim.radius_mm).any():
-        top_mm = max(equipment.kind(color).shape.height_mm for color in Color)
+        top_mm = equipment.thickest_mm
         release = Release(_TILT_OVER_OTHERS_DEG, random.uniform(0, 360), top_mm + _ABOVE_OTHERS_MM)
         yield from errands.hand.fly(
             stone.id, release.pose(stone.kind.shape, *throw.aim_mm), equipment.skyline_mm
@@ -104,15 +104,7 @@ def _drop(errands: Errands, throw: Throw) -> Script:
 
 def _put_right(errands: Errands, homes_mm: Mapping[int, Place]) -> Script:
     """Slide each stray home if its way is clear, and otherwise lift it there."""
-    world, hand = errands.stage.world, errands.hand
-
-    def move(stone: Stone, slides: bool) -> Script:
-        end = lying_at(stone, *homes_mm[stone.id])
-        if slides:
-            yield from hand.glide(stone.id, end, slide_s)
-        else:
-            yield from hand.fly(stone.id, end, errands.equipment.skyline_mm)
-
+    world, hand, skyline_mm = errands.stage.world, errands.hand, errands.equipment.skyline_mm
     for _ in range(TIDYING_ROUNDS):
         stones = [world.stone(stone_id) for stone_id in homes_mm]
         shifts_mm = {s.id: math.dist(s.pose.position_mm[:2], homes_mm[s.id]) for s in stones}
@@ -123,11 +115,12 @@ def _put_right(errands: Errands, homes_mm: Mapping[int, Place]) -> Script:
         lifted += _blocked(strays, [stone for stone in stones if stone not in lifted], homes_mm)
         sliding = [stone for stone in strays if stone not in lifted]
         slide_s = 0.15 + max((shifts_mm[stone.id] for stone in sliding), default=0) / _SLIDE_MM_S
+        ends = {stone.id: lying_at(stone, *homes_mm[stone.id]) for stone in [*sliding, *lifted]}
         yield from errands.pick_up(lifted)
-        yield from together(move(stone, slides=True) for stone in sliding)
-        yield from together((move(stone, slides=False) for stone in lifted), STAGGER_S)
-        for stone in [*sliding, *lifted]:
-            world.release(stone.id)
+        yield from together(hand.glide(stone.id, ends[stone.id], slide_s) for stone in sliding)
+        yield from together((hand.fly(stone.id, ends[stone.id], skyline_mm) for stone in lifted), STAGGER_S)
+        for stone_id in ends:
+            world.release(stone_id)
         yield from errands.stage.settle()
 
 

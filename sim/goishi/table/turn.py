@@ -119,10 +119,11 @@ class _Performance:
 
     def _tidy(self, strays: list[Spot]) -> Script:
         stones = {spot: self._world.stone(self.ids[spot]) for spot in strays}
-        thickness_mm = max(self._equipment.kind(color).shape.height_mm for color in Color)
         yield from self._errands.pick_up(stones.values())
         yield from self._make_room({spot: stone.kind.shape.width_mm / 2 for spot, stone in stones.items()})
-        yield from together((self._put_down(spot, 3 * thickness_mm) for spot in strays), STAGGER_S)
+        yield from together(
+            (self._put_down(spot, 3 * self._equipment.thickest_mm) for spot in strays), STAGGER_S
+        )
 
     def _make_room(self, radii_mm: Mapping[Spot, float]) -> Script:
         """Choose places for stones that are not on the board, and slide the others clear."""

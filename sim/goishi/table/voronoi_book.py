@@ -1,6 +1,5 @@
 """A game of Voronoi Go at the table. Where a stone comes to rest chooses the move."""
 
-import math
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
@@ -87,7 +86,7 @@ class VoronoiBook(Book):
         except (TypeError, ValueError):
             raise InputError("a move of Voronoi Go is a place (x, y) in millimetres, or a pass") from None
         self.game.require_unfinished()
-        if not (math.isfinite(x_mm + y_mm) and self.setting.equipment.goban.covers(x_mm, y_mm)):
+        if not self.setting.equipment.goban.covers(x_mm, y_mm):
             raise IllegalMoveError("that is off the board")
         if not self.game.snap(aim := self._rules.from_mm((x_mm, y_mm))):
             raise IllegalMoveError("no stone fits anywhere: pass")

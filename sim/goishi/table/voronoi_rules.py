@@ -49,7 +49,7 @@ class VoronoiRules:
     def chart(self, connections: bool) -> Chart:
         game, to_mm = self.game, self.to_mm
         return Chart(
-            tuple((color, tuple(map(to_mm, outer))) for color, (outer, *_) in game.territories()),
+            tuple((color, tuple(map(to_mm, outer))) for color, outer in game.territories()),
             tuple(to_mm(piece.spot) for piece in game.pieces),
             self._radius_mm,
             tuple((color, to_mm(a), to_mm(b)) for color, a, b in (game.connections() if connections else ())),

@@ -102,11 +102,10 @@ class VoronoiGame:
         self._board.undo_move()
         self.spots.pop()
 
-    def territories(self) -> list[tuple[Color, list[list[Place]]]]:
-        """Each group's colour and outlines: the outer one, and then any holes."""
-        return [
-            (Color(group.color.label), group.rings) for group in self._board.groups() if not group.is_empty()
-        ]
+    def territories(self) -> list[tuple[Color, list[Place]]]:
+        """Each group's colour and outer outline."""
+        groups = (group for group in self._board.groups() if not group.is_empty())
+        return [(Color(group.color.label), group.rings[0]) for group in groups]
 
     def connections(self) -> Iterator[tuple[Color, Place, Place]]:
         """From each stone to the stones and the edges that it cannot be cut off from."""
