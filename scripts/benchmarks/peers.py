@@ -13,9 +13,11 @@ from scipy.spatial.transform import Rotation
 
 from goishi import Pose, Stone
 from goishi.core.pose import GRAVITY_MM_S2
-from goishi.equipment.materials import STONE_ON_STONE_FRICTION as FRICTION
-from goishi.equipment.materials import STONE_ON_STONE_RESTITUTION as RESTITUTION
 from goishi_meshes import Shape, tessellate, tolerance_for
+
+# Between the stones of the benchmark's piles.
+FRICTION = 0.25
+RESTITUTION = 0.6
 
 Run = Callable[[float], list[Stone]]
 

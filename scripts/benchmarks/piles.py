@@ -12,8 +12,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from goishi import Pose, Stone, sized_stone
+from goishi.equipment.scene import box_scene
 from goishi.physics.solvers import EXACT, new_world
-from goishi.physics.world import Scenery, World
+from goishi.physics.world import World
 from scripts.benchmarks import peers
 from scripts.benchmarks.figures import Figure, scaled
 from tests.support.mechanics import deepest_overlap_mm
@@ -38,7 +39,7 @@ def _lattice(count: int, across: int) -> tuple[list[Stone], float]:
 def _in_goishi(count: int, across: int, duration_s: float = _DURATION_S) -> tuple[float, World]:
     """Times real time while any stone is awake, since the peers' never sleep, and the world afterwards."""
     stones, side_mm = _lattice(count, across)
-    world = new_world(EXACT, scenery=Scenery(box_mm=(side_mm, side_mm)))
+    world = new_world(EXACT, scene=box_scene((side_mm, side_mm)))
     for stone in stones:
         world.add(stone)
     started = time.process_time()

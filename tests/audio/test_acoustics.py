@@ -11,7 +11,8 @@ from goishi.audio.hertz import contact_s, force_spectra
 from goishi.audio.modes import slab_modes
 from goishi.audio.substances import KAYA, Substance
 from goishi.audio.synthesis import SAMPLE_RATE_HZ, pressure_pa
-from goishi.clips.clip import Impact, Struck
+from goishi.clips.clip import Impact
+from goishi.equipment.surfaces import Struck
 
 
 @pytest.mark.parametrize(("modulus_pa", "speed_m_s"), [(1e9, 0.4), (40e9, 2.0)])

@@ -7,10 +7,11 @@ import pytest
 from goishi import Table, drop, sized_stone
 from goishi.audio.mixer import CEILING, Mixer, sound_of
 from goishi.audio.synthesis import SAMPLE_RATE_HZ
-from goishi.clips.clip import Clip, Impact, Struck
+from goishi.clips.clip import Clip, Impact
 from goishi.clips.playback import Playback
 from goishi.equipment.equipment import Equipment
 from goishi.equipment.materials import MATERIALS
+from goishi.equipment.surfaces import Struck
 from goishi.lab.real_board import on_real_board
 from scripts.benchmarks.sound import click_figures
 

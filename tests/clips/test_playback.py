@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from goishi import Table, sized_stone
-from goishi.clips.clip import Clip, Impact, Struck, Track
+from goishi.clips.clip import Clip, Impact, Track
 from goishi.clips.playback import Playback
+from goishi.equipment.surfaces import Struck
 
 
 def slide(stone_id, start, end):

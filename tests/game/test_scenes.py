@@ -12,7 +12,6 @@ import pytest
 import goishi
 from goishi import Color, Equipment, Goban, InputError, Sandbox, sized_stone
 from goishi.core.pose import GRAVITY_MM_S2, orientation
-from goishi.equipment.materials import STONE_ON_STONE_RESTITUTION
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 STONE = sized_stone(33)
@@ -90,7 +89,7 @@ def test_a_fine_trace_does_not_weaken_a_blow(box, rate_hz):
     struck = box.place(STONE, (0, 0, LYING_MM))
     box.trace(0.001, rate_hz)
     parting_mm_s = box.motion(struck).velocity_mm_s[0] - box.motion(striker).velocity_mm_s[0]
-    assert parting_mm_s == pytest.approx(200 * STONE_ON_STONE_RESTITUTION, rel=0.1)
+    assert parting_mm_s == pytest.approx(200 * 0.6, rel=0.1)
 
 
 def test_a_settled_pile_can_be_placed_again():
@@ -216,7 +215,7 @@ def test_the_row_example_agrees_with_momentum(example):
     along = np.array([trace.velocity_mm_s[:, 0] for trace in traces.values()])
     # A blow between equal masses hands on (1 + e)/2 of the speed.
     peaks = along.max(axis=1)
-    assert peaks[1:] / peaks[:-1] == pytest.approx((1 + STONE_ON_STONE_RESTITUTION) / 2, rel=0.015)
+    assert peaks[1:] / peaks[:-1] == pytest.approx((1 + 0.6) / 2, rel=0.015)
     # Only the board takes momentum from the row: μ·g a second for each stone that slides.
     sliding_s = (along[:, 1:] > 1).sum(axis=0).cumsum() * traces[0].time_s[1]
     expected = 500 - STONE.material.friction * GRAVITY_MM_S2 * sliding_s

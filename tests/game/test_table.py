@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from goishi import MATERIALS, Color, Equipment, Goban, IllegalMoveError, Table, sized_stone
-from goishi.clips.clip import FRAME_S, Struck
+from goishi.clips.clip import FRAME_S
 from goishi.clips.playback import Playback
 from goishi.equipment.goban import Point
+from goishi.equipment.surfaces import Struck
 from goishi.hand.style import STYLES, Gesture
 from goishi.records.reading import parse_record
 from goishi.rules.go.config import GameConfig

@@ -9,7 +9,7 @@ from goishi.core.color import Color
 from goishi.physics import heaps
 from goishi.physics.heaps import is_stored, settled_heap
 from goishi.physics.solvers import new_world
-from goishi.physics.world import Motion, Scenery
+from goishi.physics.world import Motion
 from tests.support.mechanics import deepest_overlap_mm
 
 
@@ -24,7 +24,7 @@ def require_real(equipment, color):
     assert all(bowl.holds(stone.pose.position_mm) for stone in heap)
     assert max(stone.pose.position_mm[2] for stone in heap) < bowl.lip_z_mm
     assert deepest_overlap_mm(heap) < 0.01
-    with new_world("exact", heap, Scenery(equipment, open_bowls=True)) as world:
+    with new_world("exact", heap, equipment.scene(open_bowls=True)) as world:
         for stone in heap:
             world.set_motion(stone.id, Motion())
         world.advance(1.0, tracks=False)

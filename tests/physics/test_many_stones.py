@@ -9,11 +9,11 @@ from scipy.spatial.transform import Rotation
 
 from goishi import Color, Equipment, Goban, Table, run_drop, sized_stone
 from goishi.core.pose import Motion, Pose, orientation
+from goishi.equipment.scene import ENDLESS_BOARD, box_scene
 from goishi.equipment.stones import Stone, StoneSpec
 from goishi.hand import paths
 from goishi.lab.spec import make_drop
 from goishi.physics.solvers import new_world
-from goishi.physics.world import Scenery
 from tests.support.games import assert_tidy
 from tests.support.mechanics import deepest_overlap_mm, distance_to_surface
 
@@ -35,8 +35,8 @@ def tumbled(kinds, centre=(0, 0, 0), seed=0):
     ]
 
 
-def settled(stones, scenery, patience_s=20):
-    world = new_world("exact", scenery=scenery)
+def settled(stones, scene, patience_s=20):
+    world = new_world("exact", scene=scene)
     for stone in stones:
         world.add(stone)
     while world.awake:
@@ -62,7 +62,7 @@ def depth_in_wood_mm(dish, stone):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_pile_of_all_shapes_and_sizes_rests_without_overlap_and_repeats_itself(seed):
     stones = tumbled(MIXED * 7, seed=seed)
-    world, twin = (settled(stones, Scenery(box_mm=(75, 75))) for _ in range(2))
+    world, twin = (settled(stones, box_scene((75, 75))) for _ in range(2))
     assert deepest_overlap_mm(world.stones.values()) < 0.01
     assert min(s.pose.position_mm[2] - s.reach_mm(upwards=False) for s in world.stones.values()) > -0.01
     assert dict(world.stones) == dict(twin.stones)
@@ -72,7 +72,7 @@ def test_a_pile_of_all_shapes_and_sizes_rests_without_overlap_and_repeats_itself
 @pytest.mark.parametrize(("dish", "count"), [(TABLE.bowls[Color.BLACK], 45), (TABLE.lids[Color.BLACK], 18)])
 def test_stones_lie_against_the_true_surface_of_a_dish(dish, count, shape):
     stones = tumbled([sized_stone(25, shape=shape)] * count, (*dish.base_mm[:2], dish.bed_z_mm))
-    world = settled(stones, Scenery(TABLE, open_bowls=True))
+    world = settled(stones, TABLE.scene(open_bowls=True))
     depths = [depth_in_wood_mm(dish, stone) for stone in world.stones.values()]
     assert -0.3 < max(depths) < 0.05
     assert sum(dish.holds(stone.pose.position_mm) for stone in world.stones.values()) >= count - 2
@@ -80,15 +80,15 @@ def test_stones_lie_against_the_true_surface_of_a_dish(dish, count, shape):
 
 def test_a_bowl_carries_its_stones_and_spills_them_when_it_is_turned_over():
     bowl = TABLE.bowls[Color.BLACK]
-    world = settled(tumbled([KIND] * 18, (*bowl.base_mm[:2], bowl.bed_z_mm)), Scenery(TABLE, open_bowls=True))
+    world = settled(tumbled([KIND] * 18, (*bowl.base_mm[:2], bowl.bed_z_mm)), TABLE.scene(open_bowls=True))
     home, aloft = Pose(bowl.base_mm), Pose((0.0, 0.0, 150.0))
     before = np.array([stone.pose.position_mm for stone in world.stones.values()]) - bowl.base_mm
     for start, end in ((home, home.raised(195)), (home.raised(195), aloft)):
-        world.move_dish(bowl, paths.straight(start, end, 1.5))
+        world.move_solid("black bowl", paths.straight(start, end, 1.5))
         world.advance(1.5, tracks=False)
     carried = np.array([stone.pose.position_mm for stone in world.stones.values()]) - aloft.position_mm
     assert carried == pytest.approx(before, abs=1)
-    world.move_dish(bowl, paths.straight(aloft, aloft._replace(quaternion=orientation(3, 0)), 1))
+    world.move_solid("black bowl", paths.straight(aloft, aloft._replace(quaternion=orientation(3, 0)), 1))
     world.advance(2.5, tracks=False)
     assert max(stone.pose.position_mm[2] for stone in world.stones.values()) < 25
 
@@ -97,13 +97,13 @@ def test_a_bowl_carries_its_stones_and_spills_them_when_it_is_turned_over():
 def test_a_flat_base_hangs_over_the_edge_until_its_centre_does(inside_mm, falls):
     kind = sized_stone(shape="chinese")
     stone = Stone(0, kind, kind.lying_at(TABLE.goban.half_outline_mm[0] - inside_mm, 0))
-    assert (settled([stone], Scenery(TABLE)).stones[0].pose.position_mm[2] < 0) == falls
+    assert (settled([stone], TABLE.scene()).stones[0].pose.position_mm[2] < 0) == falls
 
 
 def test_a_stone_slides_under_a_floor_board_unless_it_meets_a_leg():
     equipment = Equipment(Goban().on_legs())
     for x_mm, passes in ((0, True), (154, False)):
-        world = new_world("exact", scenery=Scenery(equipment))
+        world = new_world("exact", scene=equipment.scene())
         world.add(
             Stone(0, KIND, Pose((x_mm, -260.0, equipment.floor_z_mm + 4.6))), Motion((0.0, 1500.0, 0.0))
         )
@@ -120,20 +120,20 @@ def test_nothing_tunnels_at_the_highest_speed(seed):
     )
     bowl, start_mm = TABLE.bowls[Color.BLACK], random.uniform(30, 70)
 
-    def shoot(scenery, start, direction, resting=()):
-        world = new_world("exact", resting, scenery)
+    def shoot(scene, start, direction, resting=()):
+        world = new_world("exact", resting, scene)
         velocity = 10_000 * np.divide(direction, np.linalg.norm(direction))
         world.add(Stone(0, kind, Pose(start, turn)), Motion(tuple(velocity.tolist()), spin))
         clip = world.advance(0.012, 0.001)
         return clip, next(track.frames[:, :3] for track in clip.tracks if track.stone_id == 0)
 
-    assert shoot(Scenery(TABLE), (0.0, 0.0, start_mm), (0, 0, -1))[1][:, 2].min() > 0
-    assert shoot(Scenery(TABLE), (0.0, -230 - start_mm, -20.0), (0, 1, 0))[1][:, 1].max() < -227
+    assert shoot(TABLE.scene(), (0.0, 0.0, start_mm), (0, 0, -1))[1][:, 2].min() > 0
+    assert shoot(TABLE.scene(), (0.0, -230 - start_mm, -20.0), (0, 1, 0))[1][:, 1].max() < -227
     inside = (*bowl.base_mm[:2], bowl.base_mm[2] + 35)
-    way = shoot(Scenery(TABLE, open_bowls=True), inside, (*random.normal(size=2), -0.3))[1]
+    way = shoot(TABLE.scene(open_bowls=True), inside, (*random.normal(size=2), -0.3))[1]
     assert all(bowl.holds(place) or place[2] > bowl.lip_z_mm for place in way[:9].tolist())
     target = Stone(1, kind, kind.lying_at(0, 0))
-    clip, way = shoot(Scenery(), (0.0, 0.0, start_mm), (0, 0, -1), [target])
+    clip, way = shoot(ENDLESS_BOARD, (0.0, 0.0, start_mm), (0, 0, -1), [target])
     assert (clip.impacts[0].struck, way[: way[:, 2].argmin() + 1, 2].min() > 0) == ("stone", True)
 
 
@@ -151,7 +151,7 @@ def test_a_lone_stone_keeps_its_accuracy_among_neighbours_that_it_does_not_touch
 def test_only_the_island_that_is_touched_wakes():
     piles = [tumbled([KIND] * 9, (x, 0, 0)) for x in (0, 400)]
     world = settled(
-        [stone._replace(id=number) for number, stone in enumerate(piles[0] + piles[1])], Scenery()
+        [stone._replace(id=number) for number, stone in enumerate(piles[0] + piles[1])], ENDLESS_BOARD
     )
     world.add(Stone(99, KIND, world.stones[4].pose.raised(30)))
     assert {4, 99} <= {track.stone_id for track in world.advance(0.2).tracks} <= {*range(9), 99}

@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 
 from goishi import Color, Equipment, Release, sized_stone
-from goishi.clips.clip import FRAME_S, Struck
+from goishi.clips.clip import FRAME_S
 from goishi.core.pose import STILL, Motion, Pose
+from goishi.equipment.scene import ENDLESS_BOARD, box_scene
 from goishi.equipment.stones import Stone
+from goishi.equipment.surfaces import Struck
 from goishi.hand import paths
 from goishi.physics.bullet.world import BulletWorld
 from goishi.physics.exact.world import ExactWorld
-from goishi.physics.world import Scenery
 from tests.support.mechanics import GRAVITY, deepest_overlap_mm, exact_period_s, first_period_s
 
 KIND, TABLE = sized_stone(), Equipment()
@@ -22,8 +23,8 @@ KIND, TABLE = sized_stone(), Equipment()
 def new_world(request):
     worlds = []
 
-    def make(*resting, **scenery):
-        worlds.append(request.param(resting, Scenery(**scenery)))
+    def make(*resting, scene=ENDLESS_BOARD):
+        worlds.append(request.param(resting, scene))
         return worlds[-1]
 
     yield make
@@ -94,7 +95,7 @@ def test_one_long_advance_and_many_short_ones_end_alike(new_world):
 
 
 def test_twin_worlds_agree_to_the_last_digit_whatever_runs_between(new_world):
-    twins = [new_world(lying(1, 22.3), lying(2, -22.3), equipment=TABLE) for _ in range(2)]
+    twins = [new_world(lying(1, 22.3), lying(2, -22.3), scene=TABLE.scene()) for _ in range(2)]
     for world in twins:
         world.add(tilted(0, direction_deg=80, gap_mm=2))
     for _ in range(20):
@@ -178,7 +179,7 @@ def test_a_stone_that_is_set_moving_slides_as_far_as_friction_allows(new_world):
     assert place(world, 0)[0] == pytest.approx(2000**2 / (2 * 0.4 * GRAVITY), rel=0.02)
 
 
-def test_scenery_that_accelerates_leaves_stones_behind(new_world):
+def test_a_scene_that_accelerates_leaves_stones_behind(new_world):
     world = new_world(lying(0, 0.0))
     world.accelerate((0.0, 0.0, -2 * GRAVITY))
     world.advance(0.04)
@@ -195,7 +196,7 @@ def test_a_stone_falls_when_its_support_is_taken(new_world):
 def test_a_fixed_stone_leaves_the_list_and_still_bears_others(new_world):
     lid = TABLE.lids[Color.BLACK]
     x, y, _ = lid.base_mm
-    world = new_world(lying(0, x, y, lid.bed_z_mm + 4.6), equipment=TABLE)
+    world = new_world(lying(0, x, y, lid.bed_z_mm + 4.6), scene=TABLE.scene())
     world.fix(0)
     world.add(lying(1, x, y, lid.bed_z_mm + 15))
     world.advance(0.06)
@@ -204,14 +205,14 @@ def test_a_fixed_stone_leaves_the_list_and_still_bears_others(new_world):
 
 @pytest.mark.parametrize(("speed", "falls"), [(300, False), (700, True)])
 def test_the_board_has_an_edge_to_fall_from(new_world, speed, falls):
-    world = new_world(equipment=TABLE)
+    world = new_world(scene=TABLE.scene())
     world.add(lying(0, 0.0, 205.0), Motion((0.0, speed, 0.0)))
     settle(world)
     assert place(world, 0)[2] == pytest.approx(4.6 + falls * TABLE.floor_z_mm, abs=0.02)
 
 
 def test_a_box_keeps_stones_in(new_world):
-    world = new_world(box_mm=(60, 100))
+    world = new_world(scene=box_scene((60, 100)))
     world.add(lying(0, 0.0), Motion((1500.0, 1500.0, 0.0)))
     (track,) = world.advance(0.3).tracks
     assert np.abs(track.frames[:, :2]).max(axis=0) == pytest.approx((30 - 10.95, 50 - 10.95), abs=6)
@@ -220,14 +221,14 @@ def test_a_box_keeps_stones_in(new_world):
 @pytest.mark.parametrize("open_bowls", [False, True])
 def test_a_stone_lands_on_a_covered_bowl_and_falls_into_an_open_one(new_world, open_bowls):
     bowl = TABLE.bowls[Color.WHITE]
-    world = new_world(equipment=TABLE, open_bowls=open_bowls)
+    world = new_world(scene=TABLE.scene(open_bowls=open_bowls))
     world.add(lying(0, *bowl.base_mm[:2], bowl.lip_z_mm + 10))
     settle(world)
     assert place(world, 0)[2] - 4.6 == pytest.approx(bowl.bed_z_mm if open_bowls else bowl.lip_z_mm, abs=0.01)
 
 
 def test_a_stone_on_the_floor_cannot_pass_through_the_board(new_world):
-    world = new_world(equipment=TABLE)
+    world = new_world(scene=TABLE.scene())
     world.add(lying(0, 0.0, 260.0, TABLE.floor_z_mm + 4.6), Motion((0.0, -1500.0, 0.0)))
     settle(world)
     assert place(world, 0)[1] > 227.25 + 10.9

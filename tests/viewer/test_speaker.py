@@ -4,8 +4,9 @@ import pytest
 
 from goishi import sized_stone
 from goishi.audio.mixer import sound_of
-from goishi.clips.clip import Impact, Struck
+from goishi.clips.clip import Impact
 from goishi.equipment.equipment import Equipment
+from goishi.equipment.surfaces import Struck
 from goishi.viewer.speaker import Speaker
 
 TABLE = Equipment()

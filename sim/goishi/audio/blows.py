@@ -7,9 +7,10 @@ from typing import NamedTuple
 from goishi.audio import substances
 from goishi.audio.hertz import contact_s
 from goishi.audio.modes import Modes, dish_modes, slab_modes
-from goishi.clips.clip import Impact, Struck
+from goishi.clips.clip import Impact
+from goishi.equipment.contact import contact_law
 from goishi.equipment.equipment import Equipment
-from goishi.equipment.materials import STONE_ON_STONE_RESTITUTION
+from goishi.equipment.surfaces import Struck
 
 _PASSED_ON = 0.5  # the share of a blow between stones that reaches what they lie on; an estimate
 
@@ -34,7 +35,9 @@ def blows_of(impact: Impact, equipment: Equipment) -> Iterator[Blow]:
     mass_kg, radius_m = kind.mass_g / 1000, kind.shape.cap_radius_mm / 1000
     stone_pa = substances.STONE_PA[kind.material.finish]
     if struck is Struck.STONE:
-        speed_m_s = impulse_n_s / (mass_kg / 2 * (1 + STONE_ON_STONE_RESTITUTION * impact.rebounds))
+        speed_m_s = impulse_n_s / (
+            mass_kg / 2 * (1 + contact_law(kind.material, kind.material).restitution * impact.rebounds)
+        )
         lasts_s = contact_s(mass_kg / 2, radius_m / 2, stone_pa / 2, speed_m_s)
         yield Blow(impact, struck, impulse_n_s, lasts_s, mass_kg)
         struck, impulse_n_s = _scenery_under(impact, equipment), _PASSED_ON * impulse_n_s

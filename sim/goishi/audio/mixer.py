@@ -9,8 +9,9 @@ from goishi.audio.blows import blows_of
 from goishi.audio.hertz import Array
 from goishi.audio.room import recorded
 from goishi.audio.synthesis import SAMPLE_RATE_HZ, pressure_pa
-from goishi.clips.clip import Impact, Struck
+from goishi.clips.clip import Impact
 from goishi.equipment.equipment import Equipment
+from goishi.equipment.surfaces import Struck
 
 CEILING = 0.9
 _RELEASE_S = 0.08  # in which the limiter gives back a factor of e

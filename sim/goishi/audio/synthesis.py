@@ -10,7 +10,7 @@ from goishi.audio.blows import Blow
 from goishi.audio.hertz import Array, force_spectra
 from goishi.audio.modes import Modes
 from goishi.audio.substances import AIR_KG_M3, FLOOR_KG_M2, SOUND_M_S
-from goishi.clips.clip import Struck
+from goishi.equipment.surfaces import Struck
 
 SAMPLE_RATE_HZ = 48_000
 _RING = 2560  # samples, in which the slowest mode falls by 70 dB

@@ -1,7 +1,6 @@
 """A simulated stretch of time, ready to be shown at any pace."""
 
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -9,23 +8,13 @@ from numpy.typing import NDArray
 
 from goishi.core.pose import Pose, Vector, blend
 from goishi.equipment.stones import Stone, StoneKind
-from goishi.equipment.surfaces import KAYA
+from goishi.equipment.surfaces import KAYA, Struck
 
 FRAME_S = 0.004  # about 30 frames to a wobble
 
 
-class Struck(StrEnum):
-    """What a stone strikes."""
-
-    BOARD = "board"
-    FLOOR = "floor"
-    DISH = "dish"
-    STONE = "stone"
-    GRAIN = "grain"  # of the board, under a rolling stone; only a playback reports it
-
-
 class Impact(NamedTuple):
-    """One stone's blow against the scenery or another stone."""
+    """One stone's impact on a solid or on another stone."""
 
     time_s: float
     stone_id: int

@@ -10,9 +10,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from goishi.clips.clip import Impact, Struck, Track
+from goishi.clips.clip import Impact, Track
 from goishi.core.pose import axes_of
-from goishi.equipment.surfaces import KAYA, SURFACES
+from goishi.equipment.surfaces import KAYA, SURFACES, Struck
 
 # Estimates for planed and waxed wood. The ridges run both ways, and each has its own place and height.
 _PITCH_MM, _HIGHEST_MM = 0.3, 0.001

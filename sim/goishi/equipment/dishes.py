@@ -3,34 +3,24 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from goishi.core.pose import Vector
+from goishi.core.pose import Pose, Vector
+from goishi.equipment.geometry import Ellipse, Hollow, Profile
+from goishi.equipment.scene import Solid
+from goishi.equipment.surfaces import DISH_WOOD
 
-PROFILE_POINTS = 25
-
-Profile = NDArray[np.float64]  # (PROFILE_POINTS, 2): distance from the axis and height, from foot to lip
-
-
-class Ellipse(NamedTuple):
-    """An arc of a dish's profile, between two angles from straight down."""
-
-    centre_mm: tuple[float, float]  # distance from the axis, and height
-    axes_mm: tuple[float, float]
-    start_rad: float
-    end_rad: float
-
-    def scaled(self, scale: float) -> "Ellipse":
-        (rho, z), (a, b), start, end = self
-        return Ellipse((scale * rho, scale * z), (scale * a, scale * b), start, end)
-
-    def points_mm(self) -> Profile:
-        angles = np.linspace(self.start_rad, self.end_rad, PROFILE_POINTS)
-        points: Profile = np.column_stack([np.sin(angles), -np.cos(angles)]) * self.axes_mm + self.centre_mm
-        return points
+_BOWL = Hollow(
+    outer=Ellipse((27.0, 43.0), (46.0, 45.0), 0.29, 2.35),
+    inner=Ellipse((27.0, 43.0), (40.0, 39.0), 0.29, 2.5),
+    half_wall_mm=3.0,
+)
+_LID = Hollow(
+    outer=Ellipse((26.0, 23.0), (37.0, 23.0), 0.0, math.pi / 2),
+    inner=Ellipse((38.0, 23.0), (21.0, 18.0), 0.0, math.pi / 2),
+    half_wall_mm=2.0,
+)
 
 
 @dataclass(frozen=True)
@@ -42,37 +32,27 @@ class Dish:
     scale: float = 1.0
 
     @cached_property
-    def outer(self) -> Ellipse:
-        bowl, lid = (
-            Ellipse((27.0, 43.0), (46.0, 45.0), 0.29, 2.35),
-            Ellipse((26.0, 23.0), (37.0, 23.0), 0.0, math.pi / 2),
+    def geometry(self) -> Hollow:
+        usual = _BOWL if self.deep else _LID
+        return Hollow(
+            usual.outer.scaled(self.scale), usual.inner.scaled(self.scale), usual.half_wall_mm * self.scale
         )
-        return (bowl if self.deep else lid).scaled(self.scale)
 
-    @cached_property
-    def inner(self) -> Ellipse:
-        bowl, lid = (
-            Ellipse((27.0, 43.0), (40.0, 39.0), 0.29, 2.5),
-            Ellipse((38.0, 23.0), (21.0, 18.0), 0.0, math.pi / 2),
-        )
-        return (bowl if self.deep else lid).scaled(self.scale)
-
-    @cached_property
-    def outer_mm(self) -> Profile:
-        return self.outer.points_mm()
-
-    @cached_property
-    def inner_mm(self) -> Profile:
-        return self.inner.points_mm()
+    def solid(self, name: str) -> Solid:
+        """Return the dish as a solid of a scene."""
+        return Solid(name, self.geometry, Pose(self.base_mm), DISH_WOOD)
 
     @property
-    def half_wall_mm(self) -> float:
-        """Half the thickness of the wood at the lip."""
-        return (3.0 if self.deep else 2.0) * self.scale
+    def outer_mm(self) -> Profile:
+        return self.geometry.outer_mm
 
-    @cached_property
+    @property
+    def inner_mm(self) -> Profile:
+        return self.geometry.inner_mm
+
+    @property
     def radius_mm(self) -> float:
-        return float(self.outer_mm[:, 0].max())
+        return self.geometry.radius_mm
 
     @property
     def lip_z_mm(self) -> float:
@@ -91,5 +71,5 @@ class Dish:
 
     def holds(self, position_mm: Vector) -> bool:
         """Whether a position is inside the dish, or over its mouth."""
-        z_mm, out_mm = position_mm[2], self.from_axis_mm(position_mm)
-        return out_mm < self.radius_mm and z_mm > self.bed_z_mm and out_mm < self.inner_radius_mm(z_mm)
+        (x, y, z), (base_x, base_y, base_z) = position_mm, self.base_mm
+        return self.geometry.holds((x - base_x, y - base_y, z - base_z))

@@ -5,9 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from goishi.core.color import Color
+from goishi.core.pose import Pose
 from goishi.equipment.dishes import Dish
+from goishi.equipment.geometry import Plane
 from goishi.equipment.goban import Goban
-from goishi.equipment.stones import StoneKind, sized_stone
+from goishi.equipment.scene import Scene, Solid, cover_of
+from goishi.equipment.stones import Stone, StoneKind, sized_stone
+from goishi.equipment.surfaces import FLOOR_MAT
 from goishi_meshes import mass_properties
 
 _USUAL_STONE_MM = (22.5, 10.0)  # the dishes grow for stones that are wider or thicker
@@ -71,6 +75,27 @@ class Equipment:
     def dishes(self) -> list[Dish]:
         return [*self.bowls.values(), *self.lids.values()]
 
+    @cached_property
+    def solids(self) -> tuple[Solid, ...]:
+        """All on the table but the stones. A solid that is added here is simulated, drawn and exported."""
+        return (
+            Solid("floor", Plane(), Pose((0.0, 0.0, self.floor_z_mm)), FLOOR_MAT),
+            *self.goban.solids,
+            *(bowl.solid(bowl_name(color)) for color, bowl in self.bowls.items()),
+            *(lid.solid(f"{color} lid") for color, lid in self.lids.items()),
+        )
+
+    def scene(self, fixed_stones: tuple[Stone, ...] = (), open_bowls: bool = False) -> Scene:
+        """Return the table as a scene, with these stones fixed in its dishes.
+
+        Unless the bowls are open, a stone lands on a bowl as if that were full to the lip.
+        """
+        return Scene(self.solids if open_bowls else self.solids + self._bowl_covers, fixed_stones)
+
+    @cached_property
+    def _bowl_covers(self) -> tuple[Solid, ...]:
+        return tuple(cover_of(bowl.solid(bowl_name(color))) for color, bowl in self.bowls.items())
+
     @property
     def carry_height_mm(self) -> float:
         """The height above which a stone can be carried anywhere."""
@@ -92,6 +117,11 @@ class Equipment:
         loss = _LOSS_PER_ROUNDNESS * max(shape.height_mm / shape.width_mm - _USUAL_ROUNDNESS, 0)
         bowlfuls = self.set_count(color) * mass_properties(shape).volume_mm3 / (_BOWL_ROOM_MM3 * (1 - loss))
         return round(math.cbrt(bowlfuls), 3)
+
+
+def bowl_name(color: Color) -> str:
+    """Return the name of a player's bowl among the solids of a scene."""
+    return f"{color} bowl"
 
 
 def matching_board(goban: Goban, kind: StoneKind) -> Goban:

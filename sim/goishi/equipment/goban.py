@@ -4,6 +4,10 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
+from goishi.core.pose import Pose
+from goishi.equipment.geometry import RoundedBox, Segment, Stroke, Turned, disc
+from goishi.equipment.scene import Solid
+from goishi.equipment.surfaces import BOARD_WOOD
 from goishi.errors import InputError
 
 COLUMN_LETTERS = "ABCDEFGHJKLMNOPQRSTUVWXYZ"
@@ -74,6 +78,26 @@ class Goban:
         return x + self.margin_mm[0], y + self.margin_mm[1]
 
     @property
+    def solids(self) -> tuple[Solid, ...]:
+        """The board and any legs, as solids of a scene. The board's top is at z = 0."""
+        half_z = self.thickness_mm / 2
+        slab = RoundedBox((*self.half_outline_mm, half_z), EDGE_RADIUS_MM)
+        solids = [Solid("board", slab, Pose((0.0, 0.0, -half_z)), BOARD_WOOD)]
+        if self.legs_mm:
+            x, y, radius_mm = self.leg_layout_mm
+            leg = _leg(radius_mm, self.legs_mm)
+            feet_mm = product((-x, x), (-y, y), (-self.thickness_mm - self.legs_mm,))
+            solids += [Solid(f"leg {n}", leg, Pose(foot), BOARD_WOOD) for n, foot in enumerate(feet_mm, 1)]
+        return tuple(solids)
+
+    @property
+    def leg_layout_mm(self) -> tuple[float, float, float]:
+        """How far the legs stand from the centre in x and in y, and their radius: 0 if there are none."""
+        half_x, half_y = self.half_outline_mm
+        radius = min(46.0, 0.4 * min(half_x, half_y)) if self.legs_mm else 0.0
+        return half_x - 1.25 * radius, half_y - 1.25 * radius, radius
+
+    @property
     def star_points(self) -> list[Point]:
         """The star points: four near the corners, the centre and, from 15 lines, those on the sides."""
         if not self.star_width_mm:
@@ -114,6 +138,24 @@ BOARD_STYLES = {
     # 460 × 490 mm. Sources disagree by a millimetre on the spacing.
     "chinese": Goban(19, 19, (24.0, 25.5), (14.0, 15.5), 40.0, star_width_mm=2.5, style="chinese"),
 }
+
+
+def _leg(radius_mm: float, height_mm: float) -> Turned:
+    """Return a leg in the form of a gardenia's fruit: a post with a foot, a swelling body and a collar."""
+    post_mm = 0.44 * radius_mm
+    post = Stroke(Segment((0.0, post_mm), (0.0, height_mm - post_mm)), post_mm)
+
+    foot_mm = min(0.06 * height_mm, 0.3 * radius_mm)
+    foot = disc(0.54 * radius_mm - foot_mm, top_mm=2 * foot_mm, half_thickness_mm=foot_mm)
+    collar_mm = min(0.08 * height_mm, 0.4 * radius_mm)
+    collar = disc(0.84 * radius_mm - collar_mm, top_mm=height_mm, half_thickness_mm=collar_mm)
+
+    # The body is a thick disc on a stout leg, and an upright capsule on a slender one.
+    half_body_mm, middle_mm = 0.28 * height_mm, 0.49 * height_mm
+    rounding_mm = min(radius_mm, half_body_mm)
+    straight_mm = half_body_mm - rounding_mm
+    spine = Segment((0.0, middle_mm - straight_mm), (radius_mm - rounding_mm, middle_mm + straight_mm))
+    return Turned((post, foot, Stroke(spine, rounding_mm), collar))
 
 
 def star_lines(lines: int) -> list[int]:

@@ -59,10 +59,6 @@ class Material:
     def __str__(self) -> str:
         return self.name
 
-    def rolling_arm_mm(self, rolling_rad_s: float) -> float:
-        """The arm of rolling resistance while the stone turns about a level axis at this speed."""
-        return min(self.rolling_mm + self.rolling_mm_per_rad_s * rolling_rad_s, MAX_ARM_MM)
-
     def lossless(self) -> Self:
         """This material with full grip and no resistance, which is the case that has an exact answer."""
         return replace(
@@ -80,8 +76,3 @@ MATERIALS = {
     )
 }
 DEFAULT_MATERIALS = {Color.BLACK: MATERIALS["slate"], Color.WHITE: MATERIALS["clamshell"]}
-
-# Between two stones of any materials.
-STONE_ON_STONE_FRICTION = 0.25
-STONE_ON_STONE_RESTITUTION = 0.6
-STONE_ON_STONE_ROLLING_MM = 0.04

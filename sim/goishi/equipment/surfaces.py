@@ -1,13 +1,38 @@
-"""What a stone can be dropped on. Every figure here is an estimate."""
+"""The surfaces of solids, and what may cover the board. Every figure here is an estimate."""
 
 from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import NamedTuple
 
 from goishi.equipment.materials import MATERIALS, Material
 
 
+class Struck(StrEnum):
+    """What a stone strikes."""
+
+    BOARD = "board"
+    FLOOR = "floor"
+    DISH = "dish"
+    STONE = "stone"
+    GRAIN = "grain"  # of the board, under a rolling stone; only a playback reports it
+
+
+class Surface(NamedTuple):
+    """The surface of a solid, by how it differs from the board's. `contact_law` reads it."""
+
+    struck: Struck  # what an impact on it reports, and so how it sounds
+    restitution_share: float = 1.0  # multiplies the stone's restitution
+    extra_resistance_mm: float = 0.0  # times the stone's friction, is added to both of its resistances
+
+
+BOARD_WOOD = Surface(Struck.BOARD)
+DISH_WOOD = Surface(Struck.DISH, restitution_share=0.7, extra_resistance_mm=0.5)
+FLOOR_MAT = Surface(Struck.FLOOR, restitution_share=0.5, extra_resistance_mm=0.8)
+
+
 @dataclass(frozen=True)
 class BoardSurface:
-    """A surface's figures against any stone. One that is None is as the stone's material has it, on kaya."""
+    """What covers the board in a drop. Its figures replace the material's own, unless they are None."""
 
     name: str
     friction: float | None = None

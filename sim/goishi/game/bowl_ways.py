@@ -14,7 +14,7 @@ from goishi.game.bowl_shoulder import eased_out
 from goishi.hand import paths
 from goishi.physics.laws import GRIP_LAG_S
 from goishi.physics.solvers import PYBULLET, new_world
-from goishi.physics.world import HandPath, Scenery
+from goishi.physics.world import HandPath
 
 _MARGIN_MM = 1.0
 _CARE = 2.5  # how much slower the hand is in a narrow way, whose bends a lagging stone would cut
@@ -29,7 +29,7 @@ def gripped_way(
     path = _way_out(equipment.bowls[stone.kind.color], stone, rest, above)
     path, start = (path, stone.pose) if outward else (path[::-1].copy(), above)
     # The grip is the same on both solvers, and this one needs no compiling.
-    with new_world(PYBULLET, scenery=Scenery(equipment)) as world:
+    with new_world(PYBULLET, scene=equipment.scene()) as world:
         world.add(stone._replace(pose=start))
         world.hold(stone.id, path[1:])
         (track,) = world.advance((len(path) + _CATCH_UP) * FRAME_S).tracks

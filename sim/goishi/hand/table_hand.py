@@ -19,7 +19,7 @@ from goishi.hand.layout import LID_CAPACITY, Layout, Prisoners
 from goishi.hand.recorder import Recorder
 from goishi.hand.traffic import STAGGER_S, Traffic
 from goishi.physics.solvers import new_world
-from goishi.physics.world import HandPath, Scenery, StoneState, World
+from goishi.physics.world import HandPath, StoneState, World
 
 _LID_DROP_MM = 10.0
 _LID_PATIENCE_S = 2.5
@@ -41,8 +41,8 @@ def hand_at_table(
     """
     stones = before.board.values() if lying is None else lying
     # The order in which stones enter the solver affects the last digits, so it must not depend on history.
-    scenery = Scenery(config.equipment, tuple(before.in_lids))
-    with new_world(config.solver, sorted(stones, key=_id_of), scenery) as world:
+    scene = config.equipment.scene(tuple(before.in_lids))
+    with new_world(config.solver, sorted(stones, key=_id_of), scene) as world:
         random = np.random.default_rng([config.seed, before.drawn, stage])
         yield TableHand(world, config.equipment, before.lids, random)
 

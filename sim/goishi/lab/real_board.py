@@ -12,7 +12,6 @@ from goishi.lab.drop import Trial
 from goishi.lab.solvers import traced
 from goishi.lab.trace import Trace
 from goishi.physics.solvers import new_world
-from goishi.physics.world import Scenery
 
 
 def on_real_board(trial: Trial, equipment: Equipment, place_mm: Place = (0.0, 0.0)) -> tuple[Trial, bool]:
@@ -44,7 +43,7 @@ def _moved(
 
     trace = trace.part(0, beyond[0] + 2)
     (pose, motion), interval_s, left_s = trace.state(-1), float(trace.time_s[1]), float(trace.time_s[-1])
-    with new_world(trial.solver, scenery=Scenery(equipment)) as world:
+    with new_world(trial.solver, scene=equipment.scene()) as world:
         world.add(Stone(0, trace.kind, pose), motion)
         samples = round((trial.drop.limit_s - left_s) / interval_s)
         (fall,), landings = traced(world, samples, interval_s, True, trial.drop.slope_deg)

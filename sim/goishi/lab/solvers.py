@@ -1,28 +1,34 @@
 """Runs a drop on the solver that suits it."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from goishi.clips.clip import Clip, Impact
-from goishi.equipment.clearance import poses_of
+from goishi.equipment.clearance import bounding_radius_mm, poses_of
 from goishi.lab.drop import Drop, Trial
 from goishi.lab.ordinary import is_ordinary
 from goishi.lab.trace import SAMPLE_S, Trace
 from goishi.physics.laws import REST_TIME_S, RUNAWAY_MM
-from goishi.physics.solvers import AUTO, EXACT, PYBULLET, new_world, solver_named
+from goishi.physics.solvers import ABILITIES, AUTO, EXACT, PYBULLET, new_world, solver_named
 from goishi.physics.world import World
 
 _WATCH_S = 0.1  # between looks at whether a stone on a slope has run away
+_NEAR_MISS_MM = 0.1  # the solvers' drifts differ by less than this, so a wider miss is one on both
 
 
 def run_drop(drop: Drop) -> Trial:
     """Simulate a drop on an endless board, and return its trial.
 
-    `auto` takes pybullet for an ordinary drop, and otherwise the exact solver. Each is loaded on first use.
+    `auto` takes pybullet for an ordinary drop of a stone that meets no other, and otherwise the exact
+    solver. Each is loaded on first use.
     """
-    solver = solver_named(drop.solver, auto=PYBULLET if _is_left_to_pybullet(drop) else EXACT)
-    return _alone_on_exact(drop) if solver == EXACT and not drop.neighbours else _in_world(drop, solver)
+    suits_pybullet = _is_left_to_pybullet(drop) and not _meets_a_neighbour(drop)
+    solver = solver_named(drop.solver, auto=PYBULLET if suits_pybullet else EXACT)
+    if ABILITIES[solver].solves_lone_drops and not drop.neighbours:
+        return _alone_on_exact(drop)
+    return _in_world(drop, solver)
 
 
 def is_quick(drop: Drop) -> bool:
@@ -32,6 +38,16 @@ def is_quick(drop: Drop) -> bool:
 
 def _is_left_to_pybullet(drop: Drop) -> bool:
     return drop.solver == AUTO and not drop.slope_deg and is_ordinary(drop.kind, drop.release)
+
+
+def _meets_a_neighbour(drop: Drop) -> bool:
+    """Return whether the stone, let go alone, would come near to where any of its neighbours lies."""
+    if not drop.neighbours:
+        return False
+    way_mm = _in_world(replace(drop, neighbours=0), PYBULLET).trace.position_mm
+    places_mm = poses_of(drop.stones[1:])[:, :3]
+    nearest_mm = np.linalg.norm(way_mm[:, None] - places_mm, axis=2).min()
+    return bool(nearest_mm < 2 * bounding_radius_mm(drop.kind.shape) + _NEAR_MISS_MM)
 
 
 def _sampling(drop: Drop) -> tuple[int, float]:

@@ -2,20 +2,21 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from goishi.core.pose import GRAVITY_MM_S2, ZERO, Pose, orientation
 from goishi.equipment.clearance import Poses, covering, overlapping, poses_of
 from goishi.equipment.dishes import Dish
-from goishi.equipment.equipment import Equipment
+from goishi.equipment.geometry import Plane
+from goishi.equipment.scene import Scene, Solid
 from goishi.equipment.stones import Stone, StoneKind
+from goishi.equipment.surfaces import FLOOR_MAT
 from goishi.errors import InputError
 from goishi.physics.solvers import EXACT, new_world
-from goishi.physics.world import Scenery, World
+from goishi.physics.world import World
 
-_ASIDE_MM = 2000.0  # from the board, which every scenery with dishes has
 _HANDFUL_S, _MOST_TILT_RAD = 0.1, 0.6
 # A bounce plays no part in a heap at rest, and stones with no friction at all would never stop.
 _MOST_RESTITUTION, _LEAST_FRICTION = 0.3, 0.05
@@ -28,35 +29,26 @@ _OVERLAP_MM = 0.009
 _HOLLOW = 0.12
 
 
-@dataclass(frozen=True, repr=False)
-class _LoneBowl(Equipment):
-    bowl: Dish = Dish(ZERO, deep=True)  # noqa: RUF009 - it is frozen
-
-    @property
-    def dishes(self) -> list[Dish]:
-        return [self.bowl]
-
-
 def fill(bowl: Dish, kind: StoneKind, count: int) -> Poses:
     """The poses of so many stones at rest in a bowl, from the middle of its foot, with the top one last.
 
     Raises InputError if they do not stay in it.
     """
-    bowl, random = replace(bowl, base_mm=(_ASIDE_MM, 0.0, Equipment().floor_z_mm)), np.random.default_rng(0)
+    bowl, random = replace(bowl, base_mm=ZERO), np.random.default_rng(0)
     friction, bounce = (
         max(kind.material.friction, _LEAST_FRICTION),
         min(kind.material.restitution, _MOST_RESTITUTION),
     )
     kind = replace(kind, material=replace(kind.material, friction=friction, restitution=bounce))
-    scenery = Scenery(_LoneBowl(bowl=bowl), open_bowls=True)
-    with new_world(EXACT, scenery=scenery) as world:
+    scene = Scene((Solid("floor", Plane(), Pose(ZERO), FLOOR_MAT), bowl.solid("bowl")))
+    with new_world(EXACT, scene=scene) as world:
         _let_fall(world, bowl, kind, list(range(count)), random)
         _shake(world)
         stones = sorted(world.stones.values())
     misplaced: list[int] = []
     # Each round starts afresh, with no speed and no forces, as any world will that is given the heap.
     for round_ in range(_ROUNDS):
-        with new_world(EXACT, [stone for stone in stones if stone.id not in misplaced], scenery) as world:
+        with new_world(EXACT, [stone for stone in stones if stone.id not in misplaced], scene) as world:
             world.accelerate(ZERO)  # which wakes them all
             _let_fall(world, bowl, kind, misplaced, random)
             world.advance(_ROUND_S, tracks=False)

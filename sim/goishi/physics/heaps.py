@@ -50,7 +50,7 @@ def is_stored(bowl: Dish, kind: StoneKind, count: int) -> bool:
 
 def heap_name(bowl: Dish, kind: StoneKind, count: int) -> str:
     """The name of a heap's file, which changes with anything that the heap depends on."""
-    form = replace(bowl, base_mm=ZERO), bowl.inner, bowl.half_wall_mm
+    form = replace(bowl, base_mm=ZERO), bowl.geometry.inner, bowl.geometry.half_wall_mm
     figures = [float(x) for x in (*astuple(kind.shape), *astuple(kind.material)) if not isinstance(x, str)]
     inputs = _EDITION, form, kind.shape.name, figures, count
     return f"{hashlib.sha256(repr(inputs).encode()).hexdigest()[:20]}.heap"

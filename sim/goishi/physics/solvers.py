@@ -2,19 +2,33 @@
 
 from collections.abc import Iterable
 from importlib.util import find_spec
+from typing import NamedTuple
 
+from goishi.equipment.scene import ENDLESS_BOARD, Scene
 from goishi.equipment.stones import Stone
 from goishi.errors import GoishiError, InputError
-from goishi.physics.world import Scenery, World
+from goishi.physics.world import World
 
 AUTO, PYBULLET, EXACT = "auto", "pybullet", "exact"
-SOLVERS = (PYBULLET, EXACT)
 
-_ENDLESS_BOARD = Scenery()
+
+class Abilities(NamedTuple):
+    """What a solver can do beyond what every `World` must. Callers ask this, and never test its name."""
+
+    moves_solids: bool  # so it can carry and tip a bowl
+    holds_heaps: bool  # it is quick and firm enough to simulate the stones in a full bowl
+    solves_lone_drops: bool  # it has a quicker way than a `World` for one stone on an endless board
+
+
+ABILITIES = {
+    PYBULLET: Abilities(moves_solids=False, holds_heaps=False, solves_lone_drops=False),
+    EXACT: Abilities(moves_solids=True, holds_heaps=True, solves_lone_drops=True),
+}
+SOLVERS = tuple(ABILITIES)
 
 
 def solver_named(name: str, auto: str) -> str:
-    """One of SOLVERS by its name in any letter case, where `auto` stands for the one given.
+    """Return one of SOLVERS by its name in any letter case, where `auto` stands for the one given.
 
     Raises InputError for any other name.
     """
@@ -34,14 +48,14 @@ def require_pybullet() -> None:
 
 
 def new_world(
-    solver: str, resting: Iterable[Stone] = (), scenery: Scenery = _ENDLESS_BOARD, refinement: int = 1
+    solver: str, resting: Iterable[Stone] = (), scene: Scene = ENDLESS_BOARD, refinement: int = 1
 ) -> World:
-    """A world on one of SOLVERS, in which these stones lie at rest. `refinement` divides every step."""
+    """Return a world on one of SOLVERS, in which these stones lie at rest. `refinement` divides each step."""
     if solver == EXACT:
         from goishi.physics.exact.world import ExactWorld
 
-        return ExactWorld(resting, scenery, refinement)
+        return ExactWorld(resting, scene, refinement)
     require_pybullet()
     from goishi.physics.bullet.world import BulletWorld
 
-    return BulletWorld(resting, scenery, refinement)
+    return BulletWorld(resting, scene, refinement)

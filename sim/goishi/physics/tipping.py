@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from goishi.clips.clip import FRAME_S
 from goishi.core.pose import GRAVITY_MM_S2, Place, Pose, ease, orientation
 from goishi.equipment.dishes import Dish
-from goishi.equipment.equipment import Equipment
+from goishi.equipment.equipment import Equipment, bowl_name
 from goishi.equipment.stones import Stone
 from goishi.physics.world import World
 
@@ -32,6 +32,7 @@ class Tipping:
 
     def __init__(self, world: World, equipment: Equipment, bowl: Dish, place_mm: Place) -> None:
         self._world, self._equipment, self._bowl = world, equipment, bowl
+        self._name = next(bowl_name(color) for color, each in equipment.bowls.items() if each == bowl)
         self.pose = Pose(bowl.base_mm)
         offset = np.subtract(place_mm, bowl.base_mm[:2])
         self._direction_rad = math.atan2(*offset)
@@ -87,12 +88,12 @@ class Tipping:
         # The profile is a polygon, and the bowl would jolt at each of its corners.
         window = np.hanning(25) / np.hanning(25).sum()
         smooth = np.convolve(np.pad(depths, 12, "reflect", reflect_type="odd"), window, "valid")
-        ways = ways - self._bowl.outer.centre_mm[1] * np.sin(tilts)
+        ways = ways - self._bowl.geometry.outer.centre_mm[1] * np.sin(tilts)
         turns = [orientation(tilt, self._direction_rad) for tilt in tilts.tolist()]
         path = np.column_stack(
             [self._bowl.base_mm[:2] + np.outer(ways, self._ahead), heights + smooth, turns]
         )
-        self._world.move_dish(self._bowl, path)
+        self._world.move_solid(self._name, path)
         for x, y, height, qx, qy, qz, qw in path.tolist():
             self.pose = Pose((x, y, height), (qx, qy, qz, qw))
             yield

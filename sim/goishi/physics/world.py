@@ -9,21 +9,10 @@ from numpy.typing import NDArray
 
 from goishi.clips.clip import FRAME_S, Clip
 from goishi.core.pose import GRAVITY_MM_S2, STILL, Motion, Vector, gravity_on_slope
-from goishi.equipment.dishes import Dish
-from goishi.equipment.equipment import Equipment
 from goishi.equipment.stones import Stone
 
 # (n, 7): the position and the quaternion that the hand has at the end of each coming frame of FRAME_S.
 HandPath = NDArray[np.float64]
-
-
-class Scenery(NamedTuple):
-    """What stones can meet besides each other. With no equipment, that is an endless board."""
-
-    equipment: Equipment | None = None
-    fixed: tuple[Stone, ...] = ()  # stones that lie in the dishes and never move
-    open_bowls: bool = False  # otherwise a stone lands on a bowl as if it were full to the lip
-    box_mm: tuple[float, float] | None = None  # on an endless board, the sides of a high box round the origin
 
 
 class StoneState(NamedTuple):
@@ -40,9 +29,9 @@ class StoneState(NamedTuple):
 
 
 class World(ABC):
-    """Stones among scenery. Callers name them by their ids, and get values back.
+    """Stones in a scene. Callers name them by their ids, and get values back.
 
-    A world is made from the stones that lie at rest in it, and its `Scenery`. A stone at rest falls asleep,
+    A world is made from the stones that lie at rest in it, and its `Scene`. A stone at rest falls asleep,
     and costs nothing until another reaches it. The same calls give the same poses, whatever ran before.
     Close a world, or use it in a `with` block. An unknown id raises KeyError.
     """
@@ -83,7 +72,7 @@ class World(ABC):
 
     @abstractmethod
     def fix(self, stone_id: int) -> None:
-        """Make a stone that lies in a dish part of the scenery."""
+        """Make a stone one of the scene's fixed stones, which never move."""
 
     @abstractmethod
     def set_motion(self, stone_id: int, motion: Motion) -> None:
@@ -101,18 +90,18 @@ class World(ABC):
         """Let go of a stone, which keeps its motion."""
 
     @abstractmethod
-    def move_dish(self, dish: Dish, path: HandPath) -> None:
-        """Take a dish along a path of the middle of its foot, with whatever lies in it.
+    def move_solid(self, name: str, path: HandPath) -> None:
+        """Take a solid of the scene along a path of its poses. It pushes the stones that it meets.
 
-        Raises InputError on a solver that cannot.
+        Raises InputError on a solver whose abilities do not include `moves_solids`.
         """
 
     @abstractmethod
     def accelerate(self, acceleration_mm_s2: Vector) -> None:
-        """Accelerate the scenery, and with it the frame of reference, until told otherwise."""
+        """Accelerate the scene, and with it the frame of reference, until told otherwise."""
 
     def lean(self, slope_deg: float) -> None:
-        """Lean the scenery, and with it the frame of reference, downhill towards −y."""
+        """Lean the scene, and with it the frame of reference, downhill towards −y."""
         _, y, z = gravity_on_slope(slope_deg)
         self.accelerate((0.0, -y, -z - GRAVITY_MM_S2))
 
@@ -123,5 +112,5 @@ class World(ABC):
         """Let a whole number of samples pass or, `until_rest`, only those until some stone falls asleep.
 
         The clip is timed from this call. It has the impacts and, unless `tracks` is false, a track with
-        motions for each spell for which a stone was awake.
+        motions for each interval in which a stone was awake.
         """

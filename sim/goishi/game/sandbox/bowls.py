@@ -9,8 +9,7 @@ from goishi.core.color import Color
 from goishi.equipment.equipment import Equipment
 from goishi.equipment.stones import Stone, StoneKind
 from goishi.physics.heaps import settled_heap
-from goishi.physics.solvers import EXACT, new_world
-from goishi.physics.world import Scenery
+from goishi.physics.solvers import ABILITIES, new_world
 
 Heap = tuple[Stone, ...]  # lowest first
 
@@ -31,7 +30,7 @@ class SandboxBowls:
     """
 
     def __init__(self, equipment: Equipment, solver: str) -> None:
-        self._equipment, self._solver, self.are_open = equipment, solver, solver == EXACT
+        self._equipment, self._solver, self.are_open = equipment, solver, ABILITIES[solver].holds_heaps
         self.bowlfuls: dict[StoneKind, Heap] = {}
         self._ids = count(-1, -1)
         self._seen_in_heap: dict[int, Stone] = {}  # a stone that has not moved since is the same object
@@ -45,7 +44,7 @@ class SandboxBowls:
         """Make a new `world` of these stones, with any heaps that lie outside it."""
         self._seen_in_heap.clear()
         self._still = {color: list(heap) for color, heap in still_heaps.items()}
-        self.world = new_world(self._solver, resting, Scenery(self._equipment, open_bowls=self.are_open))
+        self.world = new_world(self._solver, resting, self._equipment.scene(open_bowls=self.are_open))
 
     @property
     def still_heaps(self) -> dict[Color, Heap]:

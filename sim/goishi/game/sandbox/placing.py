@@ -10,8 +10,9 @@ from goishi.appearance.solids import leg_layout, leg_places
 from goishi.core.color import Color
 from goishi.core.pose import Motion, Pose
 from goishi.equipment.clearance import Array, bounding_radius_mm, gaps_mm, poses_of
-from goishi.equipment.dishes import Dish, Ellipse
+from goishi.equipment.dishes import Dish
 from goishi.equipment.equipment import Equipment
+from goishi.equipment.geometry import Ellipse
 from goishi.equipment.goban import EDGE_RADIUS_MM
 from goishi.equipment.stones import Stone, StoneKind
 from goishi.errors import InputError, require_between
@@ -120,8 +121,8 @@ def _in_dish_mm(points_mm: Array, dish: Dish, foot: Pose, hollow: bool) -> Array
         depths: Array = (1 - np.hypot(np.maximum(rho - centre_rho, 0) / a, (z - centre_z) / b)) * min(a, b)
         return depths
 
-    bounds = [within_mm(dish.outer), z, dish.outer_mm[-1, 1] - z]
+    bounds = [within_mm(dish.geometry.outer), z, dish.outer_mm[-1, 1] - z]
     if hollow:
-        bounds.append(np.maximum(-within_mm(dish.inner), dish.inner_mm[0, 1] - z))
+        bounds.append(np.maximum(-within_mm(dish.geometry.inner), dish.inner_mm[0, 1] - z))
     depths: Array = np.min(bounds, axis=0)
     return depths

@@ -8,15 +8,15 @@ import numpy as np
 from goishi.clips.clip import Impact
 from goishi.core.color import Color
 from goishi.core.pose import Pose, orientation
+from goishi.equipment.scene import box_scene
 from goishi.equipment.stones import Stone
 from goishi.lab.pour.pile import Pile
 from goishi.lab.pour.spec import Pour
 from goishi.lab.pour.stream import room_mm3, stream
 from goishi.physics.heaps import settled_heap
 from goishi.physics.live import LiveWorld
-from goishi.physics.solvers import EXACT, new_world
+from goishi.physics.solvers import ABILITIES, new_world
 from goishi.physics.tipping import Tipping
-from goishi.physics.world import Scenery
 
 _REPORT_S = 0.1
 # In a box, a stone that lies this deep and is this slow is fixed, so that each new stone costs the same.
@@ -28,13 +28,13 @@ class Pouring:
     """A pour in progress. Close it when it is done with."""
 
     def __init__(self, pour: Pour) -> None:
-        scenery = Scenery(box_mm=pour.sides_mm) if pour.sides_mm else Scenery(pour.equipment, open_bowls=True)
-        self.pour, self.world = pour, new_world(pour.chosen_solver, _bowlful(pour), scenery)
+        scene = box_scene(pour.sides_mm) if pour.sides_mm else pour.equipment.scene(open_bowls=True)
+        self.pour, self.world = pour, new_world(pour.chosen_solver, _bowlful(pour), scene)
         self.lifted_bowls: dict[Color, Pose] = {}
         self._buried: list[Stone] = []
         self._live = LiveWorld(self.world)
         self._live.start(self._script())
-        if pour.sides_mm and pour.chosen_solver == EXACT:
+        if pour.sides_mm and ABILITIES[pour.chosen_solver].holds_heaps:
             self._live.start(self._bury(math.prod(pour.sides_mm)))
 
     def close(self) -> None:

@@ -12,7 +12,7 @@ from goishi.equipment.goban import Goban
 from goishi.equipment.stones import StoneKind, StoneSpec, sized_stone
 from goishi.errors import InputError
 from goishi.lab.spec import Contact, kind_of
-from goishi.physics.solvers import AUTO, EXACT, SOLVERS, solver_named
+from goishi.physics.solvers import ABILITIES, AUTO, EXACT, SOLVERS, solver_named
 
 MAX_COUNT = 5000
 BOWLFUL = 181
@@ -73,7 +73,7 @@ class Pour:
 
     @property
     def _can_tip(self) -> bool:
-        return self.into == BOARD and self.count <= BOWLFUL and self.chosen_solver == EXACT
+        return self.into == BOARD and self.count <= BOWLFUL and ABILITIES[self.chosen_solver].moves_solids
 
     @property
     def sides_mm(self) -> tuple[float, float] | None:

@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 
 from goishi.core.pose import GRAVITY_MM_S2, Motion, Pose, axes_of, orientation
-from goishi.equipment.materials import STONE_ON_STONE_RESTITUTION
+from goishi.equipment.contact import contact_law
+from goishi.equipment.scene import box_scene
 from goishi.equipment.stones import Stone, StoneKind, StoneSpec, sized_stone
 from goishi.lab.pour.running import run_pour
 from goishi.lab.pour.spec import BOX, Pour
 from goishi.lab.validation.check import Check
 from goishi.physics.exact.world import ExactWorld
 from goishi.physics.solvers import EXACT, PYBULLET, new_world
-from goishi.physics.world import Scenery, World
+from goishi.physics.world import World
 
 Array = NDArray[np.float64]
 
@@ -59,7 +60,8 @@ def _collision(name: str, offset_mm: float) -> Iterator[Check]:
         slow, fast = (np.array(world.state(stone_id).motion.velocity_mm_s) for stone_id in (0, 1))
     yield Check(EXACT, f"{name} collision, change of momentum (%)", 100 * float(changes[0]), 1e-6)
     yield Check(EXACT, f"{name} collision, change of angular momentum (%)", 100 * float(changes[1]), 1e-4)
-    error = (fast - slow) @ normal / (speed_mm_s * normal[0]) / STONE_ON_STONE_RESTITUTION - 1
+    law = contact_law(kinds[0].material, kinds[1].material)
+    error = (fast - slow) @ normal / (speed_mm_s * normal[0]) / law.restitution - 1
     yield Check(EXACT, f"{name} collision, error of the restitution (%)", 100 * abs(float(error)), 0.5)
 
 
@@ -82,7 +84,7 @@ def _spin_momentum(kind: StoneKind, quaternions: Array, spins: Array) -> Array:
 def _pile() -> Iterator[Check]:
     """63 stones fall into a box."""
     random, places = np.random.default_rng(0), list(product(range(7), (-24, 0, 24), (-24, 0, 24)))
-    with ExactWorld((), Scenery(box_mm=(75, 75))) as world:
+    with ExactWorld((), box_scene((75, 75))) as world:
         for number, (layer, x, y) in enumerate(places):
             world.add(
                 Stone(number, _KIND, Pose((x, y, 12 + 23 * layer), orientation(*random.uniform(0, 7, 3))))

@@ -13,8 +13,9 @@ import numpy as np
 from goishi.clips.clip import FRAME_S
 from goishi.core.color import Color
 from goishi.core.pose import STILL, ZERO, Pose
+from goishi.equipment.contact import contact_law
 from goishi.equipment.stones import Stone, StoneKind
-from goishi.physics.bullet.colliders import ColliderSet
+from goishi.physics.bullet.colliders import BOARD, ColliderSet
 from goishi.physics.bullet.engine import Engine, States, Step, split_state
 from goishi.physics.bullet.footings import footings
 from goishi.physics.world import HandPath
@@ -45,11 +46,11 @@ def _lent(kind: StoneKind, colliders: ColliderSet) -> Iterator[_Lent]:
 
 
 def rock(kind: StoneKind, colliders: ColliderSet, start: States, step: Step, samples: int) -> States:
-    """The states of a stone that meets only the ground, after each of so many samples."""
+    """The states of a stone that meets only the board, after each of so many samples."""
     with _lent(kind, colliders) as (_, engine, body, _):
         engine.prepare(step)
         engine.restart(body, start)
-        return engine.sample(body, samples, kind.material)
+        return engine.sample(body, samples, contact_law(kind.material, BOARD.surface))
 
 
 class Grip(NamedTuple):

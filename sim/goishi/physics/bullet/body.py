@@ -4,24 +4,21 @@ import math
 from array import array
 
 import numpy as np
+from numpy.typing import NDArray
 
-from goishi.clips.clip import FRAME_S, Impact, Struck, Track
+from goishi.clips.clip import FRAME_S, Impact, Track
 from goishi.core.pose import GRAVITY_MM_S2, Motion, axes_of
 from goishi.equipment.clearance import bounding_radius_mm
+from goishi.equipment.contact import BOUNCE_THRESHOLD_MM_S, contact_law
 from goishi.equipment.stones import Stone
+from goishi.equipment.surfaces import Struck
 from goishi.physics.bullet import pacing
 from goishi.physics.bullet.alone import Grip
 from goishi.physics.bullet.colliders import BOARD, ColliderSet, Hull, LevelBase
 from goishi.physics.bullet.engine import Engine, States, Step, split_state
 from goishi.physics.bullet.footings import footing_under, footings
-from goishi.physics.bullet.scenery import EndlessBoard, Surroundings
-from goishi.physics.laws import (
-    BOUNCE_THRESHOLD_MM_S,
-    DISH_SURFACE,
-    REST_SPEED_MM_S,
-    REST_SPIN_RAD_S,
-    REST_TIME_S,
-)
+from goishi.physics.bullet.surroundings import Surroundings, Survey
+from goishi.physics.laws import REST_SPEED_MM_S, REST_SPIN_RAD_S, REST_TIME_S
 from goishi_meshes import mass_properties
 
 # How far a stone may roll past the edge of its footing before the next one takes over.
@@ -44,7 +41,7 @@ class Body:
         self.has_stirred = False  # since it woke
         self.grip: Grip | None = None
         self.near_stones = False
-        self.surroundings = Surroundings(BOARD, (), 0.0)
+        self.surroundings = Surroundings(BOARD)
         self._looked_from = self.pose.position_mm
         self._handle: int | None = None
         self._constraint: int | None = None
@@ -142,20 +139,20 @@ class Body:
         until_s = self._soonest_landing_s
         return until_s - pacing.LANDING_S / 2 if until_s > pacing.LANDING_S else pacing.LANDING_S
 
-    def look_around(self, scenery: EndlessBoard, span_s: float, afresh: bool = False) -> bool:
+    def look_around(self, survey: Survey, span_s: float, afresh: bool = False) -> bool:
         """Renew the surroundings if it could leave them in the coming span. Say whether it did."""
         centre, travel_mm = self.pose.position_mm, self.speed_mm_s * span_s
         if not afresh and math.dist(centre, self._looked_from) + travel_mm < self.surroundings.valid_for_mm:
             return False
         reach_mm = max(_LEAST_REACH_MM, 2 * travel_mm)
         radius_mm = bounding_radius_mm(self.kind.shape)
-        self.surroundings = scenery.around(centre, self._lowest_mm, radius_mm, reach_mm)
+        self.surroundings = survey.around(centre, self._lowest_mm, radius_mm, reach_mm)
         self._looked_from = centre
         return True
 
     def rate_hz(self, span_s: float) -> float:
         """The steps per second that it needs over the coming span."""
-        if self.needs_hull and self.calm_s > pacing.CALM_AFTER_S and self.surroundings.ground is not BOARD:
+        if self.needs_hull and self.calm_s > pacing.CALM_AFTER_S and self.surroundings.ground != BOARD:
             return pacing.CALM_RATE_HZ
         if self.needs_hull:
             fastest_mm_s = self.speed_mm_s + self.spin_rad_s * self.kind.shape.width_mm / 2
@@ -170,7 +167,7 @@ class Body:
 
     @property
     def is_in_dish(self) -> bool:
-        return self.surroundings.ground.surface is DISH_SURFACE
+        return self.surroundings.ground.surface.struck is Struck.DISH
 
     @property
     def colliders(self) -> ColliderSet:
@@ -186,7 +183,8 @@ class Body:
             self._handle = self._engine.add_stone(self.kind, self.pose, self.motion, colliders)
             self._colliders = colliders
         if self.kind.material.rolling_mm_per_rad_s:
-            self._engine.follow_rolling(self._handle, self.kind.material)
+            law = contact_law(self.kind.material, self.surroundings.ground.surface)
+            self._engine.follow_rolling(self._handle, law)
         if self.grip:
             if self._constraint is None:
                 self._constraint = self._engine.grip(self._handle)
@@ -241,7 +239,7 @@ class Body:
         """Whether it rolls on its cap on the board, untouched, with too little energy to leave the cap."""
         if self.grip or self.needs_hull or self._footing.centre_rho_mm or self._airborne:
             return False
-        on_board = self.surroundings.ground is BOARD
+        on_board = self.surroundings.ground == BOARD
         return on_board and self._swing_rad < 0.95 * self.kind.shape.bevel_tilt_rad
 
     @property
@@ -262,10 +260,12 @@ class Body:
         drop = self.energy_mm2_s2 / (GRAVITY_MM_S2 * self.kind.shape.cap_offset_mm)
         return math.acos(min(max(1 - drop, -1), 1))
 
-    @property
-    def contact_reach_mm(self) -> float:
-        """How far its lowest point can get from under its centre, as it rocks freely."""
-        return self.kind.shape.cap_offset_mm * math.sin(self._swing_rad)
+    def stays_clear(self, states: States) -> NDArray[np.bool_]:
+        """Return whether, in each state of rocking, it is clear of its ground's edge and of all solids."""
+        contact_reach_mm = self.kind.shape.cap_offset_mm * math.sin(self._swing_rad)
+        room_mm = min(self.surroundings.to_edge_mm - contact_reach_mm, self.surroundings.to_solids_mm)
+        offsets = states[:, :3] - self._looked_from
+        return np.asarray(np.sqrt(np.einsum("ij,ij->i", offsets, offsets)) < room_mm)
 
     @property
     def rocks_for_s(self) -> float:

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goishi.core.pose import Pose, Vector
-from goishi.equipment.goban import EDGE_RADIUS_MM
-from goishi.physics.laws import BOARD_SURFACE, Surface
+from goishi.equipment.geometry import Plane
+from goishi.equipment.materials import Material
+from goishi.equipment.surfaces import BOARD_WOOD, Surface
 from goishi_meshes import Shape
 from goishi_meshes.profile import Arc, Conic
 
-BLOCK_ROUNDING_MM = EDGE_RADIUS_MM
 _LEAST_ROUNDING_MM = 0.03  # hulls with none must be parted by a slower and less exact method
 
 
@@ -23,13 +23,14 @@ class Ground(NamedTuple):
     surface: Surface
 
 
-BOARD = Ground(0.0, BOARD_SURFACE)
+BOARD = Ground(0.0, BOARD_WOOD)
 
 
 class Block(NamedTuple):
-    """A convex piece of wood: the hull of some points, grown by BLOCK_ROUNDING_MM."""
+    """A convex piece of a solid: the hull of some points, grown by a radius."""
 
     points_mm: tuple[Vector, ...]
+    rounding_mm: float
 
 
 class Hull(NamedTuple):
@@ -42,8 +43,9 @@ class Hull(NamedTuple):
 class Fixture(NamedTuple):
     """Something that never moves, and that stones meet with their hulls."""
 
-    collider: Block | Hull
+    collider: Block | Hull | Plane
     pose: Pose
+    made_of: Surface | Material
 
 
 class LevelBase(NamedTuple):

@@ -10,26 +10,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goishi.core.pose import GRAVITY_MM_S2, UPRIGHT, ZERO, Motion, Pose, Vector
-from goishi.equipment.materials import (
-    STONE_ON_STONE_FRICTION,
-    STONE_ON_STONE_RESTITUTION,
-    STONE_ON_STONE_ROLLING_MM,
-    Material,
-)
+from goishi.equipment.contact import BOUNCE_THRESHOLD_MM_S, ContactLaw, contact_law, rolling_arm_mm
+from goishi.equipment.geometry import Plane
+from goishi.equipment.materials import Material
 from goishi.equipment.stones import StoneKind
+from goishi.physics.bullet import coefficients
 from goishi.physics.bullet.colliders import (
-    BLOCK_ROUNDING_MM,
     BOARD,
     Block,
     ColliderSet,
     Fixture,
-    Ground,
     Hull,
     LevelBase,
     core_points,
 )
 from goishi.physics.bullet.quiet_import import pybullet
-from goishi.physics.laws import BOUNCE_THRESHOLD_MM_S, GRIP_FORCE_IN_WEIGHTS, GRIP_LAG_S, mutual_friction
+from goishi.physics.laws import GRIP_FORCE_IN_WEIGHTS, GRIP_LAG_S
 from goishi_meshes.profile import Arc
 
 # Bullet's fixed tolerances suit objects about one unit across, so it works in centimetres and grams.
@@ -46,20 +42,11 @@ _BODIES_PER_RESET = 1000
 _BASE_BALLS = 8
 _FAR_ABOVE = (0.0, 0.0, 1000.0)
 
-_HULL, _FIXTURE, _FOOTING, _FIRST_GROUND = 1, 2, 4, 8  # collision groups
+# Collision groups. The rest go to each ground, and to the fixtures that stones of each material meet.
+_HULL, _FOOTING, _FIRST_FREE_GROUP = 1, 2, 4
 _BASE, _HULL_LINK = -1, 0
 _STATE_UNITS = np.repeat([UNIT_MM, 1, UNIT_MM, 1], [3, 4, 3, 3])
 
-# Bullet multiplies two bodies' friction and restitution, and adds each one's rolling resistance times
-# the other's friction.
-_HULL_FRICTION = math.sqrt(STONE_ON_STONE_FRICTION)
-_HULL_SURFACE = {
-    "lateralFriction": _HULL_FRICTION,
-    "restitution": math.sqrt(STONE_ON_STONE_RESTITUTION),
-    "rollingFriction": STONE_ON_STONE_ROLLING_MM / UNIT_MM / (2 * _HULL_FRICTION),
-    "spinningFriction": STONE_ON_STONE_ROLLING_MM / UNIT_MM / (2 * _HULL_FRICTION),
-}
-_WOOD_SURFACE = {"lateralFriction": 0.4 / _HULL_FRICTION, "restitution": 0.5}
 _MASSLESS_LINK = {
     "linkMasses": [0],
     "linkVisualShapeIndices": [-1],
@@ -74,7 +61,7 @@ _MASSLESS_LINK = {
 
 # Rows of position, quaternion, velocity and angular velocity.
 States = NDArray[np.float64]
-_Collider = Arc | LevelBase | Hull | Block | None  # a footing, a hull, a block or a plane
+_Collider = Arc | LevelBase | Hull | Block | Plane
 
 
 class Step(NamedTuple):
@@ -100,7 +87,7 @@ class Engine:
     def __init__(self) -> None:
         self._client: int = pybullet.connect(pybullet.DIRECT)
         self._bodies: set[int] = set()
-        self._ground_groups: dict[Ground, int] = {}
+        self._groups: dict[float | Material, int] = {}  # by a ground's height, or a material
         self._board = self._bodies_made = 0
         self._hull_reach_mm = _HULL_REACH_MM
         self._reset()
@@ -108,7 +95,8 @@ class Engine:
     def give_back(self) -> None:
         for body in self._bodies - {self._board}:
             self.remove(body)
-        self._ground_groups, self._hull_reach_mm = {BOARD: _FIRST_GROUND}, _HULL_REACH_MM
+        self._groups = {BOARD.z_mm: _FIRST_FREE_GROUP}
+        self._hull_reach_mm = _HULL_REACH_MM
         self.accelerate_frame(ZERO)
         if self._bodies_made >= _BODIES_PER_RESET:
             self._reset()
@@ -116,7 +104,7 @@ class Engine:
 
     def _reset(self) -> None:
         self._shapes: dict[_Collider, int] = {}
-        self._bodies, self._ground_groups, self._bodies_made = set(), {}, 0
+        self._bodies, self._groups, self._bodies_made = set(), {}, 0
         self._step: Step | None = None
         pybullet.resetSimulation(pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD, self._client)
         self.accelerate_frame(ZERO)
@@ -130,7 +118,7 @@ class Engine:
             minimumSolverIslandSize=1_000_000,
             physicsClientId=self._client,
         )
-        self._ground_group(BOARD)  # nearly every world needs it, so it stays
+        self._ground_group(BOARD.z_mm)  # nearly every world needs it, so it stays
         (self._board,) = self._bodies
 
     def accelerate_frame(self, acceleration_mm_s2: Vector) -> None:
@@ -148,7 +136,8 @@ class Engine:
 
     def add_stone(self, kind: StoneKind, pose: Pose, motion: Motion, colliders: ColliderSet) -> int:
         material, client = kind.material, self._client
-        ground_group = self._ground_group(colliders.ground) if colliders.ground else 0
+        ground = colliders.ground or BOARD
+        ground_group = self._ground_group(ground.z_mm) if colliders.ground else 0
         link = (
             {"linkCollisionShapeIndices": [self._shape(colliders.hull)], **_MASSLESS_LINK}
             if colliders.hull
@@ -168,17 +157,14 @@ class Engine:
             linearDamping=0,
             angularDamping=0,
             maxJointVelocity=1e9,
-            lateralFriction=material.friction,
-            restitution=material.restitution,
-            rollingFriction=material.rolling_mm / UNIT_MM,
-            spinningFriction=material.spinning_mm / UNIT_MM,
+            **_surface(coefficients.of_ground_collider(contact_law(material, ground.surface))),
             contactProcessingThreshold=(_BASE_REACH_MM if on_edge else _GROUND_REACH_MM) / UNIT_MM,
         )
         if colliders.hull:
             self._configure(
                 (body, _HULL_LINK),
-                (_HULL, _HULL | _FIXTURE),
-                **_HULL_SURFACE | {"lateralFriction": mutual_friction(material)},
+                (_HULL, _HULL | self._fixture_group(material)),
+                **_surface(coefficients.of_hull(material)),
                 contactProcessingThreshold=self._hull_reach_mm / UNIT_MM,
             )
         pybullet.resetBaseVelocity(
@@ -186,27 +172,23 @@ class Engine:
         )
         return body
 
-    def add_fixture(self, fixture: Fixture) -> int:
-        collider = fixture.collider
-        body = self._create(0, collider, fixture.pose, useMaximalCoordinates=True)
-        surface = _WOOD_SURFACE if isinstance(collider, Block) else _HULL_SURFACE
-        self._configure((body, _BASE), (_FIXTURE, _HULL), **surface)
+    def add_fixture(self, fixture: Fixture, met_by: Material) -> int:
+        """Add a fixture that only the hulls of stones of one material meet, and return its body."""
+        body = self._create(0, fixture.collider, fixture.pose, useMaximalCoordinates=True)
+        surface = _surface(coefficients.of_fixture(met_by, fixture.made_of))
+        self._configure((body, _BASE), (self._fixture_group(met_by), _HULL), **surface)
         return body
 
-    def _ground_group(self, ground: Ground) -> int:
-        if ground not in self._ground_groups:
-            group = self._ground_groups[ground] = _FIRST_GROUND << len(self._ground_groups)
-            plane = self._create(0, None, Pose((0, 0, ground.z_mm)), useMaximalCoordinates=True)
-            resistance = ground.surface.extra_resistance_mm / UNIT_MM
-            self._configure(
-                (plane, _BASE),
-                (group, _FOOTING),
-                lateralFriction=1,
-                restitution=ground.surface.bounce,
-                rollingFriction=resistance,
-                spinningFriction=resistance,
-            )
-        return self._ground_groups[ground]
+    def _fixture_group(self, met_by: Material) -> int:
+        return self._groups.setdefault(met_by, _FIRST_FREE_GROUP << len(self._groups))
+
+    def _ground_group(self, z_mm: float) -> int:
+        """Return the collision group of the ground at this height, which is added if it is new."""
+        if z_mm not in self._groups:
+            self._groups[z_mm] = _FIRST_FREE_GROUP << len(self._groups)
+            plane = self._create(0, Plane(), Pose((0, 0, z_mm)), useMaximalCoordinates=True)
+            self._configure((plane, _BASE), (self._groups[z_mm], _FOOTING), **_surface(coefficients.GROUND))
+        return self._groups[z_mm]
 
     def _create(self, mass_g: float, collider: _Collider, pose: Pose, **options: object) -> int:
         body: int = pybullet.createMultiBody(
@@ -293,16 +275,16 @@ class Engine:
         pybullet.resetBasePositionAndOrientation(body, values[:3], values[3:7], client)
         pybullet.resetBaseVelocity(body, values[7:10], values[10:], client)
 
-    def follow_rolling(self, body: int, material: Material) -> None:
+    def follow_rolling(self, body: int, law: ContactLaw) -> None:
         """Give a body the rolling resistance of its present speed. Bullet's own is constant."""
         wx, wy, _ = pybullet.getBaseVelocity(body, self._client)[1]
-        arm = material.rolling_arm_mm(math.hypot(wx, wy)) / UNIT_MM
+        arm = rolling_arm_mm(law, math.hypot(wx, wy)) / UNIT_MM
         pybullet.changeDynamics(body, _BASE, rollingFriction=arm, physicsClientId=self._client)
 
-    def sample(self, body: int, count: int, material: Material) -> States:
-        """(count, 13): the state of a body of this material after each of so many advances."""
-        resistances = map(self.follow_rolling, repeat(body, count), repeat(material))
-        return self._sample(body, resistances if material.rolling_mm_per_rad_s else range(count))
+    def sample(self, body: int, count: int, law: ContactLaw) -> States:
+        """(count, 13): a body's state after each of so many advances, given its law with the ground."""
+        resistances = map(self.follow_rolling, repeat(body, count), repeat(law))
+        return self._sample(body, resistances if law.rolling_mm_per_rad_s else range(count))
 
     def sample_pulled(self, body: int, grip: int, targets: States, kind: StoneKind) -> States:
         """The body's state after an advance towards each of these poses."""
@@ -332,6 +314,16 @@ def split_state(state: States) -> tuple[Pose, Motion]:
     return Pose((x, y, z), (qx, qy, qz, qw)), Motion((vx, vy, vz), (wx, wy, wz))
 
 
+def _surface(own: coefficients.Coefficients) -> dict[str, float]:
+    """Return a body's coefficients as pybullet's keywords."""
+    return {
+        "lateralFriction": own.friction,
+        "restitution": own.restitution,
+        "rollingFriction": own.rolling_mm / UNIT_MM,
+        "spinningFriction": own.spinning_mm / UNIT_MM,
+    }
+
+
 def _grip_force(kind: StoneKind) -> float:
     return GRIP_FORCE_IN_WEIGHTS * kind.mass_g * GRAVITY_MM_S2 / UNIT_MM
 
@@ -340,9 +332,9 @@ def _grip_force(kind: StoneKind) -> float:
 def _geometry(collider: _Collider) -> tuple[dict[str, object], float]:
     """pybullet's description of a collider, and the radius in millimetres to which its edges are rounded."""
     match collider:
-        case Block(points_mm):
+        case Block(points_mm, rounding_mm):
             vertices = [_to_engine(point) for point in points_mm]
-            return {"shapeType": pybullet.GEOM_MESH, "vertices": vertices}, BLOCK_ROUNDING_MM
+            return {"shapeType": pybullet.GEOM_MESH, "vertices": vertices}, rounding_mm
         case Hull():
             core_mm, grown_mm = core_points(collider)
             return {"shapeType": pybullet.GEOM_MESH, "vertices": (core_mm / UNIT_MM).tolist()}, grown_mm

@@ -10,7 +10,6 @@ from goishi.physics.bullet.body import Body
 from goishi.physics.bullet.engine import States, Step
 from goishi.physics.bullet.pacing import steps_for
 from goishi.physics.bullet.proximity import TOUCH_MM, Proximity
-from goishi.physics.bullet.scenery import EndlessBoard
 from goishi.physics.laws import REST_SPEED_MM_S, REST_SPIN_RAD_S, REST_TIME_S
 
 _LONGEST_S = 0.5  # the step follows the energy only from one run to the next
@@ -19,9 +18,7 @@ _LONGEST_S = 0.5  # the step follows the energy only from one run to the next
 class RunAhead:
     """The coming samples of bodies that rock freely, until one is at rest or nears a stone or an edge."""
 
-    def __init__(
-        self, bodies: Collection[Body], proximity: Proximity, board: EndlessBoard, sample_s: float, most: int
-    ) -> None:
+    def __init__(self, bodies: Collection[Body], proximity: Proximity, sample_s: float, most: int) -> None:
         count = min(
             most, math.ceil(min(_LONGEST_S, *(body.rocks_for_s for body in bodies)) / sample_s - 1e-6)
         )
@@ -36,7 +33,7 @@ class RunAhead:
         hubs_mm = {body.id: body.hubs_mm(states) for body, states, _, _ in self._runs}
         true = proximity.least_gaps_mm(hubs_mm) > TOUCH_MM
         for body, states, _, calm_s in self._runs:
-            true &= board.room_mm(states[:, :2]) > body.contact_reach_mm
+            true &= body.stays_clear(states)
             true[1:] &= calm_s[:-1] < REST_TIME_S - 1e-9
         self.samples = count if true.all() else int(true.argmin())
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from goishi.clips.clip import FRAME_S, Clip, Impact, Track
 from goishi.core.pose import GRAVITY_MM_S2, STILL, ZERO, Motion, Vector
-from goishi.equipment.dishes import Dish
+from goishi.equipment.materials import Material
+from goishi.equipment.scene import Scene
 from goishi.equipment.stones import Stone
 from goishi.errors import InputError
 from goishi.physics.bullet.alone import Carried, Grip
@@ -16,8 +17,8 @@ from goishi.physics.bullet.engine import Engine, Step, split_state
 from goishi.physics.bullet.pacing import crowd_rate_hz, steps_for
 from goishi.physics.bullet.proximity import TOUCH_MM, Proximity
 from goishi.physics.bullet.rocking import RunAhead
-from goishi.physics.bullet.scenery import EndlessBoard, Furniture, WalledBoard
-from goishi.physics.world import HandPath, Scenery, StoneState, World
+from goishi.physics.bullet.surroundings import Survey
+from goishi.physics.world import HandPath, StoneState, World
 
 # A stone keeps its hull until its nearest neighbour is this far off, or will be after this long at its
 # speed. So it is not rebuilt at every step, and yet one that only rocks in a full row is soon free again.
@@ -33,21 +34,19 @@ _BESIDE_OTHERS_SAMPLES = 50  # a run is cut short when another stone comes to re
 
 
 class BulletWorld(World):
-    """Stones among scenery, stepped by pybullet."""
+    """Stones in a scene, stepped by pybullet."""
 
-    def __init__(self, resting: Iterable[Stone], scenery: Scenery, refinement: int = 1) -> None:
+    def __init__(self, resting: Iterable[Stone], scene: Scene, refinement: int = 1) -> None:
         self._refinement = refinement
-        self._scenery = WalledBoard(scenery.box_mm) if scenery.box_mm else EndlessBoard()
-        if scenery.equipment:
-            self._scenery = Furniture(scenery.equipment, scenery.fixed, scenery.open_bowls)
+        self._survey_of_scene = Survey(scene)
         self._stones = {stone.id: stone for stone in resting}  # as at the end of the last advance
         self._rest_since_s = dict.fromkeys(self._stones, 0.0)
         self._bodies: dict[int, Body] = {}  # the awake stones that others can meet
         self._carried: dict[int, Carried] = {}
         self._engine = Engine.borrow()
         self._proximity = Proximity(self._stones.values())
-        self._fixtures: dict[Fixture, int] = {}
-        self._scenery_changed = self._accelerating = False
+        self._fixtures: dict[tuple[Fixture, Material], int] = {}  # with the material that meets each
+        self._scene_changed = self._accelerating = False
         self._slacks_mm: dict[int, float] = {}  # how near others may yet come to a body that has no hull
         self._wary_until_s = 0.0
         self._start_s, self._sample = 0.0, 0  # of the present advance
@@ -82,8 +81,8 @@ class BulletWorld(World):
         del self._stones[stone_id]
 
     def fix(self, stone_id: int) -> None:
-        self._scenery.fix(self._stones[stone_id])
-        self._scenery_changed = True
+        self._survey_of_scene.fix(self._stones[stone_id])
+        self._scene_changed = True
         self.remove(stone_id)
 
     def set_motion(self, stone_id: int, motion: Motion) -> None:
@@ -109,8 +108,8 @@ class BulletWorld(World):
         elif self.state(stone_id).held:
             self._bodies[stone_id].grip = None
 
-    def move_dish(self, dish: Dish, path: HandPath) -> None:
-        raise InputError("only the exact solver can tip a bowl")
+    def move_solid(self, name: str, path: HandPath) -> None:
+        raise InputError("only the exact solver can move a solid, such as a bowl")
 
     def accelerate(self, acceleration_mm_s2: Vector) -> None:
         self._engine.accelerate_frame(acceleration_mm_s2)
@@ -207,8 +206,12 @@ class BulletWorld(World):
         if not rocking or not all(body.rocks_freely for body in rocking.values()):
             return False
         self._track_places()
+        for body in rocking.values():
+            body.look_around(self._survey_of_scene, sample_s)
+        if not all(body.rocks_freely for body in rocking.values()):
+            return False
         most = min(most, _BESIDE_OTHERS_SAMPLES) if aside else most
-        run, first = RunAhead(rocking.values(), self._proximity, self._scenery, sample_s, most), self._sample
+        run, first = RunAhead(rocking.values(), self._proximity, sample_s, most), self._sample
         if not run.samples:
             self._wary_until_s = self.time_s + _WARY_S
             return False
@@ -309,16 +312,18 @@ class BulletWorld(World):
 
     def _furnish(self, span_s: float) -> None:
         """Keep in the engine just the fixtures that some stone is near."""
-        afresh, self._scenery_changed = self._scenery_changed, False
-        if not sum(body.look_around(self._scenery, span_s, afresh) for body in self._bodies.values()):
+        afresh, self._scene_changed = self._scene_changed, False
+        if not sum(body.look_around(self._survey_of_scene, span_s, afresh) for body in self._bodies.values()):
             return
         wanted = dict.fromkeys(
-            fixture for body in self._bodies.values() for fixture in body.surroundings.fixtures
+            (fixture, body.kind.material)
+            for body in self._bodies.values()
+            for fixture in body.surroundings.fixtures
         )
-        for fixture in wanted:
-            if fixture not in self._fixtures:
-                self._fixtures[fixture] = self._engine.add_fixture(fixture)
+        for key in wanted:
+            if key not in self._fixtures:
+                self._fixtures[key] = self._engine.add_fixture(*key)
         # An idle fixture costs little and a new one a lot, so they go only once they are many.
         if len(self._fixtures) > 2 * len(wanted) + 40 * bool(wanted):
-            for fixture in [fixture for fixture in self._fixtures if fixture not in wanted]:
-                self._engine.remove(self._fixtures.pop(fixture))
+            for key in [key for key in self._fixtures if key not in wanted]:
+                self._engine.remove(self._fixtures.pop(key))

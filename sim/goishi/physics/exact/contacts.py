@@ -2,7 +2,7 @@
 
 import math
 
-from goishi.equipment.materials import STONE_ON_STONE_RESTITUTION, STONE_ON_STONE_ROLLING_MM
+from goishi.equipment.contact import BOUNCE_THRESHOLD_MM_S
 from goishi.physics.exact.bodies import get, put, surface_speed, turned_by, wake
 from goishi.physics.exact.compiler import compiled, inlined
 from goishi.physics.exact.model import law_on, rolling_arm
@@ -11,7 +11,6 @@ from goishi.physics.exact.separation import between_stones
 from goishi.physics.exact.solids import against_part, distance_to, rim_against
 from goishi.physics.exact.tables import Form, Mode, Row, Tables
 from goishi.physics.exact.vectors import NONE, V, cross, dot, plus, scaled
-from goishi.physics.laws import BOUNCE_THRESHOLD_MM_S
 
 TOUCH_MM = 0.008
 # An overlap beyond this is undone, by this share at each step, and no faster than this.
@@ -154,8 +153,8 @@ def _add(
     put(contact.rb, rb)
 
     if a.form == Form.STONE:
-        friction, restitution = a.mutual_friction * b.mutual_friction, STONE_ON_STONE_RESTITUTION
-        rolling = spinning = STONE_ON_STONE_ROLLING_MM
+        friction, restitution = a.mutual_friction * b.mutual_friction, 0.6
+        rolling = spinning = 0.04
     else:
         law, across = law_on(a, b), cross(plus(get(b.spin), -1.0, get(a.spin)), n)
         friction, restitution, spinning = law.friction, law.restitution, law.spinning

@@ -4,11 +4,11 @@ import math
 from typing import Any, NamedTuple
 
 from goishi.core.pose import gravity_on_slope
+from goishi.equipment.contact import BOUNCE_THRESHOLD_MM_S
 from goishi.equipment.materials import MAX_ARM_MM
 from goishi.equipment.stones import StoneKind
 from goishi.physics.exact.compiler import inlined
 from goishi.physics.exact.vectors import V
-from goishi.physics.laws import BOUNCE_THRESHOLD_MM_S
 from goishi.physics.theory import small_wobble_rad_s
 from goishi_meshes import mass_properties
 

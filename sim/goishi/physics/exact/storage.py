@@ -6,13 +6,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from goishi.clips.clip import Struck
+from goishi.equipment.contact import contact_law
 from goishi.equipment.stones import StoneKind
+from goishi.equipment.surfaces import Struck
 from goishi.physics.exact.model import model_of
 from goishi.physics.exact.neighbours import SLACK_MM, UNLISTED
 from goishi.physics.exact.scenery import STRUCK
 from goishi.physics.exact.tables import BODY, CONTACT, PAIR, SLOTS, Form, Row, Table, Tables
-from goishi.physics.laws import mutual_friction
 from goishi_meshes import mass_properties
 
 _ROWS, _IMPACTS = 20_000, 20_000
@@ -31,7 +31,8 @@ def stone_record(kind: StoneKind) -> Row:
         **model.profile._asdict(), **model.inertia._asdict(), **model.law._asdict(),
         "form": Form.STONE, "struck": STRUCK.index(Struck.STONE), "wobble_rad_s": model.wobble_rad_s,
         "mass": mass, "inverse_mass": 1 / mass, "across": 1 / (mass * diametral),
-        "along": (1 / axial - 1 / diametral) / mass, "mutual_friction": mutual_friction(kind.material),
+        "along": (1 / axial - 1 / diametral) / mass,
+        "mutual_friction": math.sqrt(contact_law(kind.material, kind.material).friction),
         "radius": 1.001 * np.hypot(rho, z).max(),
         "lever": 1.02 * np.abs(rho * np.cos(angles) - z * np.sin(angles)).max(),
         # What `distance_to` takes a stone for.

@@ -6,9 +6,10 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from goishi.clips.clip import Impact, Struck
+from goishi.clips.clip import Impact
 from goishi.core.pose import Motion
 from goishi.equipment.stones import Stone
+from goishi.equipment.surfaces import Struck
 from goishi.physics.exact.compiler import cached, sources_digest
 from goishi.physics.exact.lone_stone import is_calm, step
 from goishi.physics.exact.model import Model, model_of

@@ -9,13 +9,13 @@ import numpy as np
 from goishi.clips.clip import FRAME_S, Clip, Impact, Track
 from goishi.core.pose import GRAVITY_MM_S2, STILL, ZERO, Motion, Pose, Vector, axes_of
 from goishi.equipment.clearance import poses_of
-from goishi.equipment.dishes import Dish
+from goishi.equipment.scene import Scene
 from goishi.equipment.stones import Stone, StoneKind
 from goishi.physics.exact.scenery import STRUCK, scenery_parts
 from goishi.physics.exact.stepping import run
 from goishi.physics.exact.storage import make_tables, stone_record
 from goishi.physics.exact.tables import BODY, TOTALS, Mode, Row, Table, Tables
-from goishi.physics.world import HandPath, Scenery, StoneState, World
+from goishi.physics.world import HandPath, StoneState, World
 
 _SPARE = 16  # places for stones that are yet to come
 
@@ -50,14 +50,14 @@ class _Stones(Mapping[int, Stone]):
 class ExactWorld(World):
     _tables: Tables
 
-    def __init__(self, resting: Iterable[Stone], scenery: Scenery, refinement: int = 1) -> None:
-        parts, self._dishes = scenery_parts(scenery.equipment, scenery.box_mm, scenery.open_bowls)
+    def __init__(self, resting: Iterable[Stone], scene: Scene, refinement: int = 1) -> None:
+        parts, self._dishes = scenery_parts(scene.solids)
         resting = list(resting)
-        stones = [*scenery.fixed, *resting]
+        stones = [*scene.fixed_stones, *resting]
         self._stones, self._ids = _Stones(), [-1] * len(parts) + [stone.id for stone in stones]
         self._stones.known = {stone.id: stone for stone in resting}
         self._stones.places = {
-            stone.id: at for at, stone in enumerate(resting, len(parts) + len(scenery.fixed))
+            stone.id: at for at, stone in enumerate(resting, len(parts) + len(scene.fixed_stones))
         }
         self._free: list[int] = []
         self._paths: dict[int, HandPath] = {}  # by place
@@ -70,7 +70,7 @@ class ExactWorld(World):
         poses = poses_of(stones)
         bodies["position"], bodies["quaternion"], bodies["mode"] = poses[:, :3], poses[:, 3:], Mode.ASLEEP
         bodies["axis"] = axes_of(poses[:, 3:])
-        _make_fixed(bodies[: len(scenery.fixed)])
+        _make_fixed(bodies[: len(scene.fixed_stones)])
 
         self._totals = totals = np.zeros(1, TOTALS)
         totals["parts"], totals["bodies"], totals["refinement"] = len(parts), len(self._ids), refinement
@@ -137,8 +137,8 @@ class ExactWorld(World):
         if self._paths.pop(self._stones.places[stone_id], None) is not None:
             self._disturb(stone_id, Mode.AWAKE)["path_length"] = 0
 
-    def move_dish(self, dish: Dish, path: HandPath) -> None:
-        for at in range(self._dishes[dish].start, self._dishes[dish].stop):
+    def move_solid(self, name: str, path: HandPath) -> None:
+        for at in range(self._dishes[name].start, self._dishes[name].stop):
             self._give_path(at, path)
 
     def accelerate(self, acceleration_mm_s2: Vector) -> None:
