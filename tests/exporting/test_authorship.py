@@ -21,7 +21,7 @@ TEXTURE = "goishi-white-clamshell-basecolor.png"
     [
         *(f"--lods 2 -o stone.{suffix}" for suffix in FORMATS),
         "--lods 2 --halves -o halves.stl",
-        "--item stone,board --board 5 --format stl -o batch",
+        "--item stone,board --board 5 --grooves 0 --format stl -o batch",
     ],
 )
 def test_the_files_of_the_release_and_of_an_earlier_run_are_replaced(goishi, options):

@@ -63,7 +63,8 @@ def test_a_run_of_moves_ends_where_the_stones_settle(settle):
         assert (np.diff(times) > 0).all()
         assert from_gltf(places[-1]) == pytest.approx(stones[point]["position_mm"], abs=1e-3)
     (_, appears), sizes = second["scale"]
-    assert (appears > 2, sizes[:, 0].tolist()) == (True, [0, 1])
+    assert appears > 2
+    assert sizes[:, 0] == pytest.approx([0, 1], abs=1e-3)
     captured = from_gltf(glb.channels("white-stone-2")["translation"][1])
     assert (captured[0, 0] < -30, captured[-1, 0] > 100) == (True, True), "it does not go to Black's lid"
 
@@ -76,7 +77,16 @@ def test_a_stone_leaves_the_top_of_its_heap_in_an_animation(settle):
     assert from_gltf(glb.channels("black-A4")["translation"][1][0]) == pytest.approx(
         top["position_mm"], abs=1e-3
     )
-    assert glb.channels("black-in-bowl-23")["scale"][1][-1].tolist() == [0, 0, 0]
+    assert glb.channels("black-in-bowl-23")["scale"][1][-1].max() < 1e-3
+
+
+def test_no_transform_of_an_animation_is_singular(settle):
+    settle("-o", "run.glb", "--moves", "1..", "--no-textures")
+    glb = Glb(Path("run.glb"))
+    scales = [glb.channels(name)["scale"][1] for name in glb.nodes if "scale" in glb.channels(name)]
+    assert len(scales) > 5
+    assert np.concatenate(scales).prod(axis=1).min() > 0  # in single precision, as importers work
+    assert not any("scale" in node or "matrix" in node for node in glb.nodes.values())
 
 
 def test_an_animated_drop_is_the_traced_one(goishi):

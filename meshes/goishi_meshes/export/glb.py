@@ -19,6 +19,8 @@ from goishi_meshes.profile import Array
 _Tree = dict[str, Any]
 _FLOAT, _VERTEX_BUFFER, _INDEX_BUFFER = 5126, 34962, 34963
 _TRILINEAR_REPEATING = {"magFilter": 9729, "minFilter": 9987}
+# Core glTF hides a node only by shrinking it, and importers cannot invert a scale of 0.
+_HIDDEN_SCALE = 1e-4
 
 
 def to_glb(request: Request) -> Encoded:
@@ -116,7 +118,8 @@ def _animate(tree: _Tree, buffers: dict[object, bytes], model: Model, frame: Fra
         drive(node, "translation", times, poses[:, :3])
         drive(node, "rotation", times, poses[:, 3:])
         if movement.shown:
-            moments_s, sizes = np.array(movement.shown, dtype=float).T
+            moments_s, is_shown = np.array(movement.shown, dtype=float).T
+            sizes = np.where(is_shown, 1.0, _HIDDEN_SCALE)
             drive(node, "scale", store(moments_s), np.outer(sizes, np.ones(3)), "STEP")
     if channels:
         tree["animations"] = [{"name": "Goishi", "samplers": samplers, "channels": channels}]

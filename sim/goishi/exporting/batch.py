@@ -95,6 +95,7 @@ def plan_batch(
     stones = [item for item in named.values() if isinstance(item, StoneItem)]
     is_set = all(stone.grain is not None for stone in stones)
     tiles = [item for item in named.values() if isinstance(item, FurnitureItem) and item.place]
+    is_one_at_each_level = len(named) == levels
     wants_plates = bed_mm is not None and len(stones) == len(named)
     if wants_plates and (levels > 1 or not names_a_model(output)):
         raise InputError("plates of stones need a file's name, such as plate.3mf, and one level of detail")
@@ -111,10 +112,10 @@ def plan_batch(
         batch = Batch(files, form.of_file(output), None, bed_mm)
     elif len(named) == 1:
         batch = Batch({output: [*named.values()]}, form.of_file(output), None)
-    elif len(stones) == len(named) and (is_set or len(named) == levels or output.suffix.lower() == ".3mf"):
+    elif is_one_at_each_level or (len(stones) == len(named) and (is_set or output.suffix.lower() == ".3mf")):
         paths = [output.with_stem(f"{output.stem}_LOD{level}") for level in range(levels)]
         files = {
-            path: [stone for stone in stones if (stone.level or 0) == level]
+            path: [item for item in named.values() if (item.level or 0) == level]
             for level, path in enumerate(paths if levels > 1 else [output])
         }
         batch = Batch(files, form.of_file(output), None)

@@ -37,34 +37,34 @@ def with_grain(stone: Body, kind: StoneKind, grain: int) -> Body:
     return replace(stone, parts=parts)
 
 
-def board_body(goban: Goban) -> Body:
+def board_body(goban: Goban, tolerance_mm: float | None = None) -> Body:
     """The board as a solid, with its origin at the middle of its top."""
     name = board_name(goban)
-    parts = [Part(_mesh(solids.board_top(goban)), board_surface(goban))]
-    sides = dict(zip(("near", "right", "far", "left"), solids.board_sides(goban), strict=True))
-    sides["underside"] = solids.board_underside(goban)
+    parts = [Part(_mesh(solids.board_top(goban, tolerance_mm)), board_surface(goban))]
+    sides = dict(zip(("near", "right", "far", "left"), solids.board_sides(goban, tolerance_mm), strict=True))
+    sides["underside"] = solids.board_underside(goban, tolerance_mm)
     parts += _wooden(f"{name}-{goban.thickness_mm:g}mm", sides, 0.6)
-    return Body(name, parts + leg_parts(goban))
+    return Body(name, parts + leg_parts(goban, tolerance_mm))
 
 
-def leg_parts(goban: Goban) -> list[Part]:
+def leg_parts(goban: Goban, tolerance_mm: float | None = None) -> list[Part]:
     """The faces of a floor board's four legs, in their places. A table board has none."""
     parts = []
     for number, at in enumerate(solids.leg_places(goban) if goban.legs_mm else []):
-        ends = {f"end{n}": end for n, end in enumerate(solids.leg_ends(goban, number), 1)}
-        faces = {"side": solids.leg(goban, number), **ends}
+        ends = {f"end{n}": end for n, end in enumerate(solids.leg_ends(goban, number, tolerance_mm), 1)}
+        faces = {"side": solids.leg(goban, number, tolerance_mm), **ends}
         for mesh, surface in _wooden(f"{board_name(goban)}-leg{number + 1}", faces, 0.6):
             parts.append(Part(mesh.moved(np.eye(3), at), surface))
     return parts
 
 
-def dish_body(dish: Dish, owner: Color = Color.BLACK) -> Body:
+def dish_body(dish: Dish, owner: Color = Color.BLACK, tolerance_mm: float | None = None) -> Body:
     """A bowl or a lid as a solid in its owner's timber, with its origin at the middle of its foot."""
     name = "bowl" if dish.deep else "lid"
     faces = {
-        "outside": solids.dish_outside(dish, owner),
-        "inside": solids.dish_inside(dish, owner),
-        "foot": solids.dish_foot(dish, owner),
+        "outside": solids.dish_outside(dish, owner, tolerance_mm),
+        "inside": solids.dish_inside(dish, owner, tolerance_mm),
+        "foot": solids.dish_foot(dish, owner, tolerance_mm),
     }
     size = "" if dish.scale == 1 else f"-x{dish.scale:.4g}"
     return Body(name, _wooden(f"{owner}-{name}{size}", faces, 0.33))

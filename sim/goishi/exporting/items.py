@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import NamedTuple
 
@@ -14,7 +14,8 @@ from goishi.equipment.goban import Goban
 from goishi.equipment.materials import DEFAULT_MATERIALS
 from goishi.equipment.stones import DEFAULT_SHAPE, StoneKind, StoneSpec
 from goishi.errors import InputError, in_file, require_between
-from goishi.exporting.bodies import board_body, dish_body, dome_of, stone_body, with_grain
+from goishi.exporting.bodies import dome_of, stone_body, with_grain
+from goishi.exporting.furniture import coarser_level, mesh_furniture, mesh_within_budget
 from goishi.exporting.individuals import Individual, draw_individual
 from goishi.exporting.printing.settings import PIN_MM, Printing
 from goishi.exporting.stone_list import Listed
@@ -133,6 +134,8 @@ class FurnitureItem(NamedTuple):
 
     solid: Body
     place: str = ""  # of a tile among the others
+    tolerance_mm: float | None = None  # None for the mesh that pictures use
+    level: int | None = None  # of detail, where there are several
 
     @property
     def name(self) -> str:
@@ -154,6 +157,7 @@ class FurnitureItem(NamedTuple):
             "height_mm": height,
             "volume_mm3": volume,
             "triangles": len(mesh.faces),
+            **({} if self.tolerance_mm is None else {"tolerance_mm": self.tolerance_mm}),
         }
 
 
@@ -164,10 +168,8 @@ def items_of(
     piece: StoneKind | StoneSpec | Listed | Goban | Dish, detail: Detail, variety: Variety | None = None
 ) -> Iterator[Item]:
     """The models of one piece of equipment. Raises InputError for a stone or a mesh that cannot be made."""
-    if isinstance(piece, Goban):
-        yield from _board_items(piece, detail.printing)
-    elif isinstance(piece, Dish):
-        yield _dish_item(piece, detail.printing)
+    if isinstance(piece, Goban | Dish):
+        yield from _furniture_items(piece, detail)
     else:
         try:
             yield from _stones_of(piece, detail, variety)
@@ -198,20 +200,25 @@ def _stones_of(
         )
 
 
-def _board_items(goban: Goban, printing: Printing) -> list[FurnitureItem]:
-    if not (printing.is_printed or printing.depth_mm):
-        return [FurnitureItem(board_body(printing.sized(goban)))]
-    from goishi.exporting.printing.board import board_pieces  # it loads the library for solids
-
-    return [FurnitureItem(body, place) for place, body in board_pieces(goban, printing).items()]
-
-
-def _dish_item(dish: Dish, printing: Printing) -> FurnitureItem:
-    if not printing.for_printer:
-        return FurnitureItem(dish_body(dish))
-    from goishi.exporting.printing.solids import mended  # it loads the library for solids
-
-    return FurnitureItem(mended(dish_body(dish)))
+def _furniture_items(piece: Goban | Dish, detail: Detail) -> list[FurnitureItem]:
+    """Return the models of a board, a bowl or a lid: one for each tile, or for each level of detail."""
+    printing = detail.printing
+    if detail.triangles is None:
+        finest = mesh_furniture(piece, printing, detail.tolerance_mm)
+    else:
+        finest = mesh_within_budget(piece, printing, detail.triangles)
+    if detail.lods == 1:
+        return [FurnitureItem(body, place, finest.tolerance_mm) for place, body in finest.bodies.items()]
+    if len(finest.bodies) > 1:
+        raise InputError("a board that is cut into tiles has one level of detail, so it takes no `lods`")
+    levels = [finest]
+    for level in range(1, detail.lods):
+        levels.append(coarser_level(piece, printing, finest.triangles // _LEVEL_SHARE**level))
+    return [
+        FurnitureItem(replace(body, name=f"{body.name}_LOD{level}"), place, meshed.tolerance_mm, level)
+        for level, meshed in enumerate(levels)
+        for place, body in meshed.bodies.items()
+    ]
 
 
 def _stone_items(

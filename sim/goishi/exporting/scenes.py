@@ -15,6 +15,7 @@ from goishi.equipment.stones import Stone, sized_stone
 from goishi.errors import InputError
 from goishi.exporting.bodies import board_body, dish_body, stone_body, with_grain
 from goishi.exporting.destination import FileForm
+from goishi.exporting.furniture import require_tolerance
 from goishi.exporting.grains import grains_apart
 from goishi.exporting.surfaces import stone_surface
 from goishi.files import require_replaceable
@@ -38,6 +39,7 @@ class SceneFile:
             raise InputError("a URDF holds one stone, and no scene")
         usual_mm = DEFAULT_TOLERANCE_MM if FORMATS[self._form.suffix].instances else _UNSHARED_TOLERANCE_MM
         self._tolerance_mm = usual_mm if tolerance_mm is None else tolerance_mm
+        self._furniture_tolerance_mm = tolerance_mm
         try:
             count_triangles(sized_stone().shape, self._tolerance_mm)
         except ShapeError as error:
@@ -61,10 +63,13 @@ class SceneFile:
 
         `names` gives the stones' names by their ids.
         """
-        model, stones = [Placed("board", board_body(equipment.goban))], list(stones)
+        tolerance_mm = self._furniture_tolerance_mm
+        for piece in (equipment.goban, *(equipment.dishes if dishes else ())):
+            require_tolerance(piece, tolerance_mm)
+        model, stones = [Placed("board", board_body(equipment.goban, tolerance_mm))], list(stones)
         if dishes:
             for (color, dish), pose in dish_poses(equipment).items():
-                solid = dish_body(dish, color)
+                solid = dish_body(dish, color, tolerance_mm)
                 name = f"{color}-{solid.name}"
                 model.append(Placed(name, replace(solid, name=name), *pose))
         tracks = _tracks_by_stone(clips)

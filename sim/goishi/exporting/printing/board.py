@@ -5,6 +5,7 @@ import math
 import numpy as np
 from manifold3d import CrossSection, OpType
 
+from goishi.appearance.divisions import arc_steps
 from goishi.equipment.goban import Goban
 from goishi.errors import InputError
 from goishi.exporting.bodies import leg_parts
@@ -19,7 +20,7 @@ _NARROWEST_GROOVE_MM = 0.8  # twice a usual nozzle, so that its walls do not run
 _UNDER_GROOVES_MM = 0.8
 
 
-def board_pieces(goban: Goban, printing: Printing) -> dict[str, Body]:
+def board_pieces(goban: Goban, printing: Printing, tolerance_mm: float | None = None) -> dict[str, Body]:
     """A board's tiles by their places, or the whole board under "". All have the whole board's origin.
 
     Raises InputError for measures that no board can have.
@@ -29,7 +30,8 @@ def board_pieces(goban: Goban, printing: Printing) -> dict[str, Body]:
         least_mm = depth_mm + _UNDER_GROOVES_MM
         raise InputError(f"grooves of {depth_mm:g} mm need a board at least {least_mm:g} mm thick")
     if printing.tiles_mm is None:
-        slab, legs = _piece(board_name(goban), goban, board_outline(goban), depth_mm), leg_parts(goban)
+        slab = _piece(board_name(goban), goban, board_outline(goban), depth_mm, tolerance_mm)
+        legs = leg_parts(goban, tolerance_mm)
         if legs and printing.for_printer:
             legs = [*mended(Body("legs", legs)).parts]
         return {"": Body(slab.name, [*slab.parts, *legs])}
@@ -37,15 +39,17 @@ def board_pieces(goban: Goban, printing: Printing) -> dict[str, Body]:
         raise InputError("a floor board cannot be cut into tiles")
     outlines = tile_outlines(goban, printing.tiles_mm, printing.clearance_mm or CLEARANCE_MM)
     return {
-        place: _piece(board_name(goban) + f"-{place}" * bool(place), goban, outline, depth_mm)
+        place: _piece(board_name(goban) + f"-{place}" * bool(place), goban, outline, depth_mm, tolerance_mm)
         for place, outline in outlines.items()
     }
 
 
-def _piece(name: str, goban: Goban, outline: CrossSection, depth_mm: float) -> Body:
+def _piece(
+    name: str, goban: Goban, outline: CrossSection, depth_mm: float, tolerance_mm: float | None
+) -> Body:
     solid = outline.extrude(goban.thickness_mm).translate((0, 0, -goban.thickness_mm))
     if depth_mm and goban.line_width_mm:
-        solid -= _markings(goban).extrude(2 * depth_mm).translate((0, 0, -depth_mm))
+        solid -= _markings(goban, tolerance_mm).extrude(2 * depth_mm).translate((0, 0, -depth_mm))
     vertices, faces = without_slivers(*triangles_of(solid))
     is_top = (vertices[faces, 2] > -depth_mm - 1e-6).all(axis=1)
     top, (half_x, half_y) = board_surface(goban), goban.half_outline_mm
@@ -57,7 +61,7 @@ def _piece(name: str, goban: Goban, outline: CrossSection, depth_mm: float) -> B
     return Body(name, parts)
 
 
-def _markings(goban: Goban) -> CrossSection:
+def _markings(goban: Goban, tolerance_mm: float | None) -> CrossSection:
     """The lines and the star points, seen from above."""
     width_mm = max(goban.line_width_mm, _NARROWEST_GROOVE_MM)
     half_x, half_y = goban.half_grid_mm
@@ -66,11 +70,12 @@ def _markings(goban: Goban) -> CrossSection:
     # A star has a corner on each side of each line, since a corner just beside one would leave a tiny edge.
     radius_mm = max(goban.star_width_mm / 2, 1.5 * width_mm)
     beside = math.asin(width_mm / 2 / radius_mm)
-    angles = (np.arange(4)[:, None] * np.pi / 2 + np.linspace(beside, np.pi / 2 - beside, 5)).ravel()
+    steps = 4 if tolerance_mm is None else arc_steps(radius_mm, np.pi / 2 - 2 * beside, tolerance_mm)
+    angles = (np.arange(4)[:, None] * np.pi / 2 + np.linspace(beside, np.pi / 2 - beside, steps + 1)).ravel()
     star = CrossSection([radius_mm * np.column_stack([np.cos(angles), np.sin(angles)])])
     marks = [
         *(upright.translate((x, 0)) for x in np.linspace(-half_x, half_x, goban.columns)),
         *(level.translate((0, y)) for y in np.linspace(-half_y, half_y, goban.rows)),
         *(star.translate(goban.position_mm(point)) for point in goban.star_points),
     ]
-    return CrossSection.batch_boolean(marks, OpType.Add).simplify(1e-4)
+    return CrossSection.batch_boolean(marks, OpType.Add).simplify(min(1e-4, (tolerance_mm or 1) / 10))
