@@ -1,4 +1,4 @@
-"""What users stored with the first release opens whole."""
+"""What users stored with earlier releases opens whole."""
 
 import json
 import shutil
@@ -76,11 +76,9 @@ def test_a_half_finished_sweep_carries_on_with_its_bevel_and_solver_and_marks_it
         ("2", True)
     ] * 3
     record = json.loads(Path("half-finished/experiment.json").read_text())
-    assert (record["format"], record["defaults"]["bevel"], record["earlier_runs"][0]["until_trial"]) == (
-        2,
-        1.5,
-        5,
-    )
+    assert record["format"] == 3
+    assert record["defaults"]["bevel"] == 1.5
+    assert record["earlier_runs"][0]["until_trial"] == 5
     assert "The first 5 are of format 1" in Path("half-finished/report.html").read_text("utf-8")
     assert goishi(*HALF_FINISHED.split()).status == 0
 
@@ -93,13 +91,23 @@ def test_an_old_sweep_is_not_carried_on_under_other_inputs(goishi, other):
         assert path.read_bytes() == (RELEASED / path).read_bytes()
 
 
-def test_a_sweep_of_format_2_carries_on_with_its_own_releases(goishi):
-    command = "sweep --size 28,38 --tilt 6 --repeat 3 --seed 5 --solver exact --jobs 1 -o format-2"
-    assert "a different experiment" in goishi(*command.split(), "--releases", "same").err
+def test_a_sweep_that_two_releases_worked_on_carries_on(goishi):
+    old = list(read_rows(Path("carried-on/trials.csv.partial")))
+    assert goishi(*HALF_FINISHED.replace("half-finished", "carried-on").split()).status == 0
+    rows = list(read_rows(Path("carried-on/trials.csv")))
+    assert all(before.items() <= after.items() for before, after in zip(old, rows, strict=False))
+    assert [row["bevel_mm"] for row in rows] == ["1.5"] * 8
+
+
+def test_a_paired_sweep_carries_on_with_the_releases_that_it_began_with(goishi):
+    command = "sweep --size 28,38 --tilt 6 --gap 2 --repeat 4 --seed 5 --solver exact --jobs 1 -o paired"
+    assert "a different experiment" in goishi(*command.split(), "--releases", "fresh").err
     assert goishi(*command.split()).status == 0
-    tilts = [row["tilt_deg"] for row in read_rows(Path("format-2/trials.csv"))]
-    assert tilts == ["6.426", "6.0691", "7.3101", "6.7277", "5.8599", "8.4536"]
-    assert "afresh for each condition" in Path("format-2/report.html").read_text("utf-8")
+    rows = list(read_rows(Path("paired/trials.csv")))
+    for column in ("tilt_deg", "direction_deg", "gap_mm", "spin_rad_s"):
+        stored = [row[column] for row in rows[:4]]
+        assert len(set(stored)) == 4
+        assert [row[column] for row in rows[4:]] == stored
 
 
 def test_a_new_sweep_records_every_input(goishi):

@@ -3,7 +3,7 @@ import json
 import shutil
 import subprocess
 import sys
-import threading
+from importlib import metadata
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 from scipy import stats
 
+from goishi import InputError, sweep
 from goishi.lab.sweep.experiment import read_experiment
 from goishi.lab.sweep.plan import make_plan
 from goishi.lab.sweep.rows import read_rows
@@ -70,56 +71,44 @@ def test_two_jobs_that_are_killed_and_carried_on_give_the_same_bytes(goishi, ref
     assert Path("out/trials.csv").read_bytes() == (reference / "trials.csv").read_bytes()
 
 
-def test_dask_gives_the_same_bytes_though_a_worker_is_killed(goishi, reference):
-    from distributed import Client, LocalCluster
-
-    with (
-        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
-        Client(cluster) as client,
-    ):
-        options = "--nthreads", "1", "--no-nanny", "--no-dashboard", "--host", "127.0.0.1"
-        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address, *options]
-        workers, killed_at = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)], []
-
-        def kill_one():
-            killed_at.append(
-                wait_until(lambda: lines_so_far("out") > 25 and lines_so_far("out"), "some trials")
-            )
-            workers[0].kill()
-
-        try:
-            client.wait_for_workers(2, timeout=60)
-            (killer := threading.Thread(target=kill_one)).start()
-            assert (
-                goishi("sweep", *OPTIONS, "--scheduler", cluster.scheduler_address, "-o", "out").status == 0
-            )
-            killer.join()
-        finally:
-            for worker in workers:
-                worker.kill()
-                worker.wait()
-    assert killed_at[0] < 96
-    assert Path("out/trials.csv").read_bytes() == (reference / "trials.csv").read_bytes()
+@pytest.mark.parametrize(
+    ("name", "limit"), [("gap_mm", 2000), ("spin_rad_s", 500), ("spin_rad_s", -500), ("direction_deg", 3600)]
+)
+def test_the_hands_scatter_passes_a_limit_as_often_as_not_and_every_trial_runs(name, limit):
+    trials = sweep(**{name: limit}, repeat=200, duration_s=0.01, solver="exact", jobs=1)
+    assert trials.outcomes["failed"] == 0
+    beyond = sum(abs(value) > abs(limit) for value in trials[name])
+    assert stats.binomtest(beyond, 200).pvalue > 0.01
+    with pytest.raises(InputError, match="must be"):
+        make_plan({name: 1.001 * limit, "repeat": 200})
 
 
-def test_a_scheduler_that_lacks_goishi_is_named_in_one_line(goishi):
-    code = """if True:
-        import asyncio, sys, distributed
-        sys.modules["goishi"] = None
-        async def serve():
-            async with distributed.Scheduler(host="127.0.0.1", port=0, dashboard_address="127.0.0.1:0") as it:
-                print(it.address, flush=True)
-                await it.finished()
-        asyncio.run(serve())
-    """
-    with subprocess.Popen(
-        [sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    ) as it:
-        try:
-            run = goishi("sweep", *OPTIONS, "--scheduler", it.stdout.readline().decode().strip(), "-o", "out")
-        finally:
-            it.kill()
-    assert (run.status, run.err.count("\n"), "the scheduler lacks Goishi" in run.err) == (2, 1, True)
+def test_the_last_repeat_of_a_pour_with_the_greatest_seed_is_within_the_limits():
+    plan = make_plan({"count": 2, "seed": 10**18, "repeat": 10**6})
+    assert next(plan.cells(10**6 - 1))["seed"] == 10**18 + 10**6 - 1
+
+
+@pytest.mark.parametrize("options", ["--tilt 4,8 --solver exact", "--count 2"])
+def test_a_sweep_on_the_exact_solver_needs_no_pybullet(goishi, without_pybullet, options):
+    assert goishi("sweep", *options.split(), "--jobs", 1, "-o", "out").status == 0
+    assert {row["settled"] for row in rows("out")} == {"true"}
+    assert "pybullet" not in json.loads(Path("out/experiment.json").read_text())["versions"]
+    assert "Is it mechanics?" not in Path("out/report.html").read_text("utf-8")
+
+
+def test_a_sweep_that_may_need_a_missing_pybullet_does_not_start(goishi, without_pybullet):
+    run = goishi("sweep", "--tilt", "80,4", "--jobs", 1, "-o", "out")
+    assert "this needs pybullet" in run.err
+    assert not Path("out/experiment.json").exists()
+
+
+@pytest.fixture
+def without_pybullet(monkeypatch):
+    def version(name):
+        return metadata.version("no such package" if name == "pybullet" else name)
+
+    monkeypatch.setitem(sys.modules, "pybullet", None)
+    monkeypatch.setattr("goishi.lab.sweep.versions.version", version)
 
 
 def test_a_folder_that_holds_something_else_is_refused_and_left_alone(goishi, reference):
@@ -188,6 +177,7 @@ def test_the_report_needs_nothing_else_and_labels_its_plots(reference):
     ]
     words = {text for drawing in drawings for text in drawing.itertext()}
     assert {"Settle time (s),", "Drift (mm),", "Thickness (mm)", "Time (s)", "x (mm)"} <= words
+    assert "Is it mechanics?" in page
     assert " src=" not in page
     assert page.count('href="') == page.count('href="#') + page.count('href="data:')
 

@@ -19,14 +19,14 @@ from goishi.lab.solvers import run_drop
 from goishi.lab.spec import PARAMETERS, make_drop
 from goishi.lab.sweep.columns import BOX_SIDES, COLUMNS, PILE_HEIGHT, POUR_COLUMNS, VECTORS, pour_column
 from goishi.lab.sweep.question import QUESTION_PARAMETERS, Question
+from goishi.lab.sweep.scatter import scattered
+from goishi.physics.solvers import AUTO, PYBULLET
 from goishi.typed_values import Interval, given_values, read_levels, read_value
 
 MAX_TRIALS = 1_000_000
 # The parameters that can vary, in the order of their columns. The first changes most slowly.
 AXES = {name: PARAMETERS[name] for name in COLUMNS if name in PARAMETERS and not PARAMETERS[name].fixed}
 POUR_AXES = {name: parameter for name, parameter in POUR_PARAMETERS.items() if not parameter.fixed}
-# How a hand varies a release, as standard deviations. These are estimates.
-HAND = {"tilt_deg": 1.0, "direction_deg": 10.0, "gap_share": 0.1, "spin_rad_s": 0.5}
 SAME, FRESH = "same", "fresh"
 # None leaves a value to the stone: its usual bevel and material, and that material's figures.
 DEFAULTS = {name: axis.default for name, axis in AXES.items()} | {"size": DEFAULT_SIZE}
@@ -46,6 +46,10 @@ class Plan:
     )
     usual_axis: ClassVar[str] = "tilt_deg"  # to report along, if nothing varies
     make: ClassVar[Callable[[Mapping[str, Any]], object]] = make_drop
+    names_for_pybullet: ClassVar[tuple[str, ...]] = (
+        PYBULLET,
+        AUTO,
+    )  # values of `solver` that may take it
 
     axes: Mapping[str, list[Any] | Interval] = field(default_factory=dict)
     fixed: Mapping[str, Any] = field(default_factory=dict)
@@ -92,6 +96,12 @@ class Plan:
         """Whether the conditions share their repeats' releases. A sample's do not: that would bias it."""
         return self.repeat > 1 and not self.sample and self.releases != FRESH
 
+    @property
+    def may_use_pybullet(self) -> bool:
+        """Whether any trial might run on pybullet."""
+        solvers = self.axes.get("solver", [self.defaults["solver"]])
+        return any(solver in self.names_for_pybullet for solver in solvers)
+
     def asking(self, keywords: Mapping[str, object]) -> Self:
         """The same trials, with these keywords of the question changed. Raises InputError for a bad one."""
         given = given_values(keywords, QUESTION_PARAMETERS)
@@ -119,17 +129,11 @@ class Plan:
 
     def drop(self, trial: int, as_planned: bool = False) -> Drop:
         """A trial's drop. If conditions are repeated, a hand varies its release, unless `as_planned`."""
-        values = {**self.fixed, **self.condition(trial)}
+        drop = make_drop({**self.fixed, **self.condition(trial)})
         if self.repeat == 1 or as_planned:
-            return make_drop(values)
-        hand = trial % self.repeat if self.paired else trial
-        tilt, direction, gap, spin = np.random.default_rng([self.seed, 1, hand]).standard_normal(4).tolist()
-        values["tilt_deg"] = round(180 - abs(180 - abs(values["tilt_deg"] + HAND["tilt_deg"] * tilt)), 4)
-        values["direction_deg"] = round(values["direction_deg"] + HAND["direction_deg"] * direction, 4)
-        values["gap_mm"] = round(values["gap_mm"] * math.exp(HAND["gap_share"] * gap), 4)
-        if "angular_velocity_rad_s" not in values:
-            values["spin_rad_s"] = round(values["spin_rad_s"] + HAND["spin_rad_s"] * spin, 4)
-        return make_drop(values)
+            return drop
+        draw = trial % self.repeat if self.paired else trial
+        return replace(drop, release=scattered(drop.release, self.seed, draw))
 
     def cells(self, trial: int) -> Iterator[dict[str, Any]]:
         """A trial's inputs by column and then, once it is simulated, its results."""
@@ -168,6 +172,7 @@ class PourPlan(Plan):
     measures = (PILE_HEIGHT, "packing_fraction", "spread_mm", "spilled", "simulated_s")
     usual_axis = "count"
     make = make_pour
+    names_for_pybullet = (PYBULLET,)
 
     defaults: Mapping[str, Any] = field(default_factory=POUR_DEFAULTS.copy)
 

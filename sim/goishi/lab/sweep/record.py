@@ -1,10 +1,8 @@
 """experiment.json: everything that decides a sweep's trials, and what ran them."""
 
 import json
-import platform
 from collections.abc import Mapping
 from dataclasses import fields, replace
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,13 +15,14 @@ from goishi.lab.sweep.plan import (
     AXES,
     DEFAULTS,
     FRESH,
-    HAND,
     POUR_AXES,
     SAME,
     SWEEP_PARAMETERS,
     Plan,
     PourPlan,
 )
+from goishi.lab.sweep.scatter import HAND
+from goishi.lab.sweep.versions import versions
 from goishi.physics.solvers import require_pybullet
 from goishi.typed_values import Interval, read_value
 
@@ -53,7 +52,7 @@ class SweepRecord(msgspec.Struct, kw_only=True):
 
     format: int = FORMAT_VERSION
     inputs: _Inputs  # as they were asked for
-    releases: str = FRESH  # as they all were before format 3
+    releases: str = FRESH  # as in format 1, which does not say
     defaults: dict[str, Any] = {}  # of the parameters that were not asked for
     constants: dict[str, Any] = {}
     trials: int
@@ -62,7 +61,12 @@ class SweepRecord(msgspec.Struct, kw_only=True):
 
     @classmethod
     def of(cls, plan: Plan) -> Self:
-        """The record of a plan that is about to run here."""
+        """Return the record of a plan that is about to run here.
+
+        Raises GoishiError if the plan may need pybullet and that is missing, before anything is written.
+        """
+        if plan.may_use_pybullet:
+            require_pybullet()
         axes = {
             name: levels._asdict() if isinstance(levels, Interval) else levels
             for name, levels in plan.axes.items()
@@ -75,7 +79,7 @@ class SweepRecord(msgspec.Struct, kw_only=True):
                 _CONSTANTS | ({"trial": "pour"} if isinstance(plan, PourPlan) else {"hand": HAND})
             ),
             trials=len(plan),
-            versions=_versions(),
+            versions=versions(),
         )
 
     @classmethod
@@ -91,7 +95,9 @@ class SweepRecord(msgspec.Struct, kw_only=True):
         if record.format == 1:
             asked: dict[str, Any] = {name: [] for key, name in _KEYWORDS.items() if key in record.inputs.axes}
             first = cls.of(Plan(asked, defaults=DEFAULTS | _FIRST_DEFAULTS))
-            record.format, record.defaults, record.constants = 2, first.defaults, first.constants
+            record.format = FORMAT_VERSION
+            record.defaults = first.defaults
+            record.constants = first.constants
         return record
 
     def resuming(self, plan: Plan) -> Plan:
@@ -110,10 +116,8 @@ class SweepRecord(msgspec.Struct, kw_only=True):
 
     def carried_on(self, done: int) -> Self:
         """The record once the trials after the first `done` are run here."""
-        earlier = [_EarlierRun(done, self.versions)] if done and self.versions != _versions() else []
-        return msgspec.structs.replace(
-            self, versions=_versions(), earlier_runs=[*self.earlier_runs, *earlier]
-        )
+        earlier = [_EarlierRun(done, self.versions)] if done and self.versions != versions() else []
+        return msgspec.structs.replace(self, versions=versions(), earlier_runs=[*self.earlier_runs, *earlier])
 
     def write(self, path: Path) -> None:
         write_whole(path, msgspec.json.format(msgspec.json.encode(self)) + b"\n")
@@ -136,9 +140,3 @@ def _plain(value: object) -> dict[str, Any]:
 def _figures(value: Any) -> dict[str, Any]:
     """A material's or a surface's fields, but for any at its default, which a record may be older than."""
     return {field.name: x for field in fields(value) if (x := getattr(value, field.name)) != field.default}
-
-
-def _versions() -> dict[str, str]:
-    require_pybullet()  # the report compares both solvers, so a sweep must not start without it
-    libraries = {name: version(name) for name in ("goishi", "pybullet", "numba", "numpy")}
-    return libraries | {"python": platform.python_version(), "machine": platform.machine()}

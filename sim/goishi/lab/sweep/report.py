@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from html import escape
 from importlib.resources import files
+from importlib.util import find_spec
 from string import Template
 
 import numpy as np
@@ -19,9 +20,11 @@ from goishi.lab.sweep.columns import QUANTITIES
 from goishi.lab.sweep.folder import SweepFolder
 from goishi.lab.sweep.grid import spread, spread_settings
 from goishi.lab.sweep.intervals import Estimate
-from goishi.lab.sweep.plan import HAND, PourPlan
+from goishi.lab.sweep.plan import PourPlan
+from goishi.lab.sweep.scatter import HAND
 from goishi.lab.sweep.summary import SUCCESS, Summary
 from goishi.lab.sweep.trends import trends
+from goishi.lab.sweep.versions import versions
 from goishi.lab.sweep.wording import as_text, html_list, html_table, joined, listed
 from goishi.physics.solvers import PYBULLET, SOLVERS
 
@@ -206,7 +209,7 @@ def _drop_details(answer: Answer) -> str:
         frequency=frequency and f"<h2>Frequency</h2>{frequency}",
         resting=resting and f"<h2>Where the stones came to rest</h2>{resting}",
         estimates=_estimate_table(answer.summary),
-        solvers=_solver_table(examples),
+        solvers=_solver_comparison(examples),
     )
 
 
@@ -224,6 +227,14 @@ def _estimate_table(summary: Summary) -> str:
     columns = ["material", "surface", "friction", "restitution", "rolling_mm", "spinning_mm"]
     used = list(dict.fromkeys(tuple(as_text(row[name]) for name in columns) for row in summary.sample))
     return html_table([*map(label, columns)], (used[index] for index in spread(len(used), 12)))
+
+
+def _solver_comparison(examples: motion_figures.Examples) -> str:
+    """Return the section that sets the two solvers side by side, or nothing if pybullet is not installed."""
+    # Its version is looked for first, since under scripts/run a search for the module itself compiles it.
+    if "pybullet" not in versions() or not find_spec("pybullet"):
+        return ""
+    return _template("solvers.html").substitute(table=_solver_table(examples))
 
 
 def _solver_table(examples: motion_figures.Examples) -> str:

@@ -13,6 +13,7 @@ from goishi.files.reading import guess_encoding
 from goishi.files.tables import as_cell, cell_number
 from goishi.lab.sweep.columns import COLUMNS, FORMAT_VERSION
 from goishi.lab.sweep.plan import Plan
+from goishi.lab.sweep.versions import code_identity as code_identity  # for the workers of cluster.py
 
 Row = dict[str, Any]
 
