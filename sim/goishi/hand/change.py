@@ -1,4 +1,4 @@
-"""What the rules ask of the hand. It assumes no grid."""
+"""What the rules ask the hand to do. Nothing here assumes a grid."""
 
 from typing import NamedTuple
 
@@ -8,21 +8,25 @@ from goishi.hand.style import Gesture
 
 
 class Spot(NamedTuple):
-    """Where the rules have a stone."""
+    """Where the rules have a stone: a point of the grid, or any place in Voronoi Go."""
 
     name: str
     x_mm: float
     y_mm: float
 
+    @property
+    def place_mm(self) -> Place:
+        return self.x_mm, self.y_mm
+
 
 class Change(NamedTuple):
-    """What one turn does to the position, in this order."""
+    """What one turn does to the position. Stones are first cleared, then placed, and then captured."""
 
     cleared: tuple[Spot, ...] = ()  # their stones go back to the bowls
     placed: tuple[tuple[Spot, Color], ...] = ()
     captured: tuple[Spot, ...] = ()  # their stones go to the captor's lid
-    played: bool = True  # a move; otherwise the stones are only set up
-    dropped_at_mm: Place | None = None  # if the stone falls there first, and is then moved to its spot
+    played: bool = True  # true for a move, and false for stones that are only set up
+    dropped_at_mm: Place | None = None  # in Voronoi Go, where the stone falls before it is moved to its spot
 
 
 class Turn(NamedTuple):

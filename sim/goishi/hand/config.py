@@ -12,7 +12,10 @@ from goishi.physics.solvers import PYBULLET, solver_named
 
 @dataclass(frozen=True)
 class TableConfig:
-    """All that decides where the stones come to rest, apart from the moves and their gestures."""
+    """All that decides where the stones come to rest, apart from the moves and their gestures.
+
+    Raises InputError for a negative seed or an unknown solver.
+    """
 
     equipment: Equipment
     style: Style
@@ -26,5 +29,5 @@ class TableConfig:
 
     @classmethod
     def usual(cls, goban: Goban) -> Self:
-        """The default stones, style and seed, on this board."""
+        """Return the configuration with the default stones, style and seed, on this board."""
         return cls(Equipment(goban), Style(), 0)

@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from goishi.clips.clip import Clip
 from goishi.core.color import Color
 from goishi.core.pose import Place
@@ -22,8 +20,10 @@ from goishi.hand.transition import simulate_transition
 from goishi.physics.release import Release
 from goishi.physics.world import StoneState
 
-_ASTRAY_MM = 0.02
-_ABOVE_OTHERS_MM, _TILT_OVER_OTHERS_DEG = 2.0, 8.0
+_ASTRAY_MM = 0.02  # a stone that is further than this from its spot is put back
+# A stone that is aimed at other stones is let go this far above them, at this tilt.
+_ABOVE_OTHERS_MM = 2.0
+_TILT_OVER_OTHERS_DEG = 8.0
 
 
 class Fall(NamedTuple):
@@ -31,60 +31,65 @@ class Fall(NamedTuple):
 
     clip: Clip
     rest_mm: Place  # where the new stone came to rest
-    stones: tuple[Stone, ...]  # it and all those that were on the board
-    restless: tuple[StoneState, ...]  # any that still moved when the hand's patience ended
+    stones: tuple[Stone, ...]  # the new stone and all those that were on the board, as they ended
+    still_moving: tuple[StoneState, ...]  # any stones that had not settled when the hand's patience ended
 
 
 def simulate_fall(config: TableConfig, before: Layout, color: Color, aim_mm: Place, gesture: Gesture) -> Fall:
     """Bring a new stone over a place, even over other stones, let it go, and wait for all to settle."""
-    equipment = config.equipment
     with hand_at_table(config, before) as hand:
-        stone, world = hand.draw(before.drawn, equipment.kind(color)), hand.world
+        world = hand.world
+        stone = hand.draw(before.drawn, config.equipment.kind(color))
         aim = Disc(*aim_mm, stone.kind.shape.width_mm / 2)
-        others = disc_array(Disc.of(other) for _, other in sorted(before.board.items()))
+        others = [Disc.of(other) for _, other in sorted(before.board.items())]
 
         def script() -> Script:
-            if (np.hypot(*(others[:, :2] - aim_mm).T) < others[:, 2] + aim.radius_mm).any():
-                gap_mm = equipment.thickest_mm + _ABOVE_OTHERS_MM
+            if any(aim.gap_mm(other) < 0 for other in others):
+                gap_mm = config.equipment.thickest_mm + _ABOVE_OTHERS_MM
                 release = Release(_TILT_OVER_OTHERS_DEG, hand.random.uniform(0, 360), gap_mm)
                 yield from hand.carry_over(stone.id, release.pose(stone.kind.shape, *aim_mm))
             else:
-                yield from Delivery(hand, stone, aim, others).script(gesture)
+                yield from Delivery(hand, stone, aim, disc_array(others)).script(gesture)
             world.release(stone.id)
             yield from hand.settle()
 
-        clip, rest_mm = hand.recorder.run(script()), world.stones[stone.id].pose.position_mm[:2]
-        return Fall(clip, rest_mm, tuple(world.stones.values()), tuple(map(world.state, world.awake)))
+        return Fall(
+            clip=hand.recorder.run(script()),
+            rest_mm=world.stones[stone.id].pose.position_mm[:2],
+            stones=tuple(world.stones.values()),
+            still_moving=tuple(map(world.state, world.awake)),
+        )
 
 
 def take_back(config: TableConfig, before: Layout, fall: Fall) -> Clip:
-    """The fall, and the return of every stone to where it was."""
+    """Return the clip of a fall that the rules refuse, after which every stone goes back to where it was."""
     now = [*fall.stones, *before.in_lids]
-    return fall.clip.followed_by(simulate_transition(config, now, before.stones, before.lids, ()))
+    return fall.clip.followed_by(simulate_transition(config, now, before.stones, before.lids, captured=()))
 
 
 def finish_fall(config: TableConfig, before: Layout, change: Change, fall: Fall) -> tuple[Clip, Layout]:
-    """The fall, and then the tidying and the captures that make it this change of the position."""
-    ((spot, _),) = change.placed
-    ids = {at: stone.id for at, stone in sorted(before.board.items())} | {spot: before.drawn}
+    """Return the clip of a fall and of the tidying and captures after it, and the layout that they leave."""
+    ((new_spot, _),) = change.placed
+    ids = {spot: stone.id for spot, stone in sorted(before.board.items())}
+    ids[new_spot] = before.drawn
     with hand_at_table(config, before, fall.stones, stage=1) as hand:
         world = hand.world
-        for state in fall.restless:
+        for state in fall.still_moving:
             world.set_motion(state.stone.id, state.motion)
 
         def strays() -> dict[int, Place]:
             return {
-                stone_id: at[1:]
-                for at, stone_id in ids.items()
-                if math.dist(world.stones[stone_id].pose.position_mm[:2], at[1:]) > _ASTRAY_MM
+                stone_id: spot.place_mm
+                for spot, stone_id in ids.items()
+                if math.dist(world.stones[stone_id].pose.position_mm[:2], spot.place_mm) > _ASTRAY_MM
                 or not lies_flat(world.state(stone_id))
             }
 
         def script() -> Script:
             yield from tidy(hand, strays, patience_s=0)
-            yield from hand.imprison([world.stones[ids.pop(at)] for at in change.captured])
+            yield from hand.move_to_lids([world.stones[ids.pop(spot)] for spot in change.captured])
             yield from tidy(hand, strays)
 
         clip = fall.clip.followed_by(hand.recorder.run(script()))
-        board = {at: world.stones[stone_id] for at, stone_id in ids.items()}
+        board = {spot: world.stones[stone_id] for spot, stone_id in ids.items()}
         return clip, Layout(board, hand.lids, before.drawn + 1)

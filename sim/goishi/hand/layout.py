@@ -12,10 +12,10 @@ LID_CAPACITY = 40
 
 
 class Prisoners(NamedTuple):
-    """The contents of one lid."""
+    """The captured stones in one lid."""
 
     shown: tuple[Stone, ...] = ()
-    hidden: int = 0  # beyond LID_CAPACITY they are only counted
+    hidden: int = 0  # how many more there are; stones beyond LID_CAPACITY are only counted
 
     @property
     def total(self) -> int:
@@ -40,6 +40,10 @@ class Layout:
 
 
 def describe_stone(spot: Spot | None, stone: Stone) -> dict[str, object]:
-    """A stone and its spot, as the commands report them. One that is not on the board has no spot."""
-    point, spot_mm = (spot.name, spot[1:]) if spot else (None, None)
-    return {"point": point, "spot_mm": spot_mm, **stone.kind.describe(), **stone.pose._asdict()}
+    """Return a stone and its spot as the commands' JSON gives them. A stone off the board has no spot."""
+    return {
+        "point": spot.name if spot else None,
+        "spot_mm": spot.place_mm if spot else None,
+        **stone.kind.describe(),
+        **stone.pose._asdict(),
+    }

@@ -1,6 +1,6 @@
-"""The shortest vector that meets linear conditions, by Goldfarb and Idnani's dual method.
+"""The shortest vector that meets linear inequalities, by Goldfarb and Idnani's dual active-set method.
 
-SciPy's `nnls` can do this too, but loading it takes longer than all the problems of a whole game.
+SciPy's `nnls` can do this too, but importing it takes longer than all the problems of a whole game.
 """
 
 import math
@@ -9,52 +9,71 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-_MET, _TINY = 1e-9, 1e-12
+_TOLERANCE = 1e-9  # a constraint that falls short by less than this is met
+_DEPENDENT = 1e-12  # a row whose squared distance from the active rows' span is less lies in that span
 
 _Array = NDArray[np.float64]
 
 
-def least_distance(matrix: _Array, needs: _Array) -> _Array | None:
-    """The shortest x with matrix·x ≥ needs, or None if there is none.
+def least_distance(matrix: _Array, bounds: _Array) -> _Array | None:
+    """Return the shortest x for which matrix·x ≥ bounds, or None if there is no such x.
 
-    From x = 0 it meets one broken condition after another, moving only in ways that keep the tight ones
-    tight. One whose Lagrange multiplier falls to zero on the way is no longer tight.
+    Starting from x = 0, it meets one violated constraint after another. It moves only in directions that
+    keep the active constraints, which are those that hold with equality, as they are. If the Lagrange
+    multiplier of an active constraint falls to zero meanwhile, that constraint is dropped.
     """
     x = np.zeros(matrix.shape[1])
-    # The first `tight` rows of these are the tight conditions, their dual basis, and their multipliers.
-    rows, duals = np.zeros((2, min(matrix.shape) + 1, len(x)))
-    multipliers, tight = np.zeros(len(rows)), 0
-    for row, need in _broken(matrix, needs, x):
+    # The first `active` rows of these three hold the active constraints, their dual basis, and their
+    # multipliers.
+    capacity = min(matrix.shape) + 1
+    rows = np.zeros((capacity, len(x)))
+    duals = np.zeros((capacity, len(x)))
+    multipliers = np.zeros(capacity)
+    active = 0
+    for row, bound in _violated(matrix, bounds, x):
         multiplier = 0.0
         while True:
-            shares = duals[:tight] @ row
-            direction = row - shares @ rows[:tight]
-            size = float(direction @ direction)
-            to_meet = float(need - row @ x) / size if size > _TINY else math.inf
-            falling = np.flatnonzero(shares > _MET)
-            to_slacken = multipliers[falling] / shares[falling]
-            if math.isinf(step := min(to_meet, float(to_slacken.min(initial=math.inf)))):
+            # Split the row into a combination of the active rows, and a direction that is normal to them.
+            coefficients = duals[:active] @ row
+            direction = row - coefficients @ rows[:active]
+            squared_length = float(direction @ direction)
+            full_step = float(bound - row @ x) / squared_length if squared_length > _DEPENDENT else math.inf
+            falling = np.flatnonzero(coefficients > _TOLERANCE)
+            steps_to_zero = multipliers[falling] / coefficients[falling]
+            step = min(full_step, float(steps_to_zero.min(initial=math.inf)))
+            if math.isinf(step):
                 return None
             x += step * direction
-            multipliers[:tight] -= step * shares
+            multipliers[:active] -= step * coefficients
             multiplier += step
-            if step == to_meet:
+            if step == full_step:
                 break
-            slack, tight = falling[to_slacken.argmin()], tight - 1
-            dual = duals[slack].copy()
+
+            dropped = falling[steps_to_zero.argmin()]
+            dual = duals[dropped].copy()
+            active -= 1
             for table in (rows, duals, multipliers):
-                table[slack] = table[tight]
-            duals[:tight] -= np.outer(duals[:tight] @ dual, dual / (dual @ dual))
-        rows[tight], duals[tight], multipliers[tight] = row, direction / size, multiplier
-        duals[:tight] -= shares[:, None] * duals[tight]
-        tight += 1
+                table[dropped] = table[active]
+            duals[:active] -= np.outer(duals[:active] @ dual, dual / (dual @ dual))
+
+        rows[active] = row
+        duals[active] = direction / squared_length
+        multipliers[active] = multiplier
+        duals[:active] -= coefficients[:, None] * duals[active]
+        active += 1
     return x
 
 
-def _broken(matrix: _Array, needs: _Array, x: _Array) -> Iterator[tuple[_Array, float]]:
-    """The conditions that x breaks, the worst first, as the caller changes it, until it breaks none."""
-    while (shortfalls := needs - matrix @ x).max() > _MET:
-        broken = np.flatnonzero(shortfalls > _MET)
-        for index in broken[np.argsort(-shortfalls[broken], kind="stable")]:
-            if needs[index] - matrix[index] @ x > _MET:
-                yield matrix[index], needs[index]
+def _violated(matrix: _Array, bounds: _Array, x: _Array) -> Iterator[tuple[_Array, float]]:
+    """Yield the row and the bound of each constraint that x violates, the worst first, until none is left.
+
+    The caller changes x in place between one and the next.
+    """
+    while True:
+        shortfalls = bounds - matrix @ x
+        violated = np.flatnonzero(shortfalls > _TOLERANCE)
+        if not len(violated):
+            return
+        for index in violated[np.argsort(-shortfalls[violated], kind="stable")]:
+            if bounds[index] - matrix[index] @ x > _TOLERANCE:
+                yield matrix[index], bounds[index]

@@ -48,7 +48,7 @@ def through(poses: Sequence[Pose], arm_mm: float, care: float = 1.0) -> HandPath
     return interpolated(marks_mm[-1] * _eased(times_s / times_s[-1]), marks_mm, rows)
 
 
-def gathering(start: Pose, end: Pose, duration_s: float) -> HandPath:
+def accelerating(start: Pose, end: Pose, duration_s: float) -> HandPath:
     """A straight line from rest, still gathering speed at its end."""
     return _between(start, end, (_frames(duration_s) / duration_s) ** 2)
 

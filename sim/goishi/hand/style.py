@@ -15,12 +15,12 @@ class Gesture(StrEnum):
     DROP = "drop"  # let fall from a finger's height
     SLIDE = "slide"  # put down nearby and slid in
     SNAP = "snap"  # struck down hard under a finger
-    SPIN = "spin"
+    SPIN = "spin"  # twisted as it is let go
     SLAM = "slam"  # thrown down, with no room made for it
 
     @classmethod
     def named(cls, name: str) -> "Gesture":
-        """The gesture of this name, in any letter case. Raises InputError if there is none."""
+        """Return the gesture of this name, in any letter case. Raises InputError if there is none."""
         try:
             return cls(name.lower())
         except ValueError:
@@ -40,7 +40,7 @@ class Style:
 
     @classmethod
     def named(cls, name: str) -> "Style":
-        """One of STYLES by its name, in any letter case. Raises InputError if there is none."""
+        """Return one of STYLES by its name, in any letter case. Raises InputError if there is none."""
         if name.lower() not in STYLES:
             raise InputError(f"the style must be one of {', '.join(STYLES)}, not {name!r}")
         return STYLES[name.lower()]

@@ -134,14 +134,14 @@ class TableHand(Hand):
         yield from self.travel(stone, paths.Route(stone.pose, end, above_mm, way_out), dwell_s=_BOWL_DWELL_S)
         self.recorder.vanish(stone.id)
 
-    def lid_perch(self, stone: Stone) -> Pose:
+    def place_in_lid(self, stone: Stone) -> Pose:
         """The lowest place that is free for a captured stone."""
         captor = stone.kind.color.opponent
         return lowest_perch(
             self.equipment.lids[captor], stone.kind.shape, self.lids[captor].shown, self.random
         )
 
-    def imprison(self, stones: Iterable[Stone]) -> Script:
+    def move_to_lids(self, stones: Iterable[Stone]) -> Script:
         """Take stones off the board to their captor's lid, in one handful as far as the lid has room."""
         lids = self.equipment.lids
         stones = sorted(stones, key=lambda s: lids[s.kind.color.opponent].from_axis_mm(s.pose.position_mm))
@@ -198,7 +198,7 @@ class TableHand(Hand):
     def _drop_in_lid(self, stone: Stone) -> Script:
         """Put back a stone that bounced out of its lid."""
         for _ in range(_LID_TRIES):
-            yield from self.carry_over(stone.id, self.lid_perch(stone).raised(_LID_DROP_MM))
+            yield from self.carry_over(stone.id, self.place_in_lid(stone).raised(_LID_DROP_MM))
             self.world.release(stone.id)
             if not (yield from self._settle_in_lids([stone])):
                 return
@@ -207,6 +207,6 @@ class TableHand(Hand):
     def _count_in_lid(self, stone: Stone) -> Script:
         """Lay a stone on the pile of a lid that is full, where it is only counted."""
         captor = stone.kind.color.opponent
-        yield from self.carry_over(stone.id, self.lid_perch(stone))
+        yield from self.carry_over(stone.id, self.place_in_lid(stone))
         self.recorder.vanish(stone.id)
         self.lids[captor] = self.lids[captor]._replace(hidden=self.lids[captor].hidden + 1)

@@ -18,17 +18,18 @@ def simulate_transition(
     lids: Mapping[Color, Prisoners],
     captured: Collection[int],
 ) -> Clip:
-    """The clip of the hand taking the stones that lie `now` to their poses in `goal`, and the rest away.
+    """Return the clip in which the hand takes the stones that lie `now` to their poses in `goal`.
 
-    A stone that is not in sight comes from a lid if its id is among the `captured`, and else from its bowl.
+    A stone with no goal goes back to its bowl. One that is only in `goal` comes from a full lid if its id
+    is among the `captured`, and otherwise from its bowl.
     """
     lying = {stone.id: stone for stone in now}
     wanted = {stone.id: stone for stone in goal}
     # Everything is carried, so nothing needs to be in the world until the hand takes it.
     with hand_at_table(config, Layout(lids=lids)) as hand:
         unseen = {
-            stone.id: stone._replace(pose=hand.lid_perch(stone))
+            stone.id: stone._replace(pose=hand.place_in_lid(stone))
             for stone in wanted.values()
             if stone.id in captured and stone.id not in lying
         }
-        return hand.recorder.run(rearrange(hand, lying, wanted, hand.world.remove, unseen))
+        return hand.recorder.run(rearrange(hand, lying, wanted, let_go=hand.world.remove, unseen=unseen))
