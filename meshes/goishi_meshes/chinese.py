@@ -17,7 +17,7 @@ class Chinese(Shape):
         super().__init__(width_mm, height_mm, bevel_mm)
         if self.height_mm >= (most := self.width_mm / 2 + self.bevel_mm):
             raise ShapeError(
-                f"a Chinese stone's height ({self.height_mm:g} mm) must be less than half its width "
+                f"a Chinese stone's height ({self.height_mm:.15g} mm) must be less than half its width "
                 f"plus its bevel ({most:g} mm), or its dome would overhang"
             )
 

@@ -41,20 +41,20 @@ class Shape(ABC):
         width, height = width_mm, height_mm
         for name, value in (("width", width), ("height", height)):
             if not (math.isfinite(value) and value > 0):
-                raise ShapeError(f"the {name} must be a positive number of millimetres, not {value:g}")
+                raise ShapeError(f"the {name} must be a positive number of millimetres, not {value:.15g}")
         if not MIN_WIDTH_MM <= width <= MAX_WIDTH_MM:
-            raise ShapeError(f"the width must be {MIN_WIDTH_MM:g} to {MAX_WIDTH_MM:g} mm, not {width:g}")
+            raise ShapeError(f"the width must be {MIN_WIDTH_MM:g} to {MAX_WIDTH_MM:g} mm, not {width:.15g}")
         if height >= width:
-            raise ShapeError(f"the height ({height:g} mm) must be less than the width ({width:g} mm)")
+            raise ShapeError(f"the height ({height:.15g} mm) must be less than the width ({width:.15g} mm)")
         if height < MIN_HEIGHT_PER_WIDTH * width:
             raise ShapeError(
-                f"the height ({height:g} mm) must be at least a tenth of the width ({width:g} mm)"
+                f"the height ({height:.15g} mm) must be at least a tenth of the width ({width:.15g} mm)"
             )
         bevel = self.usual_bevel_mm(width, height) if bevel_mm is None else bevel_mm
         if not bevel >= 0:
-            raise ShapeError(f"the bevel must be 0 mm or more, not {bevel:g}")
+            raise ShapeError(f"the bevel must be 0 mm or more, not {bevel:.15g}")
         if bevel >= height:
-            raise ShapeError(f"the bevel ({bevel:g} mm) must be less than the height ({height:g} mm)")
+            raise ShapeError(f"the bevel ({bevel:.15g} mm) must be less than the height ({height:.15g} mm)")
         vars(self).update(width_mm=width, height_mm=height, bevel_mm=bevel)
 
     @staticmethod

@@ -21,10 +21,10 @@ _EDGE_MM = 0.05
 def count_triangles(shape: Shape, tolerance_mm: float = DEFAULT_TOLERANCE_MM, half: bool = False) -> int:
     """How many triangles `tessellate` makes, without making them. It refuses the same input."""
     if not (math.isfinite(tolerance_mm) and tolerance_mm >= MIN_TOLERANCE_MM):
-        raise ShapeError(f"the tolerance must be at least {MIN_TOLERANCE_MM:g} mm, not {tolerance_mm:g}")
+        raise ShapeError(f"the tolerance must be at least {MIN_TOLERANCE_MM:g} mm, not {tolerance_mm:.15g}")
     if (triangles := _count(shape, tolerance_mm, half)) > MAX_TRIANGLES:
         raise ShapeError(
-            f"a tolerance of {tolerance_mm:g} mm needs {triangles:,} triangles; "
+            f"a tolerance of {tolerance_mm:.15g} mm needs {triangles:,} triangles; "
             f"the limit is {MAX_TRIANGLES:,}"
         )
     return triangles

@@ -14,5 +14,16 @@ Lengths are millimetres, angles degrees and spins rad/s. Bad values and files ra
 
 import lazy_loader
 
+from goishi.core import notebook as _notebook
+
 # __init__.pyi lists the names. Each is imported on first use, so `import goishi` loads no physics or OpenGL.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+
+def _display_in_notebook(thing: object) -> dict[str, object]:
+    from goishi.library.notebook import mime_bundle  # only a notebook pays for loading the renderer
+
+    return mime_bundle(thing)
+
+
+_notebook.ShownInNotebooks.register_display(_display_in_notebook)

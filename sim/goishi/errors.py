@@ -4,6 +4,7 @@ import math
 import reprlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from numbers import Real
 
 
 class GoishiError(Exception):
@@ -48,10 +49,21 @@ def in_file(place: object, error: Exception) -> InputError:
     return InputError(f"{place}: {str(error).replace('`', '')}")
 
 
+def is_number(value: object) -> bool:
+    """Return whether a value is a real number, of Python's or of NumPy's. True and False are not."""
+    return isinstance(value, float | Real) and not isinstance(value, bool)
+
+
+def as_typed(value: object) -> str:
+    """Return a value for a message. A number keeps every digit, so that 1000001 is not shown as 1e+06."""
+    if is_number(value) and not isinstance(value, int):
+        return str(value).removesuffix(".0")
+    return reprlib.repr(value)
+
+
 def require_between(name: str, value: float, low: float, high: float, unit: str = "") -> None:
-    """Raise InputError, naming the quantity and its limits, unless the value is finite and within them."""
-    # A whole number can be too large to make a float of, which `isfinite` and the format `g` both do.
-    if not (low <= value <= high and abs(value) < math.inf):
-        limits = f"{low:g} to {high:g} {unit}".rstrip()
-        given = reprlib.repr(value) if isinstance(value, int) else f"{value:g}"
-        raise InputError(f"the {name} must be {limits}, not {given}")
+    """Raise InputError, naming the quantity and its limits, unless it is a finite number within them."""
+    # A whole number can be too large to make a float of, which `isfinite` does.
+    if not (is_number(value) and low <= value <= high and abs(value) < math.inf):
+        limits = f"{low:.10g} to {high:.10g} {unit}".rstrip()
+        raise InputError(f"the {name} must be {limits}, not {as_typed(value)}")

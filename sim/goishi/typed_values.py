@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, get_args
 import msgspec
 import numpy as np
 
+from goishi.core.argument_types import require_type
 from goishi.core.color import Color
 from goishi.core.quantities import Quantity
 from goishi.equipment.material_file import find_material, find_surface
@@ -43,7 +44,7 @@ class Interval(NamedTuple):
 
 
 def given_values(keywords: Mapping[str, object], parameters: Mapping[str, Quantity]) -> dict[str, object]:
-    """The keywords that are not None. Raises InputError for an unknown one, and suggests the right one."""
+    """Return the keywords that are not None. Raises InputError for an unknown one, with advice."""
     for unknown in (keyword for keyword in keywords if keyword not in parameters):
         names = {word: name for name, p in parameters.items() for word in (p.title.lower(), p.option, name)}
         meant = difflib.get_close_matches(unknown.lower(), names, 1, 0.7)
@@ -55,7 +56,7 @@ def given_values(keywords: Mapping[str, object], parameters: Mapping[str, Quanti
 
 
 def read_values(keywords: Mapping[str, object], parameters: Mapping[str, Quantity]) -> dict[str, Any]:
-    """One typed value for each keyword that was given. Raises InputError, naming the keyword."""
+    """Return one typed value for each keyword that was given. Raises InputError, naming the keyword."""
     return {
         name: read_value(parameters[name], value)
         for name, value in given_values(keywords, parameters).items()
@@ -63,22 +64,35 @@ def read_values(keywords: Mapping[str, object], parameters: Mapping[str, Quantit
 
 
 def read_value(parameter: Quantity, value: Any, folder: Path = Path()) -> Any:
-    """One value of a parameter, of its type and within its limits. Files are sought in the folder."""
-    kind, value = parameter.type, _plain(value)
+    """Return one value of a parameter, of its type and within its limits, or raise InputError.
+
+    A material's or a surface's file is sought in the folder.
+    """
+    given = _plain(value)
+    if parameter.type is Path:
+        require_type(parameter.name, given, str | Path)
+        return Path(given)
     with _naming(parameter):
-        if kind in _FINDERS:
-            value = value if isinstance(value, kind) else _FINDERS[kind](str(value).strip(), folder)
-        elif kind is Color:
-            value = Color.named(value)
-        elif kind is str:
-            value = msgspec.convert(value, str).strip().lower()
-        else:
-            if isinstance(value, str) and kind not in (bool, int):
-                value = {0: number, 2: sides, 3: vector}[len(get_args(kind))](value)
-            value = msgspec.convert(value.strip() if isinstance(value, str) else value, kind, strict=False)
-            if not all(map(math.isfinite, value if get_args(kind) else [value])):
-                raise InputError(f"{value} is not finite")
-    parameter.require(value)
+        value = parameter.read(given) if parameter.read else _converted(given, parameter.type, folder)
+    parameter.require(value, given.strip()[:40] if isinstance(given, str) else None)
+    return value
+
+
+def _converted(given: Any, kind: Any, folder: Path) -> Any:
+    """Return what a user gave as a value of this type. Raises InputError or ValidationError if it is none."""
+    if kind in _FINDERS:
+        return given if isinstance(given, kind) else _FINDERS[kind](str(given).strip(), folder)
+    if kind is Color:
+        return Color.named(given)
+    if kind is str:
+        return msgspec.convert(given, str).strip().lower()
+    length = len(get_args(kind))
+    if isinstance(given, str):
+        parse = str.strip if kind in (bool, int) else {0: number, 2: sides, 3: vector}[length]
+        given = parse(given)
+    value = msgspec.convert(given, kind, strict=False)
+    if not all(map(math.isfinite, value if length else [value])):
+        raise InputError(f"{value} is not finite")
     return value
 
 
@@ -90,7 +104,8 @@ def read_levels(
     If `continuous`, a lone range with no step is an Interval, except of sizes and of whole numbers.
     """
     with _naming(parameter):
-        if isinstance(given := _plain(given), str):
+        given = _plain(given)
+        if isinstance(given, str):
             given = given.split(",")
         items = _few(given) if isinstance(given, Iterable) else [given]
     if is_named(parameter):
@@ -113,7 +128,8 @@ def is_named(parameter: Quantity) -> bool:
 
 def _few(values: Iterable[Any]) -> list[Any]:
     """The values as a list. Raises InputError for none, or for too many before they fill the memory."""
-    if not 0 < len(items := list(islice(values, _MOST_ITEMS + 1))) <= _MOST_ITEMS:
+    items = list(islice(values, _MOST_ITEMS + 1))
+    if not 0 < len(items) <= _MOST_ITEMS:
         raise InputError(f"give 1 to {_MOST_ITEMS:,} values")
     return items
 
@@ -166,14 +182,15 @@ def _listed(text: str, between: Callable[[float, float], list[float]]) -> list[f
             values.append(number(item))
             continue
         ends = number(low), number(high)
-        if not (found := _steps(*ends, number(step)) if colon else between(*ends)):
+        found = _steps(*ends, number(step)) if colon else between(*ends)
+        if not found:
             raise InputError(f"the range {item.strip()} is empty")
         values += found
     return _distinct(values)
 
 
 def _parted(text: str) -> tuple[str, str, str]:
-    """A range's start, its dots and the rest. With three dots it is none: 0...5 could end at 5 or at 0.5."""
+    """Split a range at its two dots. Three dots make no range, since 0...5 could end at 5 or at 0.5."""
     return (text, "", "") if "..." in text else text.partition("..")
 
 
@@ -207,7 +224,8 @@ def resolution(text: str) -> tuple[int, int]:
 def move_range(text: str) -> tuple[int, int | None]:
     if not (match := re.fullmatch(r"\s*([0-9]{0,9})\.\.([0-9]{0,9})\s*", text)):
         raise InputError(f"{text!r} is not a range of moves, as in 10..20")
-    first, last = max(int(match[1] or 1), 1), int(match[2]) if match[2] else None
+    first = max(int(match[1] or 1), 1)
+    last = int(match[2]) if match[2] else None
     if last is not None and last < first:
         raise InputError(f"the range {text} is empty")
     return first, last

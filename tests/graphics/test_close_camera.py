@@ -15,8 +15,8 @@ from goishi.equipment.stones import Stone
 from goishi.graphics.camera import CLOSE_PITCH_DEG, close_up
 from goishi.graphics.follower import Follower, Watched
 from goishi.graphics.scene import Scene
-from goishi.video.filming import Output
-from goishi.video.scripts import Framing, game_moments
+from goishi.video.scripts import game_moments
+from goishi.video.spec import Framing, Output
 from goishi.viewer.inset import Inset
 from goishi_meshes import tessellate
 
@@ -108,7 +108,9 @@ def test_a_films_close_camera_sees_each_stone_clear_by_the_time_that_it_lands(tm
     (path := tmp_path / "crowd.sgf").write_text("(;SZ[5]AB[bb:db][bc][dc][bd:dd][ae][ce]AW[ea];B[cc])")
     table = Table.from_record(read_record(path))
     table.jump(table.turns - 1)
-    for moment in game_moments(table, table.turns, Framing("close"), Output(tmp_path / "a.mp4", SIZE), 1.0):
+    for moment in game_moments(
+        table, table.turns, Framing("close", pace_s=1.0), Output(tmp_path / "a.mp4", SIZE)
+    ):
         played = table.last_played
         if any(impact.stone_id == played.id and impact.struck == "board" for impact in moment.impacts):
             break

@@ -13,9 +13,9 @@ from goishi.equipment.stones import Stone
 from goishi.graphics.camera import Camera
 from goishi.graphics.scene import Scene
 from goishi.graphics.studio import Studio
-from goishi.video.filming import Output
-from goishi.video.scripts import Framing, game_moments
+from goishi.video.scripts import game_moments
 from goishi.video.shutter import expose
+from goishi.video.spec import Framing, Output
 
 EQUIPMENT = Equipment(Goban(9, 9))
 SIZE = (320, 180)
@@ -75,7 +75,7 @@ def test_the_last_stone_is_ringed_once_it_lands():
     table.play("C3", "drop")
     table.jump(0)
     heights_mm = {True: [], False: []}
-    for moment in game_moments(table, 1, Framing(mark_last=True), Output(Path("a.mp4"), SIZE), 1.0):
+    for moment in game_moments(table, 1, Framing(mark_last=True, pace_s=1.0), Output(Path("a.mp4"), SIZE)):
         for stone in moment.scene.stones:
             if stone.id == 0 and stone.pose.position_mm[2] > 0 and abs(stone.pose.position_mm[0]) < 60:
                 heights_mm[moment.scene.marked == 0].append(stone.pose.position_mm[2] - stone.reach_mm(False))

@@ -8,14 +8,14 @@ from typing import Any, get_args
 import click
 
 from goishi.cli.values import NUMBER, PATH
-from goishi.core.quantities import Quantity, respelled
+from goishi.core.quantities import Quantity, idle_option, respelled
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
 
 def stacked(*decorators: Decorator) -> Decorator:
-    """The decorators as one, in the order in which they would stand over a function."""
+    """Return the decorators as one, in the order in which they would stand over a function."""
     return lambda command: functools.reduce(lambda inner, each: each(inner), reversed(decorators), command)
 
 
@@ -32,7 +32,7 @@ def count_option(flag: str, help_: str, least: int = 0, default: int | None = No
 
 
 def choice_option(flag: str, names: Iterable[str], help_: str, default: str | None = None) -> Decorator:
-    """An option that takes one of these names, in any letter case."""
+    """Return an option that takes one of these names, in any letter case."""
     return click.option(flag, type=click.Choice([*map(str, names)], False), default=default, help=help_)
 
 
@@ -59,19 +59,45 @@ def bundle(
 def parameter_options(
     name: str, parameters: Mapping[str, Quantity], build: Callable[..., object] = dict, lists: bool = False
 ) -> Decorator:
-    """An option for each parameter. `build` gets them by keyword, as the text that was typed or else None."""
+    """Add an option for each parameter. `build` gets them by keyword, as the typed text or else None."""
     flags = {key: f"--{parameter.option.replace('_', '-')}" for key, parameter in parameters.items()}
 
     def option(key: str, parameter: Quantity) -> Decorator:
+        flag = flags[key]
         text = respelled(parameter.description, flags)
         if parameter.type is bool:
-            return click.option(flags[key], key, is_flag=True, default=None, help=text)
-        if (usual := parameter.usual or parameter.default) is not None:
+            if parameter.default:
+                flag = f"{flag}/--no-{flag[2:]}"
+                text += "  [default: on]"
+            return click.option(flag, key, is_flag=True, default=None, help=text)
+        usual = parameter.usual or parameter.default
+        if usual is not None:
             text += f"  [default: {usual:g}]" if isinstance(usual, float) else f"  [default: {usual}]"
-        metavar = parameter.unit.upper() or {int: "N", float: "N"}.get(parameter.type, "NAME")
-        metavar = "LIST" if lists and not parameter.fixed else metavar
-        metavar = "TEXT" if metavar == "NAME" and parameter.fixed else metavar
-        metavar = {2: "WxD", 3: "X,Y,Z"}.get(len(get_args(parameter.type)), metavar)
-        return click.option(flags[key], key, metavar=metavar, help=text)
+        return click.option(flag, key, metavar=_metavar(parameter, lists), help=text)
 
     return bundle(name, build, *map(option, parameters, parameters.values()), keys=parameters)
+
+
+def _metavar(parameter: Quantity, lists: bool) -> str:
+    """Return the word that stands for an option's value in the help."""
+    if parameter.metavar:
+        return parameter.metavar
+    length = len(get_args(parameter.type))
+    if length in (2, 3):
+        return "WxD" if length == 2 else "X,Y,Z"
+    if lists and not parameter.fixed:
+        return "LIST"
+    if parameter.unit or parameter.type in (int, float):
+        return parameter.unit.upper() or "N"
+    return "TEXT" if parameter.fixed else "NAME"
+
+
+def was_typed(name: str) -> bool:
+    """Return whether the running command's option of this name was on the command line."""
+    return click.get_current_context().get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
+
+
+def refuse_typed(names: Iterable[str], need: str) -> None:
+    """Raise InputError if any of these options was typed. They are for `need`, which is absent."""
+    for name in filter(was_typed, names):
+        raise idle_option(name, need)

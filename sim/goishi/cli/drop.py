@@ -6,15 +6,18 @@ from typing import Any
 import click
 
 import goishi
-from goishi.cli.bundles import file_option, parameter_options
+from goishi.cli.bundles import file_option, parameter_options, refuse_typed
 from goishi.cli.reporting import print_fields, print_json
 from goishi.cli.stone_options import StoneChoice, stone_options
-from goishi.cli.table_options import WindowChoice, fps_option, json_option, output_option, window_options
-from goishi.core.quantities import values_of
+from goishi.cli.table_options import WindowChoice, json_option, output_option, window_options
+from goishi.core.quantities import among, values_of
 from goishi.equipment.stones import STONE_PARAMETERS, shape_named
 from goishi.exporting.destination import names_a_model
-from goishi.lab.spec import PARAMETERS, make_drop
+from goishi.lab.spec import PARAMETERS, make_drop, require_neighbours
 from goishi.typed_values import read_values
+from goishi.video.spec import PICTURE_PARAMETERS
+
+_PICTURE = "a picture or a film, which `output` names"
 
 
 @click.command()
@@ -46,15 +49,13 @@ def drop(
 @parameter_options("typed", {name: each for name, each in PARAMETERS.items() if name not in STONE_PARAMETERS})
 @output_option("Film it to a PNG, GIF, MP4 or animated GLB instead.", required=False)
 @window_options
-@fps_option
-@click.option("--plot/--no-plot", default=True, help="In a film, show the tilt against time.")
+@parameter_options("film", among(PICTURE_PARAMETERS, "camera", "fps", "plot"))
 def wobble(
     stones: StoneChoice,
     typed: dict[str, Any],
     output: Path | None,
     window: WindowChoice,
-    fps: int | None,
-    plot: bool,
+    film: dict[str, Any],
 ) -> None:
     """Open the bench with one stone close up, or several side by side (--size 25,33,40).
 
@@ -68,6 +69,8 @@ def wobble(
         for stone in stones.all()
     ]
     drops = [*map(make_drop, inputs)]
+    if not output or names_a_model(output):
+        refuse_typed(film, _PICTURE)
     if not output:
         from goishi.viewer.bench.throw import Throw
 
@@ -75,10 +78,13 @@ def wobble(
         with window.opened() as app:
             app.bench.show_throws([Throw(each | named) for each in inputs])
         return
+    refuse_typed(["volume"], "the window")
+    require_neighbours(values)
     if names_a_model(output):
+        refuse_typed(["resolution", "speed"], f"the window, or {_PICTURE}")
         from goishi.library.exporting import export
 
         export(drops, output)
     else:
-        goishi.render(drops, output, resolution=window.picture_size, fps=fps, speed=window.speed, plot=plot)
+        goishi.render(drops, output, resolution=window.resolution, speed=window.speed, **film)
     click.echo(output)

@@ -3,17 +3,20 @@
 import os
 import sys
 import threading
+from dataclasses import fields
 from pathlib import Path
 
 import click
 
 from goishi.cli import game_options
 from goishi.cli import table_options as options
+from goishi.cli.bundles import refuse_typed
 from goishi.cli.game_options import PlayerChoice, record_between
 from goishi.cli.reporting import complain, print_fields, print_json, warn
 from goishi.cli.table_options import TableChoice, WindowChoice
 from goishi.core.color import Color
 from goishi.core.progress import progress
+from goishi.equipment.stones import STONE_PARAMETERS
 from goishi.errors import EngineError, GraphicsError, InputError
 from goishi.records.kinds import AnyGameConfig
 from goishi.rules.go.config import GameConfig
@@ -51,8 +54,8 @@ def match(
             raise EngineError(f"{error}; the game so far is in {output}") from error
         finally:
             played.save(output)
-    fields = {"file": str(output), "result": played.result, "moves": played.state.moves}
-    (print_json if as_json else print_fields)(fields)
+    report = {"file": str(output), "result": played.result, "moves": played.state.moves}
+    (print_json if as_json else print_fields)(report)
 
 
 @click.command()
@@ -77,13 +80,19 @@ def gtp(
 
     if not isinstance(game_config, GameConfig):
         raise InputError("GTP knows only Go on a grid; `goishi serve` plays Voronoi Go")
+    if not shown:
+        of_the_window = {field.name for field in (*fields(TableChoice), *fields(WindowChoice))} - {"seed"}
+        refuse_typed([*STONE_PARAMETERS, *sorted(of_the_window)], "the table that `shown` shows")
+        if players.includes("gnugo", "gtp"):
+            refuse_typed(["seed"], "a bot, or the table that `shown` shows")
     with players.seated(game_config, table.seed) as seats:
         if not seats:
             raise InputError("an engine's player cannot be human")
         server = GtpServer(game_config, seats[Color.BLACK])
         # A stream of its own, which a thread can still be reading when the program ends.
         requests = os.fdopen(os.dup(sys.stdin.fileno()), encoding="utf-8", errors="replace")
-        if not (shown and (situation := server.situation)):
+        situation = server.situation
+        if not (shown and situation):
             with requests:
                 server.serve(requests, sys.stdout)
             return

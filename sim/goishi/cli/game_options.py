@@ -5,7 +5,15 @@ from dataclasses import dataclass, replace
 
 import click
 
-from goishi.cli.bundles import Decorator, bundle, choice_option, count_option, number_option, stacked
+from goishi.cli.bundles import (
+    Decorator,
+    bundle,
+    choice_option,
+    count_option,
+    number_option,
+    refuse_typed,
+    stacked,
+)
 from goishi.cli.reporting import warn
 from goishi.cli.values import Parsed
 from goishi.core.color import Color
@@ -63,15 +71,26 @@ class PlayerChoice:
     def names(self) -> dict[Color, str]:
         return {Color.BLACK: self.black, Color.WHITE: self.white}
 
+    def includes(self, *kinds: str) -> bool:
+        """Return whether either player is of one of these kinds, such as "montecarlo" or "gtp"."""
+        return any(name.partition(":")[0].strip().lower() in kinds for name in self.names.values())
+
     def seated(self, game_config: AnyGameConfig, seed: int | None) -> AbstractContextManager[Seats]:
-        """Start the bots and engines for a `with` block, as `seat_players` does."""
+        """Start the bots and engines for a `with` block, as `seat_players` does.
+
+        Raises InputError for an option that neither of them has a use for.
+        """
         from goishi.game.players import seat_players
 
+        if not self.includes("montecarlo"):
+            refuse_typed(["think"], "the player montecarlo")
+        if not self.includes("gnugo", "gtp"):
+            refuse_typed(["engine_timeout"], "an engine: gnugo or gtp:COMMAND")
         return seat_players(self.names, game_config, seed or 0, self.think, self.engine_timeout)
 
 
 def record_between(game_config: AnyGameConfig, seats: Seats) -> AnyRecord:
-    """The record of a new game, with the names of its bots and engines."""
+    """Return the record of a new game, with the names of its bots and engines."""
     return new_record(game_config, *(seats[color].name if color in seats else None for color in Color))
 
 
@@ -93,6 +112,14 @@ any_record_options = stacked(
 board_option = click.option("--board", type=_BOARD, default="19", help="19, or columns by rows: 9x13.")
 
 
+def _game_config(
+    board: Goban, rules: str, komi: float | None, handicap: int = 0, free_handicap: bool = False
+) -> AnyGameConfig:
+    if handicap < 2:
+        refuse_typed(["free_handicap"], "a `handicap` of two stones or more")
+    return game_config_from(board, rules, komi, handicap, free_handicap)
+
+
 def game_config_options(handicap: bool = True) -> Decorator:
     handicap_options = (
         count_option("--handicap", "Stones for Black.", default=0),
@@ -102,7 +129,7 @@ def game_config_options(handicap: bool = True) -> Decorator:
     )
     return bundle(
         "game_config",
-        game_config_from,
+        _game_config,
         board_option,
         click.option("--rules", metavar="NAME", default="japanese", help=f"{', '.join(RULES_NAMES)}."),
         number_option("--komi", None, "[default: the rules' own, or 0.5 with a handicap]"),

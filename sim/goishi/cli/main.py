@@ -10,6 +10,7 @@ import click
 
 from goishi.cli import console
 from goishi.cli import table_options as options
+from goishi.cli.bundles import refuse_typed, was_typed
 from goishi.cli.doctor.command import doctor
 from goishi.cli.drop import drop, wobble
 from goishi.cli.engines import gtp, match, serve
@@ -28,7 +29,7 @@ from goishi.files import unused_path
 from goishi.records.bundled import bundled_game
 from goishi_meshes import ShapeError
 
-_NO_COMMAND, _TYPED = "no command", click.core.ParameterSource.COMMANDLINE
+_NO_COMMAND = "no command"
 
 
 @click.command("demo")
@@ -46,18 +47,19 @@ def demo(pace: float, table: TableChoice, window: WindowChoice) -> None:
     if has_display():
         show_game(bundled_game(), table, window, pace)
         return
+    refuse_typed(("pace_s", "speed", "volume"), "the window, and there is no display")
     from goishi.library import rendering
 
     path = unused_path(Path.cwd() / "goishi.png")
     complain("there is no display, so the bundled game is rendered to a file")
     played = table.load(bundled_game())
-    click.echo(rendering.render(played, path, resolution=window.picture_size, turn=played.turns))
+    click.echo(rendering.render(played, path, resolution=window.resolution, turn=played.turns))
 
 
 def _is_bare_start() -> bool:
-    """Whether no command was named, and no option but the window's, so that nothing asks for a game."""
+    """Return whether nothing asks for a game: no command was named, and no option but the window's."""
     context = click.get_current_context()
-    given = {name for name in context.params if context.get_parameter_source(name) is _TYPED}
+    given = set(filter(was_typed, context.params))
     return context.obj == _NO_COMMAND and given <= {field.name for field in fields(WindowChoice)}
 
 
@@ -96,7 +98,8 @@ class _Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if (name := args[0]) not in self.commands and not difflib.get_close_matches(name, self.commands):
+        name = args[0]
+        if name not in self.commands and not difflib.get_close_matches(name, self.commands):
             advice = (
                 f"to watch that file: goishi replay {name}" if Path(name).is_file() else "see goishi --help"
             )
@@ -136,7 +139,8 @@ def main(arguments: list[str] | None = None) -> None:
         arguments = [*arguments[1:2], "--help"]
     start = None
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
-        arguments, start = ["demo", *arguments], _NO_COMMAND
+        arguments = ["demo", *arguments]
+        start = _NO_COMMAND
     try:
         goishi(arguments, "goishi", standalone_mode=False, obj=start)
     except (GoishiError, ShapeError, OSError, UnicodeError, click.ClickException) as error:

@@ -13,11 +13,11 @@ from goishi.files.kinds import Kind
 from goishi.files.ledger import command_ledger
 
 # The parameters that name an output, each with its kind where the suffix does not choose one.
-OUTPUTS = {"output": None, "plot": None, "sheet": None, "trace": Kind.TRACE}
+OUTPUTS = {"output": None, "plot": None, "contact_sheet": None, "trace": Kind.TRACE}
 
 
 def guarded(command: click.Command) -> click.Command:
-    """The command, made to refuse an output that cannot be written before it does any work.
+    """Return the command, made to refuse an output that cannot be written before it does any work.
 
     Its errors name its options, in place of the library's keywords.
     """

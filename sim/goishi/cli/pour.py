@@ -5,14 +5,17 @@ from typing import Any
 
 import click
 
-from goishi.cli.bundles import parameter_options
+from goishi.cli.bundles import parameter_options, refuse_typed
 from goishi.cli.reporting import print_fields, print_json
-from goishi.cli.table_options import fps_option, json_option, output_option, resolution_option, speed_option
+from goishi.cli.table_options import json_option, output_option
 from goishi.core.progress import progress
+from goishi.core.quantities import among, fields_for, refuse_idle
 from goishi.exporting.destination import FileForm, names_a_model
-from goishi.graphics.camera import VIEWS
+from goishi.exporting.spec import Detail
 from goishi.lab.pour.spec import POUR_PARAMETERS
 from goishi.library import experiments
+from goishi.typed_values import read_values
+from goishi.video.spec import FILM, PICTURE_PARAMETERS, Output
 
 
 @click.command()
@@ -20,29 +23,29 @@ from goishi.library import experiments
 @output_option(
     "A picture (PNG) or a model of the pile, or a film (GIF, MP4).", required=False, metavar="FILE"
 )
-@click.option("--camera", type=click.Choice(VIEWS, False), help="[default: close, or seat for a tipped bowl]")
-@resolution_option
-@fps_option
-@speed_option
+@parameter_options("film", among(PICTURE_PARAMETERS, "camera", "resolution", "fps", "speed"))
 @json_option
-def pour(typed: dict[str, Any], output: Path | None, camera: str | None, as_json: bool, **film: Any) -> None:
+def pour(typed: dict[str, Any], output: Path | None, film: dict[str, Any], as_json: bool) -> None:
     """Pour many stones on the board, or into a bowl or a box, with no window, and measure their pile."""
     from goishi.exporting.scenes import SceneFile
     from goishi.library.exporting import export
     from goishi.library.rendering import render
-    from goishi.video.filming import Output
 
     # A large pour takes minutes, so a file that cannot be made is refused first.
-    if output and names_a_model(output):
-        SceneFile(output, FileForm(), animated=False)
-    elif output:
-        Output(output, film["resolution"], film["fps"], film["speed"])
+    if output and not names_a_model(output):
+        values = read_values(film, PICTURE_PARAMETERS)
+        is_still = Output(output, **fields_for(Output, values)).is_still
+        refuse_idle(values, PICTURE_PARAMETERS, [] if is_still else [FILM])
+    else:
+        refuse_typed(film, "a picture or a film, which `output` names")
+        if output:
+            SceneFile(output, FileForm(), animated=False, detail=Detail())
     with progress("Pouring", "ms") as bar:
         pile = experiments.pour(**typed, progress=lambda time_s: bar.update(round(1000 * time_s) - bar.n))
     if output and names_a_model(output):
         export(pile, output)
     elif output:
-        render(pile, output, camera=camera, **film)
+        render(pile, output, **film)
     if as_json:
         print_json(pile.describe())
     else:

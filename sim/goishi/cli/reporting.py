@@ -9,9 +9,11 @@ from goishi.core.quantities import respelled
 
 
 def in_options(message: str) -> str:
-    """A message of the library's, with the running command's options in place of their keywords."""
+    """Return a message of the library's with the running command's options in place of their keywords."""
     options = click.get_current_context().command.params
-    return respelled(message, {str(option.name): option.opts[-1] for option in options})
+    # A switch that is on by default is typed only in its negative form.
+    flags = {str(option.name): (option.secondary_opts or option.opts)[-1] for option in options}
+    return respelled(message, flags)
 
 
 def warn(message: str) -> None:

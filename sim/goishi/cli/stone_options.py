@@ -34,20 +34,21 @@ class StoneChoice:
         return self._levels.get("size") == [*CATALOGUE_MM]
 
     def all(self, colors: list[Color] | None = None) -> list[StoneSpec]:
-        """Every combination, in the colours that were asked for, or else in these, or else in white."""
+        """Return every combination, in the colours that were asked for, or else these, or else white."""
         levels = {field: [StoneSpec._field_defaults[field]] for field in _SLOWEST}
         levels |= ({"color": colors} if colors else {}) | self._levels
         return [StoneSpec(**dict(zip(levels, values, strict=True))) for values in product(*levels.values())]
 
     def one(self, color: Color | None = None) -> StoneSpec:
-        """The only stone that was asked for. Raises InputError if there are several."""
+        """Return the only stone that was asked for. Raises InputError if there are several."""
         if self._count > 1:
-            raise InputError("this command takes one stone, not a list or a range (decimals take a point)")
+            raise InputError("give one stone here, not a list or a range (decimals take a point)")
         return self.all([color] if color else None)[0]
 
     def altering(self, kind: StoneKind) -> StoneKind:
-        """That kind of stone with what was asked for. A new size or base comes with its usual bevel."""
-        asked, shape = self.one(kind.color), kind.shape
+        """Return a kind of stone, changed as the options ask. A new size or base brings its usual bevel."""
+        asked = self.one(kind.color)
+        shape = kind.shape
         if "shape" not in self._levels:
             asked = asked._replace(shape=shape.name)
         same_base = shape_named(asked.shape).has_flat_base == shape.has_flat_base

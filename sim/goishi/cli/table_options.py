@@ -15,24 +15,24 @@ from goishi.cli.bundles import (
     choice_option,
     count_option,
     number_option,
+    parameter_options,
     stacked,
 )
 from goishi.cli.stone_options import StoneChoice, stone_options
-from goishi.cli.values import PATH, RESOLUTION, Parsed
+from goishi.cli.values import PATH, RESOLUTION
 from goishi.core.color import Color
 from goishi.equipment.equipment import Equipment, matching_board
 from goishi.equipment.goban import BOARD_STYLES
-from goishi.errors import require_between
+from goishi.errors import InputError, require_between
 from goishi.hand.config import TableConfig
-from goishi.hand.style import PACE_S, STYLES, Gesture, Style
+from goishi.hand.style import STYLES, Gesture, Style
 from goishi.physics.solvers import AUTO, SOLVERS
 from goishi.records.kinds import AnyRecord
-from goishi.typed_values import number
+from goishi.typed_values import read_value
+from goishi.video.spec import PICTURE_PARAMETERS
 
 if TYPE_CHECKING:
     from goishi.viewer.application import Application
-
-_USUAL_RESOLUTION = 1280, 720
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,12 @@ class TableChoice:
     reach_bias: float | None = None
     solver: str | None = None
 
+    def __post_init__(self) -> None:
+        if self.style and self.scatter is not None and self.reach_bias is not None:
+            raise InputError("`scatter` and `reach_bias` together replace all of `style`; leave one out")
+
     def config(self, base: TableConfig) -> TableConfig:
-        """The base configuration, changed only in what these options name."""
+        """Return the base configuration, changed only in what these options name."""
         board = base.equipment.goban
         equipment = Equipment(board, *(self.stones.altering(base.equipment.kind(color)) for color in Color))
         if equipment.black.shape != base.equipment.black.shape:
@@ -58,15 +62,16 @@ class TableChoice:
         board = board.in_style(self.board_style or board.style)
         legs = self.floor_board or base.equipment.goban.legs_mm
         equipment = replace(equipment, goban=board.on_legs() if legs else board)
-        figures = {
-            name: value for name in ("scatter", "reach_bias") if (value := getattr(self, name)) is not None
-        }
-        style = replace(Style.named(self.style) if self.style else base.style, **figures)
+        style = Style.named(self.style) if self.style else base.style
+        if self.scatter is not None:
+            style = replace(style, scatter=self.scatter)
+        if self.reach_bias is not None:
+            style = replace(style, reach_bias=self.reach_bias)
         seed = base.seed if self.seed is None else self.seed
         return TableConfig(equipment, style, seed, self.solver or base.solver)
 
     def load(self, record: AnyRecord, warn: Callable[[str], object] = reporting.warn) -> "goishi.Table":
-        """The record's table, with these options in place of what it was saved with."""
+        """Return the record's table, with these options in place of what it was saved with."""
         return goishi.Table.from_record(record, gesture=self.gesture, configure=self.config, warn=warn)
 
 
@@ -79,17 +84,11 @@ class WindowChoice:
     volume: float | None
 
     def __post_init__(self) -> None:
-        require_between("speed", self.speed, 0.01, 16)
         require_between("volume", self.volume or 0, 0, 1)
-
-    @property
-    def picture_size(self) -> tuple[int, int]:
-        """The resolution of a file that is written instead, which no remembered setting affects."""
-        return self.resolution or _USUAL_RESOLUTION
 
     @contextmanager
     def opened(self) -> Iterator["Application"]:
-        """The application, for the block to show something in. Its window then runs until it is closed."""
+        """Yield the application, for the block to show something in. Its window then runs until closed."""
         from goishi.viewer.application import application
 
         with application() as app:
@@ -98,29 +97,29 @@ class WindowChoice:
                 reporting.complain(message)
 
 
-def _pace(text: str) -> float:
-    require_between("pace", pace_s := number(text), 0.05, 60, "s")
-    return pace_s
+def _picture_option(name: str, keyword: str) -> Decorator:
+    """Return one of a film's options for a window. The command gets its value, or its default, as `name`."""
+    parameter = PICTURE_PARAMETERS[keyword]
+
+    def read(**typed: str | None) -> object:
+        return parameter.default if typed[keyword] is None else read_value(parameter, typed[keyword])
+
+    return parameter_options(name, {keyword: parameter}, read)
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
 move_option = count_option("--move", "Stop after this move.")
-resolution_option = click.option("--resolution", type=RESOLUTION, default="1280x720", help="In pixels.")
-speed_option = number_option("--speed", None, "Of playback; 0.25 is slow motion.", 1.0)
-fps_option = click.option(
-    "--fps", type=int, metavar="N", help="Frames a second.  [default: 60, or 25 for a GIF]"
-)
-pace_option = click.option(
-    "--pace", type=Parsed("number", _pace), metavar="S", default=PACE_S, help="Seconds from move to move."
-)
-window_options = bundle(
-    "window",
-    WindowChoice,
-    click.option(
-        "--resolution", type=RESOLUTION, help="In pixels.  [default: as the window last was, or 1280x720]"
+pace_option = _picture_option("pace", "pace_s")
+window_options = stacked(
+    _picture_option("speed", "speed"),
+    bundle(
+        "window",
+        WindowChoice,
+        click.option(
+            "--resolution", type=RESOLUTION, help="In pixels.  [default: as the window last was, or 1280x720]"
+        ),
+        number_option("--volume", None, "0 to 1.  [default: as it last was, or 0.8]"),
     ),
-    speed_option,
-    number_option("--volume", None, "0 to 1.  [default: as it last was, or 0.8]"),
 )
 
 board_look_options = stacked(

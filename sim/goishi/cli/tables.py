@@ -9,18 +9,19 @@ import click
 
 import goishi
 from goishi.cli import table_options as options
-from goishi.cli.bundles import choice_option
+from goishi.cli.bundles import parameter_options, refuse_typed
 from goishi.cli.game_options import RecordChoice, any_record_options
-from goishi.cli.model_options import model_options
 from goishi.cli.reporting import print_fields, print_json
 from goishi.cli.table_options import TableChoice
 from goishi.cli.values import MOVE_RANGE
 from goishi.core.color import Color
 from goishi.core.progress import progress
+from goishi.core.quantities import among
 from goishi.errors import InputError
 from goishi.exporting.destination import names_a_model
-from goishi.graphics.camera import VIEWS
+from goishi.exporting.spec import MODEL_PARAMETERS
 from goishi.hand.layout import describe_stone
+from goishi.video.spec import FILM, PICTURE_PARAMETERS
 
 
 def _opened(
@@ -30,7 +31,7 @@ def _opened(
     move: int | None,
     moves: tuple[int, int | None] | None,
 ) -> tuple["goishi.Table", int]:
-    """An empty table whose turns end at the last move asked for, and the turn that is the first."""
+    """Return an empty table whose turns end at the last move asked for, and the turn of the first."""
     if moves and move is not None:
         raise InputError("give --move or --moves, not both")
     first, last = moves or (1, move)
@@ -40,12 +41,17 @@ def _opened(
     return table.load(record), len(record.until(first - 1).steps) + 1
 
 
+def _span(played: "goishi.Table", first_turn: int, moves: object) -> dict[str, Any]:
+    """Return the keyword that makes `render` or `export` go to the table's last turn."""
+    return {"turns": (first_turn, None)} if moves else {"turn": played.turns}
+
+
 @click.command()
 @click.argument("path", metavar="RECORD")
 @options.move_option
 @options.output_option("Write the whole table as GLB, OBJ, STL, PLY or 3MF.", required=False, metavar="FILE")
 @click.option("--moves", type=MOVE_RANGE, help="Animate these moves, in a GLB; 1.. is all of them.")
-@model_options("0.01, or 0.05 for obj, stl and ply")
+@parameter_options("form", among(MODEL_PARAMETERS, "tolerance_mm", "triangles", "units", "up", "textures"))
 @options.table_options
 @any_record_options
 @options.json_option
@@ -59,23 +65,26 @@ def settle(
     source: RecordChoice,
     as_json: bool,
     bowls: bool,
-    **form: Any,
+    form: dict[str, Any],
 ) -> None:
     """Play a record with physical stones and no window, and report where each lies."""
     if bowls and not as_json:
         raise InputError("--bowls goes with --json")
+    if not output:
+        refuse_typed([*form, "moves"], "a model, which `output` names")
     played, first_turn = _opened(path, source, table, move, moves)
     durations_s: list[float] = []
     if output:
         from goishi.library.exporting import export
 
-        span: dict[str, Any] = {"turns": (first_turn, None)} if moves else {"turn": played.turns}
+        span = _span(played, first_turn, moves)
         export(played, output, on_turn=lambda clip: durations_s.append(clip.duration_s), **span, **form)
         played.jump(played.turns)
     else:
         durations_s = [played.redo().duration_s for _ in progress("Playing", "move", range(played.turns))]
     simulated_s = round(math.fsum(durations_s), 6)
-    goban, board = played.equipment.goban, sorted(played.layout.board.items(), key=lambda item: item[0][1:])
+    goban = played.equipment.goban
+    board = sorted(played.layout.board.items(), key=lambda item: item[0][1:])
     if as_json:
         stones = [describe_stone(spot, stone) for spot, stone in board]
         size = [goban.columns, goban.rows]
@@ -90,8 +99,10 @@ def settle(
     click.echo("point  color      x_mm      y_mm  offset_mm  tilt_deg")
     offsets_mm: list[float] = []
     for spot, stone in board:
-        (x, y, _), tilt = stone.pose.position_mm, stone.pose.tilt_deg
-        offsets_mm += (offset := (x - spot.x_mm, y - spot.y_mm))
+        x, y, _ = stone.pose.position_mm
+        tilt = stone.pose.tilt_deg
+        offset = x - spot.x_mm, y - spot.y_mm
+        offsets_mm += offset
         offset_mm = math.hypot(*offset)
         click.echo(f"{spot.name:5}  {stone.kind.color:5}  {x:8.2f}  {y:8.2f}  {offset_mm:9.2f}  {tilt:8.2f}")
     scatter_mm = statistics.pstdev(offsets_mm) if offsets_mm else None
@@ -104,14 +115,20 @@ def settle(
 @options.output_option("A PNG, GIF or MP4.")
 @options.move_option
 @click.option("--moves", type=MOVE_RANGE, help="Film only these moves.")
-@choice_option("--camera", VIEWS, "`close` follows the last stone.", "seat")
-@click.option("--coordinates", is_flag=True, help="Letter and number the lines.")
-@click.option("--mark-last", is_flag=True, help="Ring the last stone played.")
-@click.option("--connections", is_flag=True, help="In Voronoi Go, mark what cannot be cut.")
-@options.resolution_option
-@options.pace_option
-@options.speed_option
-@options.fps_option
+@parameter_options(
+    "picture",
+    among(
+        PICTURE_PARAMETERS,
+        "camera",
+        "coordinates",
+        "mark_last",
+        "connections",
+        "resolution",
+        "pace_s",
+        "speed",
+        "fps",
+    ),
+)
 @options.table_options
 @any_record_options
 def render(
@@ -119,15 +136,16 @@ def render(
     output: Path,
     move: int | None,
     moves: tuple[int, int | None] | None,
-    pace: float,
     table: TableChoice,
     source: RecordChoice,
-    **picture: Any,
+    picture: dict[str, Any],
 ) -> None:
     """Photograph or film a record, with no display."""
     if names_a_model(output):
         raise InputError(
             f"`goishi settle RECORD -o {output.name}` writes a 3D model, and --moves animates it"
         )
+    if output.suffix.lower() == ".png":
+        refuse_typed(["moves"], FILM)
     played, first_turn = _opened(path, source, table, move, moves)
-    click.echo(goishi.render(played, output, turns=(first_turn, None), pace_s=pace, **picture))
+    click.echo(goishi.render(played, output, **_span(played, first_turn, moves), **picture))

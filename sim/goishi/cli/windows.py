@@ -4,11 +4,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-from click.core import ParameterSource
 
 from goishi.cli import game_options
 from goishi.cli import table_options as options
-from goishi.cli.bundles import count_option
+from goishi.cli.bundles import count_option, was_typed
 from goishi.cli.game_options import PlayerChoice, RecordChoice
 from goishi.cli.table_options import TableChoice, WindowChoice
 from goishi.core.color import Color
@@ -22,10 +21,8 @@ from goishi.records.kinds import AnyGameConfig, AnyRecord
 if TYPE_CHECKING:
     from goishi.viewer.games.tab import GamesTab
 
-_OF_A_NEW_GAME, _OF_A_RECORD = (
-    ("board", "rules", "komi", "handicap", "free_handicap"),
-    ("move", "game", "encoding"),
-)
+_OF_A_NEW_GAME = ("board", "rules", "komi", "handicap", "free_handicap")
+_OF_A_RECORD = ("move", "game", "encoding")
 
 
 def configure_games(games: "GamesTab", table: TableChoice, pace_s: float) -> None:
@@ -55,10 +52,6 @@ def _users_file(name: str) -> Path | None:
     return Path(name) if name != "-" and located(name) == name and Path(name).is_file() else None
 
 
-def _was_typed(option: str) -> bool:
-    return click.get_current_context().get_parameter_source(option) is ParameterSource.COMMANDLINE
-
-
 @click.command()
 @click.argument("path", metavar="[RECORD]", required=False)
 @game_options.both_players("human")
@@ -86,17 +79,18 @@ def play(
     """
     from goishi.viewer.games.game_mode import OpenOptions
 
-    if option := next(filter(_was_typed, _OF_A_NEW_GAME if path else _OF_A_RECORD), None):
+    for option in filter(was_typed, _OF_A_NEW_GAME if path else _OF_A_RECORD):
         reason = "is for a new game, and a record has its own" if path else "needs a record to carry on"
         raise InputError(f"`{option}` {reason}")
     record = RecordChoice(encoding, game, None).open_any(path) if path else None
     with window.opened() as app:
-        games, seed = app.games, table.seed or 0
+        games = app.games
+        seed = table.seed or 0
         configure_games(games, table, pace)
         games.options = games.options._replace(think_s=players.think, timeout_s=players.engine_timeout)
         if path and record:
             games.show_record(record, OpenOptions(len(record.until(move).steps)), _users_file(path))
-            games.carry_on({color: players.names[color] for color in Color if _was_typed(color)}, seed)
+            games.carry_on({color: players.names[color] for color in Color if was_typed(color)}, seed)
         else:
             games.new_game(game_config, None, players.names, seed)
 

@@ -1,11 +1,19 @@
-"""Lets a result show itself in Jupyter, though the code that draws it lies in a higher layer."""
+"""Lets a result show itself in Jupyter, with a display that the top package registers."""
 
-from importlib import import_module
+from collections.abc import Callable
+
+Display = Callable[[object], dict[str, object]]  # returns a thing's forms, by their media types
 
 
 class ShownInNotebooks:
-    """A base for the types that `goishi.library.notebook` can picture."""
+    """A base for the types that have a picture in a notebook."""
+
+    _display: Display
+
+    @staticmethod
+    def register_display(display: Display) -> None:
+        """Set the function that pictures all such things."""
+        ShownInNotebooks._display = display
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, object]:
-        bundle: dict[str, object] = import_module("goishi.library.notebook").mime_bundle(self)
-        return bundle
+        return ShownInNotebooks._display(self)

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
+from goishi.core.quantities import Quantity
 from goishi.errors import InputError
 from goishi.files import require_replaceable, write_whole
 from goishi_meshes.export.formats import FORMATS, Request, library_name, texture_name, urdf_mesh_stem
@@ -18,17 +19,17 @@ _OTHER_SUFFIXES = ("gltf", "fbx", "dae", "usd", "usdz", "blend", "step", "off")
 class FileForm:
     """A model's format, units and up axis. Whatever is None follows the format's own convention."""
 
-    format: str | None = None
-    units: str | None = None
-    up: str | None = None
-    textures: bool = True
-
-    def __post_init__(self) -> None:
-        for name, choices in (("format", FORMATS), ("units", UNITS), ("up", UP_AXES)):
-            if (typed := getattr(self, name)) is not None:
-                if (word := str(typed).strip(" .").lower()) not in choices:
-                    raise InputError(f"`{name}` must be one of {', '.join(choices)}, not {typed!r}")
-                object.__setattr__(self, name, word)
+    format: Annotated[
+        str | None,
+        Quantity("The format.", choices=(*FORMATS,), usual="the file's suffix, or obj in a folder"),
+    ] = None
+    units: Annotated[
+        str | None, Quantity("The unit of length.", choices=(*UNITS,), usual="m for glb and urdf, else mm")
+    ] = None
+    up: Annotated[
+        str | None, Quantity("The axis that points up.", choices=(*UP_AXES,), usual="y for glb, else z")
+    ] = None
+    textures: Annotated[bool, Quantity("Bake the textures. Without them an OBJ is one file.")] = True
 
     @property
     def suffix(self) -> str:

@@ -1,6 +1,7 @@
 """Meshes a board, a bowl or a lid to a tolerance, or within a budget of triangles."""
 
 import math
+import warnings
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from goishi.errors import InputError
 from goishi.exporting.bodies import board_body, dish_body
 from goishi.exporting.printing.settings import Printing
 from goishi_meshes.model import Body
-from goishi_meshes.tessellate import MAX_TRIANGLES, MIN_TOLERANCE_MM
+from goishi_meshes.tessellate import MAX_TRIANGLES
 
 # The tolerances among which a budget chooses. At the coarser, every mesh has as few triangles as it can.
 _FINEST_MM = 0.001
@@ -35,8 +36,6 @@ def require_tolerance(piece: Goban | Dish, tolerance_mm: float | None) -> None:
     """Raise InputError if a tolerance is too fine for a piece."""
     if tolerance_mm is None:
         return
-    if not tolerance_mm >= MIN_TOLERANCE_MM:
-        raise InputError(f"the tolerance must be at least {MIN_TOLERANCE_MM:g} mm, not {tolerance_mm}")
     triangles = _plain_triangles(piece, tolerance_mm)
     if triangles > MAX_TRIANGLES:
         raise InputError(
@@ -63,15 +62,23 @@ def mesh_furniture(piece: Goban | Dish, printing: Printing, tolerance_mm: float 
     return Meshed({"": board_body(printing.sized(piece), tolerance_mm)}, tolerance_mm)
 
 
-def mesh_within_budget(piece: Goban | Dish, printing: Printing, triangles: int) -> Meshed:
-    """Return a piece's finest mesh with at most so many triangles. Raises InputError if all have more."""
+def mesh_within_budget(piece: Goban | Dish, printing: Printing, triangles: int, among_stones: bool) -> Meshed:
+    """Return a piece's finest mesh with at most so many triangles. Raises InputError if all have more.
+
+    A budget that suits stones is far too small for grooves. So a grooved board that is written
+    `among_stones` keeps them, with a warning.
+    """
     meshed = _nearest_to_budget(piece, printing, triangles)
-    if meshed.triangles > triangles:
-        advice = "; with `grooves_mm` 0 it needs fewer" if _has_grooves(piece, printing) else ""
-        raise InputError(
-            f"this {_called(piece)} needs at least {meshed.triangles:,} triangles, not {triangles}{advice}"
-        )
-    return meshed
+    if meshed.triangles <= triangles:
+        return meshed
+    shortfall = f"this {_called(piece)} needs at least {meshed.triangles:,} triangles, not {triangles}"
+    if not _has_grooves(piece, printing):
+        raise InputError(shortfall)
+    shortfall += "; with `grooves_mm` 0 it needs fewer"
+    if not among_stones:
+        raise InputError(shortfall)
+    warnings.warn(shortfall, stacklevel=1)
+    return mesh_furniture(piece, printing, None)
 
 
 def coarser_level(piece: Goban | Dish, printing: Printing, triangles: int) -> Meshed:

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from numbers import Integral
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,14 +12,14 @@ from goishi.equipment.dishes import Dish
 from goishi.equipment.goban import Goban
 from goishi.equipment.materials import DEFAULT_MATERIALS
 from goishi.equipment.stones import DEFAULT_SHAPE, StoneKind, StoneSpec
-from goishi.errors import InputError, in_file, require_between
+from goishi.errors import InputError, in_file
 from goishi.exporting.bodies import dome_of, stone_body, with_grain
 from goishi.exporting.furniture import coarser_level, mesh_furniture, mesh_within_budget
 from goishi.exporting.individuals import Individual, draw_individual
 from goishi.exporting.printing.settings import PIN_MM, Printing
+from goishi.exporting.spec import Detail, Variety
 from goishi.exporting.stone_list import Listed
 from goishi.exporting.surfaces import stone_surface
-from goishi.typed_values import MAX_VALUES
 from goishi_meshes import (
     Mesh,
     ShapeError,
@@ -33,49 +32,7 @@ from goishi_meshes import (
 from goishi_meshes.model import Body, Surface
 from goishi_meshes.tessellate import DEFAULT_TOLERANCE_MM
 
-MAX_LEVELS = 6
 _LEVEL_SHARE = 3  # each level of detail has a third of the triangles of the one before
-
-
-@dataclass(frozen=True)
-class Detail:
-    """How finely stones are meshed, whether they are cut in halves, and how boards are cut."""
-
-    tolerance_mm: float | None = None
-    triangles: int | None = None
-    lods: int = 1
-    halves: bool = False
-    pin_mm: float | None = None
-    printing: Printing = field(default_factory=Printing)  # of boards
-
-    def __post_init__(self) -> None:
-        if self.pin_mm is not None and not self.halves:
-            raise InputError("`pin_mm` joins a stone's halves, so it needs `halves`")
-        if self.pin_mm:
-            require_between("pin's diameter", self.pin_mm, 0.5, 6, "mm")
-        if self.tolerance_mm is not None and self.triangles is not None:
-            raise InputError("give a tolerance or a number of triangles, not both")
-        require_between("number of levels of detail", self.lods, 1, MAX_LEVELS)
-
-
-@dataclass(frozen=True)
-class Variety:
-    """How many individual stones are made of each kind, and which."""
-
-    count: int = 1
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        for name, least in (("count", 1), ("seed", 0)):
-            if not isinstance(value := getattr(self, name), Integral) or value < least:
-                raise InputError(f"`{name}` must be a whole number, {least} or more, not {value!r}")
-
-    def require_room(self, kinds: int) -> None:
-        """Raise InputError unless there are kinds of stone to make so many of, and not too many in all."""
-        if not kinds:
-            raise InputError("`count` and `seed` apply to stones, and none was asked for")
-        if kinds * self.count > MAX_VALUES:
-            raise InputError(f"that is {kinds * self.count:,} stones; the limit is {MAX_VALUES:,}")
 
 
 class StoneItem(NamedTuple):
@@ -108,7 +65,8 @@ class StoneItem(NamedTuple):
         return [stone_surface(self.kind.material.finish, self.kind.color, of_set=self.grain is not None)]
 
     def describe(self, body: Body) -> dict[str, object]:
-        shape, name = self.kind.shape, self.name.removesuffix(f"_LOD{self.level}")
+        shape = self.kind.shape
+        name = self.name.removesuffix(f"_LOD{self.level}")
         return {
             "size": self.size,
             **self.kind.describe(),
@@ -164,49 +122,54 @@ class FurnitureItem(NamedTuple):
 Item = StoneItem | FurnitureItem
 
 
-def items_of(
-    piece: StoneKind | StoneSpec | Listed | Goban | Dish, detail: Detail, variety: Variety | None = None
-) -> Iterator[Item]:
-    """The models of one piece of equipment. Raises InputError for a stone or a mesh that cannot be made."""
-    if isinstance(piece, Goban | Dish):
-        yield from _furniture_items(piece, detail)
-    else:
-        try:
-            yield from _stones_of(piece, detail, variety)
-        except (InputError, ShapeError) as error:
-            raise (
-                in_file(piece.source, error) if isinstance(piece, Listed) else InputError(str(error))
-            ) from error
+def stone_items(
+    piece: StoneKind | StoneSpec | Listed, detail: Detail, variety: Variety
+) -> Iterator[StoneItem]:
+    """Yield the models of a stone, or of so many individuals of its kind.
+
+    Raises InputError for a stone or a mesh that cannot be made.
+    """
+    try:
+        yield from _stones_of(piece, detail, variety)
+    except (InputError, ShapeError) as error:
+        if isinstance(piece, Listed):
+            raise in_file(piece.source, error) from error
+        raise InputError(str(error)) from error
 
 
 def _stones_of(
-    piece: StoneKind | StoneSpec | Listed, detail: Detail, variety: Variety | None
+    piece: StoneKind | StoneSpec | Listed, detail: Detail, variety: Variety
 ) -> Iterator[StoneItem]:
-    """The models of a stone, or of so many individuals of its kind."""
     if not isinstance(piece, Listed):
         piece = Listed("", None, StoneSpec.of(piece) if isinstance(piece, StoneKind) else piece)
-    stone, individual, kind = piece.stone, piece.individual, piece.stone.kind()
+    kind = piece.stone.kind()
     if piece.name:
         name = file_stem(piece.name)
     else:
-        name = _name(stone) + "-halves" * (detail.halves and not kind.shape.has_flat_base)
-        name += f"-grain{individual.grain}" if individual else ""
-    if not variety:
-        yield from _stone_items(stone, detail, name, individual)
+        name = _name(piece.stone)
+        if detail.halves and not kind.shape.has_flat_base:
+            name += "-halves"
+        if piece.individual:
+            name += f"-grain{piece.individual.grain}"
+    if variety == Variety():
+        yield from _stone_levels(piece.stone, detail, name, piece.individual)
         return
-    for number in progress("Checking", "stone", range(1, variety.count + 1)):
-        yield from _stone_items(
-            stone, detail, f"{name}-{number:03}", draw_individual(kind, variety.seed, number)
-        )
+    for number in progress("Checking", "stone", range(1, (variety.count or 1) + 1)):
+        individual = draw_individual(kind, variety.seed or 0, number)
+        yield from _stone_levels(piece.stone, detail, f"{name}-{number:03}", individual)
 
 
-def _furniture_items(piece: Goban | Dish, detail: Detail) -> list[FurnitureItem]:
-    """Return the models of a board, a bowl or a lid: one for each tile, or for each level of detail."""
-    printing = detail.printing
+def furniture_items(
+    piece: Goban | Dish, detail: Detail, printing: Printing, among_stones: bool
+) -> list[FurnitureItem]:
+    """Return the models of a board, a bowl or a lid: one for each tile, or for each level of detail.
+
+    Raises InputError for a mesh that cannot be made. `among_stones` is as for `mesh_within_budget`.
+    """
     if detail.triangles is None:
         finest = mesh_furniture(piece, printing, detail.tolerance_mm)
     else:
-        finest = mesh_within_budget(piece, printing, detail.triangles)
+        finest = mesh_within_budget(piece, printing, detail.triangles, among_stones)
     if detail.lods == 1:
         return [FurnitureItem(body, place, finest.tolerance_mm) for place, body in finest.bodies.items()]
     if len(finest.bodies) > 1:
@@ -221,12 +184,14 @@ def _furniture_items(piece: Goban | Dish, detail: Detail) -> list[FurnitureItem]
     ]
 
 
-def _stone_items(
+def _stone_levels(
     stone: StoneSpec, detail: Detail, name: str, individual: Individual | None
 ) -> list[StoneItem]:
-    """A stone's model at each level of detail."""
-    kind, grain = (individual.of(stone.kind()), individual.grain) if individual else (stone.kind(), None)
-    shape, cut = kind.shape, detail.halves and not kind.shape.has_flat_base
+    """Return a stone's model at each level of detail."""
+    kind = individual.of(stone.kind()) if individual else stone.kind()
+    grain = individual.grain if individual else None
+    shape = kind.shape
+    cut = detail.halves and not shape.has_flat_base
     pin_mm = (PIN_MM if detail.pin_mm is None else detail.pin_mm) * cut
     if detail.triangles is None:
         tolerances = [DEFAULT_TOLERANCE_MM if detail.tolerance_mm is None else detail.tolerance_mm]

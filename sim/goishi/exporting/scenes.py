@@ -10,46 +10,60 @@ import numpy as np
 from goishi.appearance.solids import dish_poses
 from goishi.clips.clip import Clip, Track
 from goishi.core.color import Color
+from goishi.equipment.dishes import Dish
+from goishi.equipment.goban import Goban
 from goishi.equipment.equipment import Equipment
-from goishi.equipment.stones import Stone, sized_stone
+from goishi.equipment.stones import Stone, StoneKind
 from goishi.errors import InputError
 from goishi.exporting.bodies import board_body, dish_body, stone_body, with_grain
 from goishi.exporting.destination import FileForm
 from goishi.exporting.furniture import require_tolerance
 from goishi.exporting.grains import grains_apart
+from goishi.exporting.spec import UNSHARED_TOLERANCE_MM, Detail
 from goishi.exporting.surfaces import stone_surface
 from goishi.files import require_replaceable
-from goishi_meshes import ShapeError, count_triangles
+from goishi_meshes import ShapeError, count_triangles, tolerance_for
 from goishi_meshes.export.formats import FORMATS
 from goishi_meshes.model import Body, Movement, Placed, Surface
 from goishi_meshes.tessellate import DEFAULT_TOLERANCE_MM
-
-# A format that stores every stone whole would need over 100 MB for a game at the usual tolerance.
-_UNSHARED_TOLERANCE_MM = 0.05
 
 
 class SceneFile:
     """The file for a scene. Making one raises InputError at once if that file cannot hold the scene."""
 
-    def __init__(self, path: Path, form: FileForm, animated: bool, tolerance_mm: float | None = None) -> None:
+    def __init__(self, path: Path, form: FileForm, animated: bool, detail: Detail) -> None:
         if animated:
             require_animation_path(path)
-        self._path, self._form = path, form.of_file(path)
+        self._path = path
+        self._form = form.of_file(path)
+        self._detail = detail
         if self._form.format == "urdf":
             raise InputError("a URDF holds one stone, and no scene")
-        usual_mm = DEFAULT_TOLERANCE_MM if FORMATS[self._form.suffix].instances else _UNSHARED_TOLERANCE_MM
-        self._tolerance_mm = usual_mm if tolerance_mm is None else tolerance_mm
-        self._furniture_tolerance_mm = tolerance_mm
-        try:
-            count_triangles(sized_stone().shape, self._tolerance_mm)
-        except ShapeError as error:
-            raise InputError(str(error)) from error
         require_replaceable(path)
 
-    def require_replaceable(self, equipment: Equipment) -> None:
-        """Raise InputError if a file that goes beside a model of this equipment may not be written."""
+    def require_writable(self, equipment: Equipment) -> None:
+        """Raise InputError if the equipment cannot be meshed, or a file beside the model may not be made."""
+        for color in Color:
+            self._stone_tolerance_mm(equipment.kind(color))
+        self._require_tolerance([equipment.goban, *equipment.dishes])
         for path in self._form.companions(self._path, _surfaces(equipment)):
             require_replaceable(path, named=False)
+
+    def _require_tolerance(self, pieces: Iterable[Goban | Dish]) -> None:
+        for piece in pieces:
+            require_tolerance(piece, self._detail.tolerance_mm)
+
+    def _stone_tolerance_mm(self, kind: StoneKind) -> float:
+        """Return the tolerance at which a kind of stone is meshed. Raises InputError if it cannot be."""
+        usual_mm = DEFAULT_TOLERANCE_MM if FORMATS[self._form.suffix].instances else UNSHARED_TOLERANCE_MM
+        tolerance_mm = self._detail.tolerance_mm or usual_mm
+        try:
+            if self._detail.triangles:
+                return tolerance_for(kind.shape, self._detail.triangles)
+            count_triangles(kind.shape, tolerance_mm)
+        except ShapeError as error:
+            raise InputError(str(error)) from error
+        return tolerance_mm
 
     def write(
         self,
@@ -63,9 +77,8 @@ class SceneFile:
 
         `names` gives the stones' names by their ids.
         """
-        tolerance_mm = self._furniture_tolerance_mm
-        for piece in (equipment.goban, *(equipment.dishes if dishes else ())):
-            require_tolerance(piece, tolerance_mm)
+        tolerance_mm = self._detail.tolerance_mm
+        self._require_tolerance([equipment.goban, *(equipment.dishes if dishes else ())])
         model, stones = [Placed("board", board_body(equipment.goban, tolerance_mm))], list(stones)
         if dishes:
             for (color, dish), pose in dish_poses(equipment).items():
@@ -90,7 +103,7 @@ class SceneFile:
         """Each stone's body, by its id. Those of a kind share one, or a few that differ in their grain."""
         bodies: dict[int, Body] = {}
         for number, kind in enumerate(dict.fromkeys(stone.kind for stone in stones), 1):
-            plain = stone_body(f"{kind.color}-stone-{number}", kind, self._tolerance_mm)
+            plain = stone_body(f"{kind.color}-stone-{number}", kind, self._stone_tolerance_mm(kind))
             places = {
                 key: np.array(
                     [pose.position_mm, tracks[key][-1].frames[-1, :3] if key in tracks else pose.position_mm]

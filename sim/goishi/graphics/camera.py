@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from goishi.core.pose import Vector, gravity_on_slope
 from goishi.equipment.equipment import Equipment
+from goishi.errors import require_between
 
 Array = NDArray[np.float64]
 Size = tuple[int, int]
@@ -20,6 +21,7 @@ _PITCH_LIMITS_DEG = (3.0, 90.0)
 _DISTANCE_LIMITS_MM = (45.0, 5000.0)
 _PAN_LIMIT_MM = 1000.0
 _FAR_MM = 40_000.0
+_FILLED = (0.97, 0.9)  # the shares of a picture's width and height that its subject may take
 COORDINATE_BORDER_MM = 16.0
 VIEWS = ("seat", "overhead", "close")
 CLOSE_PITCH_DEG = 17.0
@@ -72,7 +74,8 @@ class Camera:
         back = (math.sin(yaw) * math.cos(pitch), -math.cos(yaw) * math.cos(pitch), math.sin(pitch))
         if self.slope_deg:
             across = np.cross(back, gravity_on_slope(self.slope_deg))
-            right = tuple((across / np.linalg.norm(across)).tolist())
+            if np.linalg.norm(across) > 1e-6:  # no direction is upright when looking along gravity
+                right = tuple((across / np.linalg.norm(across)).tolist())
         return np.array([right, np.cross(back, right), back])
 
     @cached_property
@@ -141,20 +144,53 @@ class Camera:
         )
 
 
+@dataclass(frozen=True)
+class Viewpoint:
+    """Where a user asks the camera to stand, as seen from the subject. Raises InputError if it cannot."""
+
+    azimuth_deg: float  # anticlockwise from Black's seat, as seen from above
+    elevation_deg: float  # 90 is overhead
+    distance_mm: float | None = None  # None lets the subject fill the picture
+
+    def __post_init__(self) -> None:
+        require_between("azimuth", self.azimuth_deg, -3600, 3600, "degrees")
+        require_between("elevation", self.elevation_deg, 0, 90, "degrees")
+        if self.distance_mm is not None:
+            require_between("distance", self.distance_mm, 1, _FAR_MM / 4, "mm")
+
+    def camera(self, target_mm: Vector, subject_mm: ArrayLike, size: Size, slope_deg: float = 0.0) -> Camera:
+        """Return the camera that looks at the target from here. `subject_mm` has (n, 3) points to show."""
+        camera = Camera(target_mm, 1.0, self.elevation_deg, self.azimuth_deg, slope_deg=slope_deg)
+        return replace(camera, distance_mm=self.distance_mm or _distance_to_fit_mm(camera, subject_mm, size))
+
+
+View = str | Viewpoint  # a name is one of VIEWS
+
+
+def table_view(view: View, equipment: Equipment, size: Size) -> Camera:
+    """Return the camera for any view of a table. From a viewpoint it looks at the board's centre."""
+    if isinstance(view, str):
+        return named_view(view, equipment, size)
+    return view.camera((0.0, 0.0, 0.0), _board_corners_mm(equipment, (0.0, equipment.floor_z_mm)), size)
+
+
 @lru_cache(maxsize=8)
 def named_view(name: str, equipment: Equipment, size: Size) -> Camera:
     """The camera for one of VIEWS. The close one looks at the board's centre; `Follower` follows a stone."""
     if name == "close":
         return close_up((0.0, 0.0, 0.0), CLOSE_SPAN * equipment.black.shape.width_mm, size, CLOSE_PITCH_DEG)
-    goban = equipment.goban
-    half_x, half_y = np.add(goban.half_outline_mm, COORDINATE_BORDER_MM)
     if name == "overhead":
-        corners = list(product((-half_x, half_x), (-half_y, half_y), (0.0,)))
+        corners = _board_corners_mm(equipment, (0.0,))
         return _framing(Camera((0.0, 0.0, 0.0), 1.0, 90.0, field_deg=16.0), corners, size)
     if size[0] > 1.3 * size[1]:  # in a narrower picture, the dishes would leave the board small
         return whole_table_view(equipment, size)
-    corners = list(product((-half_x, half_x), (-half_y, half_y), (0.0, equipment.floor_z_mm)))
-    return _framing(_seat(equipment), corners, size)
+    return _framing(_seat(equipment), _board_corners_mm(equipment, (0.0, equipment.floor_z_mm)), size)
+
+
+def _board_corners_mm(equipment: Equipment, heights_mm: tuple[float, ...]) -> list[Vector]:
+    """Return the corners of the board and of the border for its coordinates, at each of these heights."""
+    half_x, half_y = np.add(equipment.goban.half_outline_mm, COORDINATE_BORDER_MM)
+    return list(product((-half_x, half_x), (-half_y, half_y), heights_mm))
 
 
 @lru_cache(maxsize=8)
@@ -162,8 +198,7 @@ def whole_table_view(equipment: Equipment, size: Size) -> Camera:
     """The camera at the seat, as near as it can be with the board, the bowls and the lids all in view."""
     half_x, half_y = equipment.goban.half_outline_mm
     points = list(product((-half_x, half_x), (-half_y, half_y), (equipment.floor_z_mm,)))
-    half_x, half_y = half_x + COORDINATE_BORDER_MM, half_y + COORDINATE_BORDER_MM
-    points += product((-half_x, half_x), (-half_y, half_y), (0.0,))
+    points += _board_corners_mm(equipment, (0.0,))
     for dish, turn in product(equipment.dishes, np.linspace(0, 2 * np.pi, 24, endpoint=False)):
         x, y, z = dish.base_mm
         points += [(x + r * math.cos(turn), y + r * math.sin(turn), z + up) for r, up in dish.outer_mm[::3]]
@@ -180,12 +215,17 @@ def close_up(focus_mm: Vector, span_mm: float, size: Size, pitch_deg: float) -> 
     return replace(camera, distance_mm=span_mm / (2 * camera.tangent * min(size[0] / size[1], 1.8)))
 
 
-def _framing(camera: Camera, points_mm: list[Vector], size: Size, filled: Offset = (0.97, 0.9)) -> Camera:
+def _framing(camera: Camera, points_mm: list[Vector], size: Size, filled: Offset = _FILLED) -> Camera:
     """The camera backed away and slid along y, until the points fill such a share of the width or height."""
-    room = camera.tangent * np.multiply(filled, (size[0] / size[1], 1))
     for _ in range(6):
-        local = np.subtract(points_mm, camera.target_mm) @ camera.basis.T
-        camera = replace(camera, distance_mm=float((np.abs(local[:, :2]) / room + local[:, 2:]).max()))
+        camera = replace(camera, distance_mm=_distance_to_fit_mm(camera, points_mm, size, filled))
         heights = camera.project(points_mm, size)[:, 1]
         camera = camera.panned(0, (size[1] - heights.min() - heights.max()) / 2, size)
     return camera
+
+
+def _distance_to_fit_mm(camera: Camera, points_mm: ArrayLike, size: Size, filled: Offset = _FILLED) -> float:
+    """Return the least distance from its target at which a camera has all the points in its picture."""
+    room = camera.tangent * np.multiply(filled, (size[0] / size[1], 1))
+    local = np.subtract(points_mm, camera.target_mm) @ camera.basis.T
+    return float((np.abs(local[:, :2]) / room + local[:, 2:]).max())

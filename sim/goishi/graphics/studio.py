@@ -79,4 +79,4 @@ class Studio:
 def _blur_px(camera: Camera, size: Size, aperture_mm: float) -> float:
     """The radius to which the lens blurs the far edge of a level table, at the top of the picture."""
     at_infinity_px = aperture_mm / camera.distance_mm * size[1] / (2 * camera.tangent)
-    return at_infinity_px * min(camera.tangent / math.tan(math.radians(camera.pitch_deg)), 1.0)
+    return at_infinity_px * camera.tangent / max(math.tan(math.radians(camera.pitch_deg)), camera.tangent)

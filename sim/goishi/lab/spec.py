@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
-from goishi.core.quantities import Quantity, fields_for, quantities_of
+from goishi.core.quantities import Quantity, fields_for, idle_option, quantities_of
 from goishi.equipment.materials import Material
 from goishi.equipment.stones import StoneKind, StoneSpec
 from goishi.equipment.surfaces import KAYA, SURFACES, BoardSurface
@@ -92,6 +92,13 @@ def make_drop(values: Mapping[str, Any]) -> Drop:
             "`lossless` needs `gap_mm` 0 and a `duration_s`, since the stone never comes to rest"
         )
     return drop
+
+
+def require_neighbours(values: Mapping[str, Any]) -> None:
+    """Raise InputError if a drop's typed values give a clearance, and no neighbours to keep it from."""
+    usual_mm = PARAMETERS["clearance_mm"].default
+    if values.get("clearance_mm", usual_mm) != usual_mm and not values.get("neighbours"):
+        raise idle_option("clearance_mm", "a drop with `neighbours`")
 
 
 @lru_cache(maxsize=256)  # a shape works out its geometry once, and a sweep's trials share a few shapes

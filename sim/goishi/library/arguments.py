@@ -1,22 +1,20 @@
-"""What `render` and `export` share: reading their arguments, and winding a table to the turns asked for."""
+"""What the library's functions share in taking their arguments."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+import inspect
+import textwrap
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from goishi.clips.clip import Clip
-from goishi.core.progress import progress
+from goishi.core.quantities import Quantity
 from goishi.equipment.stones import Stone
 from goishi.errors import InputError
-from goishi.game.table import Table
-from goishi.typed_values import move_range
 
-Turns = str | tuple[int, int | None]  # "10..20" or (10, 20), counted from 1; no end means the last
+_Function = TypeVar("_Function", bound=Callable[..., object])
 
 
 def listed(thing: object, *types: type) -> list[Any]:
-    """One thing or several as a list, with a stone that lies somewhere standing for its kind.
+    """Return one thing or several as a list. A stone that lies somewhere stands for its kind.
 
     Raises InputError if there is none, or one is not of these types.
     """
@@ -31,39 +29,27 @@ def listed(thing: object, *types: type) -> list[Any]:
     return things
 
 
-def refuse_options(subject: str, **options: object) -> None:
-    """Raise InputError for the first of these options that was given, since it would have no effect."""
-    for name, value in options.items():
-        if value is not None and value is not False:
-            raise InputError(f"`{name}` does not apply to {subject}")
+def taking(parameters: Mapping[str, Quantity]) -> Callable[[_Function], _Function]:
+    """Show these parameters in a function's signature and docstring, in place of its `**parameters`."""
+
+    def decorate(function: _Function) -> _Function:
+        signature = inspect.signature(function)
+        *own, _ = signature.parameters.values()
+        declared = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=parameter.default)
+            for name, parameter in parameters.items()
+        ]
+        ordered = sorted([*declared, *own], key=lambda parameter: parameter.kind)
+        vars(function)["__signature__"] = signature.replace(parameters=ordered)
+        entries = map(_docstring_entry, parameters.values())
+        function.__doc__ = "\n".join([inspect.getdoc(function) or "", "", "Parameters:", *entries])
+        return function
+
+    return decorate
 
 
-def turn_span(table: Table, turn: int | None, turns: Turns | None) -> tuple[int, int]:
-    """How many turns come before the first that was asked for, and the last. By default it is all of them."""
-    if turn is not None and turns is not None:
-        raise InputError("give `turn` or `turns`, not both")
-    first, last = move_range(turns) if isinstance(turns, str) else turns or (1, turn)
-    last = table.turns if last is None else last
-    for number, is_there in ((last, 0 <= last <= table.turns), (first, 1 <= first <= last + 1)):
-        if not is_there:
-            raise InputError(f"there is no turn {number} to show: the game has {table.turns}")
-    return first - 1, last
-
-
-@contextmanager
-def wound_to(table: Table, turn: int, on_turn: Callable[[Clip], object] | None = None) -> Iterator[None]:
-    """Have the table at this turn during the block, and put it back afterwards whatever happens.
-
-    With `on_turn`, every turn on the way forward is simulated, even one whose end is known.
-    """
-    present = table.turn
-    try:
-        table.jump(min(turn, present))
-        for _ in progress("Playing", "move", range(present, turn)):
-            if on_turn:
-                on_turn(table.redo())
-            else:
-                table.jump(table.turn + 1)
-        yield
-    finally:
-        table.jump(present)
+def _docstring_entry(parameter: Quantity) -> str:
+    text = f"{parameter.name}: {parameter.description}"
+    if parameter.usual:
+        text += f" By default {parameter.usual}."
+    return textwrap.fill(text, 100, initial_indent="  ", subsequent_indent="      ")

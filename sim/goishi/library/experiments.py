@@ -1,16 +1,15 @@
 """The library's experiments: `drop`, `pour`, `sweep` and `fit`. The commands of the same names call these."""
 
-import inspect
 import os
 import re
-import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from goishi.core.quantities import Quantity, fields_for
+from goishi.core.argument_types import checked
+from goishi.core.quantities import fields_for
 from goishi.equipment.material_file import write_material
 from goishi.equipment.stones import STONE_PARAMETERS, StoneSpec
 from goishi.errors import InputError, blaming
@@ -21,47 +20,24 @@ from goishi.lab.pour.pile import Pile
 from goishi.lab.pour.running import run_pour
 from goishi.lab.pour.spec import POUR_PARAMETERS, make_pour
 from goishi.lab.solvers import run_drop
-from goishi.lab.spec import PARAMETERS, kind_of, make_drop
+from goishi.lab.spec import PARAMETERS, kind_of, make_drop, require_neighbours
 from goishi.lab.sweep.experiment import read_experiment
 from goishi.lab.sweep.plan import SWEEP_PARAMETERS, make_plan
 from goishi.lab.sweep.result import Sweep, require_plot
 from goishi.lab.sweep.rows import read_rows, typed_rows
+from goishi.library.arguments import taking
 from goishi.typed_values import read_values
 
 if TYPE_CHECKING:
     from goishi.lab.fit.fitting import Fit
 
-_Function = TypeVar("_Function", bound=Callable[..., object])
 _File = str | os.PathLike[str]
 _FILM_SUFFIXES = (".mp4", ".mov", ".m4v", ".3gp", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".gif")
 _FILM_OPENING = re.compile(rb"....ftyp|\x1a\x45\xdf\xa3|RIFF....AVI |GIF8[79]a", re.DOTALL)
 
 
-def _taking(parameters: Mapping[str, Quantity]) -> Callable[[_Function], _Function]:
-    """Show these parameters in a function's signature and docstring, in place of its `**parameters`."""
-
-    def decorate(function: _Function) -> _Function:
-        signature, keyword = inspect.signature(function), inspect.Parameter.KEYWORD_ONLY
-        declared = [
-            inspect.Parameter(name, keyword, default=each.default) for name, each in parameters.items()
-        ]
-        *own, _ = signature.parameters.values()
-        ordered = sorted([*declared, *own], key=lambda parameter: parameter.kind)
-        vars(function)["__signature__"] = signature.replace(parameters=ordered)
-        lines = (
-            f"{name}: {each.description}" + f" By default {each.usual}." * bool(each.usual)
-            for name, each in parameters.items()
-        )
-        entries = (
-            textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="      ") for line in lines
-        )
-        function.__doc__ = "\n".join([inspect.getdoc(function) or "", "", "Parameters:", *entries])
-        return function
-
-    return decorate
-
-
-@_taking(PARAMETERS)
+@taking(PARAMETERS)
+@checked
 def drop(*, trace: _File | None = None, plot: _File | None = None, **parameters: Any) -> Trial:
     """Let one stone go over an endless board, and measure how it settles.
 
@@ -69,7 +45,9 @@ def drop(*, trace: _File | None = None, plot: _File | None = None, **parameters:
     Returns the Trial, which has each result and each input as an attribute.
     Raises InputError for an unknown keyword, a value that cannot be, or a file that cannot be written.
     """
-    planned = make_drop(read_values(parameters, PARAMETERS))
+    values = read_values(parameters, PARAMETERS)
+    planned = make_drop(values)
+    require_neighbours(values)
     _require_outputs(plot, trace, Kind.TRACE)
     trial = run_drop(planned)
     if trace:
@@ -81,7 +59,8 @@ def drop(*, trace: _File | None = None, plot: _File | None = None, **parameters:
     return trial
 
 
-@_taking(POUR_PARAMETERS)
+@taking(POUR_PARAMETERS)
+@checked
 def pour(*, progress: Callable[[float], object] = lambda time_s: None, **parameters: Any) -> Pile:
     """Pour many stones on the board, or into a bowl or a box, and measure their pile.
 
@@ -92,7 +71,8 @@ def pour(*, progress: Callable[[float], object] = lambda time_s: None, **paramet
     return run_pour(make_pour(read_values(parameters, POUR_PARAMETERS)), progress)
 
 
-@_taking(SWEEP_PARAMETERS)
+@taking(SWEEP_PARAMETERS)
+@checked
 def sweep(
     experiment: _File | None = None,
     *,
@@ -160,7 +140,7 @@ def sweep(
     return result
 
 
-@_taking(STONE_PARAMETERS)
+@taking(STONE_PARAMETERS)
 def fit(
     path: _File,
     *,

@@ -21,7 +21,7 @@ _WOBBLE: dict[str, Any] = {"resolution": (320, 160), "fps": 50, "duration_s": 2.
 
 
 def mime_bundle(thing: Any) -> dict[str, object]:
-    """A picture or a short film of the thing, by its media type.
+    """Return a picture or a short film of the thing, by its media type.
 
     It is empty where nothing can be drawn, as with no OpenGL, and the notebook then shows the repr.
     """
@@ -45,16 +45,18 @@ def _shows_pictures() -> bool:
 def _picture(thing: Any, folder: Path) -> dict[str, object]:
     options: dict[str, Any] = {"resolution": (360, 180) if isinstance(thing, StoneKind) else (720, 440)}
     if isinstance(thing, Table):
-        options |= {"coordinates": True, "mark_last": True}
+        options |= {"coordinates": thing.on_grid, "mark_last": True}
     # As a JPEG the wood's grain takes a sixth of the room in the notebook's file.
+    stream = io.BytesIO()
     with Image.open(render(thing, folder / "picture.png", draft=True, **options)) as picture:
-        picture.save(stream := io.BytesIO(), "JPEG", quality=88)
+        picture.save(stream, "JPEG", quality=88)
     return _figure(thing, "jpeg", stream.getvalue())
 
 
 def _figure(thing: object, kind: str, data: bytes) -> dict[str, object]:
-    """The image above the thing's repr. It is HTML, since not every front end plays a bare GIF."""
-    source, caption = f"data:image/{kind};base64,{base64.b64encode(data).decode()}", escape(repr(thing))
+    """Return the image above the thing's repr. It is HTML, since not every front end plays a bare GIF."""
+    source = f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+    caption = escape(repr(thing))
     return {
         "text/html": f'<img src="{source}" alt="{caption}"><pre style="white-space: pre-wrap">{caption}</pre>'
     }

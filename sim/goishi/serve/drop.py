@@ -1,34 +1,21 @@
 """The request for a drop, and the fields that describe a stone. Both follow from the drop's specification."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from msgspec import defstruct
 from msgspec.structs import asdict
 
 from goishi.clips.clip import Clip
 from goishi.core.color import Color
-from goishi.core.quantities import Quantity, fields_for
+from goishi.core.quantities import fields_for
 from goishi.equipment.stones import STONE_PARAMETERS, StoneSpec
 from goishi.lab.spec import PARAMETERS
 from goishi.library.experiments import drop
-from goishi.serve.command import Command
+from goishi.serve.command import Command, with_fields
 from goishi.serve.games import Answer, Games, trajectory_of
-from goishi.typed_values import is_named, read_values
-
-
-def _struct_of(parameters: Mapping[str, Quantity]) -> Any:
-    """A base for a request that has an optional field for each parameter."""
-    fields = [
-        (name, (str if is_named(each) else each.type) | None, None) for name, each in parameters.items()
-    ]
-    return defstruct("Fields", fields, bases=(Command,), kw_only=True)
-
+from goishi.typed_values import read_values
 
 _STONE = {name: parameter for name, parameter in STONE_PARAMETERS.items() if name != "color"}
 
 
-class WithStones(_struct_of(_STONE), Command, kw_only=True):  # type: ignore[misc]
+class WithStones(with_fields(_STONE), Command, kw_only=True):  # type: ignore[misc]
     """A request that describes the stones of both colours."""
 
     def stone(self, color: Color) -> StoneSpec:
@@ -36,7 +23,7 @@ class WithStones(_struct_of(_STONE), Command, kw_only=True):  # type: ignore[mis
         return StoneSpec(**fields_for(StoneSpec, values), color=color)
 
 
-class Drop(_struct_of(PARAMETERS), Command, kw_only=True):  # type: ignore[misc]
+class Drop(with_fields(PARAMETERS), Command, kw_only=True):  # type: ignore[misc]
     trajectory: bool = False
 
     def run(self, games: Games) -> Answer:

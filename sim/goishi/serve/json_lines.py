@@ -27,7 +27,7 @@ def serve(requests: BinaryIO, answers: BinaryIO) -> None:
 
 
 def _lines(requests: BinaryIO) -> Iterator[bytes | None]:
-    """The lines that are not blank, with None for one that is too long. That is never held whole."""
+    """Yield each line that is not blank, or None for one that is too long, which is never held whole."""
     while line := requests.readline(MAX_LINE_BYTES + 1):
         if len(line) > MAX_LINE_BYTES and not line.endswith(b"\n"):
             while (rest := requests.readline(MAX_LINE_BYTES)) and not rest.endswith(b"\n"):
@@ -45,14 +45,16 @@ def _answer(line: bytes | None, games: Games) -> str:
         fields = msgspec.json.decode(line, type=dict[str, Any])
         if type(fields.get("id")) not in (str, int, float):
             raise InputError("a request needs an `id`: a string or a number")
-        request_id, name = fields.pop("id"), fields.pop("cmd", None)
+        request_id = fields.pop("id")
+        name = fields.pop("cmd", None)
         if not isinstance(name, str) or name not in COMMANDS:
             raise InputError(f"`cmd` must be one of {', '.join(COMMANDS)}")
         known = [field.encode_name for field in msgspec.structs.fields(COMMANDS[name])]
-        if unknown := [field for field in fields if field not in known]:
+        unknown = [field for field in fields if field not in known]
+        if unknown:
             raise InputError(f"unknown field `{unknown[0][:30]}`; {name} takes {', '.join(known)}")
-        if isinstance(path := fields.get("path"), str):
-            current_ledger().note_output(Path(path))
+        if isinstance(fields.get("path"), str):
+            current_ledger().note_output(Path(fields["path"]))
         result = msgspec.convert(fields, COMMANDS[name]).run(games)
         return json.dumps({"id": request_id, "ok": True, **result}, allow_nan=False)
     except IllegalMoveError as error:

@@ -1,20 +1,22 @@
 """The requests of `goishi serve`. Each class states a request's fields, and carries it out."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta
 from msgspec.structs import asdict
 
 import goishi
 from goishi.core.color import Color
+from goishi.core.quantities import among
 from goishi.equipment.equipment import Equipment, matching_board
 from goishi.equipment.goban import Goban
 from goishi.errors import IllegalMoveError, InputError
 from goishi.game.table import Table
-from goishi.serve.command import Command
+from goishi.serve.command import Command, with_fields
 from goishi.serve.drop import Drop, WithStones
 from goishi.serve.games import Answer, Games, state_of, stones_of, trajectory_of
+from goishi.video.spec import PICTURE_PARAMETERS
 
 _Along = Annotated[float, Meta(ge=-1e6, le=1e6)]
 _Place = tuple[_Along, _Along]
@@ -136,13 +138,11 @@ class Save(_OnGame, kw_only=True):
         return {"path": self.path}
 
 
-class Render(_OnGame, kw_only=True):
+_OF_A_PICTURE = among(PICTURE_PARAMETERS, "resolution", "camera", "coordinates", "mark_last", "connections")
+
+
+class Render(with_fields(_OF_A_PICTURE, _OnGame), _OnGame, kw_only=True):  # type: ignore[misc]
     path: str
-    resolution: tuple[int, int] = (1280, 720)
-    camera: Literal["seat", "overhead", "close"] = "seat"
-    coordinates: bool = False
-    mark_last: bool = False
-    connections: bool = False
 
     def run(self, games: Games) -> Answer:
         if Path(self.path).suffix.lower() != ".png":

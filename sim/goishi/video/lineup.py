@@ -38,7 +38,9 @@ class Row:
         rings = (2 + 2 * drop.clearance_mm / drop.kind.shape.width_mm for drop in drops if drop.neighbours)
         widths = _SPACING_WIDTHS + max(rings, default=0)
         usual, self._pitch_mm, along_mm = row_of([drop.kind for drop in drops], widths)
-        self.drops, self.equipment, self.labels = drops, equipment or usual, _telling_apart(drops)
+        self.drops = drops
+        self.equipment = equipment or usual
+        self.labels = _telling_apart(drops)
         self.direction_deg = drops[0].release.direction_deg if direction_deg is None else direction_deg
         east, north = _heading(self.direction_deg)
         self.places_mm = [(along * east, along * north) for along in along_mm]
@@ -81,10 +83,10 @@ class Lineup(Row):
         direction_deg: float | None = None,
     ) -> None:
         drops = [each.drop if isinstance(each, Trial) else each for each in wobbles]
-        if labels is not None and (isinstance(labels, str) or len(labels) != len(drops)):
+        if labels is not None and len(labels) != len(drops):
             raise InputError(f"`labels` must be a list of {len(drops)}, one for each stone")
         super().__init__(drops, equipment, direction_deg)
-        self.labels = [*map(str, labels or self.labels)]
+        self.labels = list(labels or self.labels)
         self.trials = [each if isinstance(each, Trial) else run_drop(each) for each in wobbles]
         shown, self.fall_off = zip(
             *map(on_real_board, self.trials, repeat(self.equipment), self.places_mm), strict=True
@@ -113,7 +115,8 @@ def row_of(kinds: Sequence[StoneKind], spacing_widths: float) -> tuple[Equipment
     Raises InputError if they do not fit on the board.
     """
     equipment = Equipment(matching_board(Goban(), kinds[0]))
-    pitch_mm, count = spacing_widths * max(kind.shape.width_mm for kind in kinds), len(kinds)
+    pitch_mm = spacing_widths * max(kind.shape.width_mm for kind in kinds)
+    count = len(kinds)
     if pitch_mm * count > 2 * equipment.goban.half_outline_mm[0]:
         raise InputError(f"{count} stones of that width do not fit side by side on the board")
     return equipment, pitch_mm, [pitch_mm * (index - (count - 1) / 2) for index in range(count)]
@@ -121,7 +124,8 @@ def row_of(kinds: Sequence[StoneKind], spacing_widths: float) -> tuple[Equipment
 
 def _telling_apart(drops: Sequence[Drop]) -> list[str]:
     """A short label for each drop, of no more of its inputs than it takes to tell them apart."""
-    inputs, labels = [drop.describe() for drop in drops], [""] * len(drops)
+    inputs = [drop.describe() for drop in drops]
+    labels = [""] * len(drops)
     for name in inputs[0]:
         longer = [f"{label} {_words(name, each[name])}" for label, each in zip(labels, inputs, strict=True)]
         if len(set(longer)) > len(set(labels)):
@@ -146,8 +150,10 @@ def _heading(direction_deg: float) -> tuple[float, float]:
 
 def _signed_tilt_deg(trial: Trial) -> NDArray[np.float64]:
     """The tilt, with a sign if the stone rocks in the plane of its lean, and otherwise without."""
-    trace, lean = trial.trace, _heading(trial.drop.release.direction_deg)
-    along, across = trace.axis[:, :2] @ lean, trace.axis[:, :2] @ (lean[1], -lean[0])
+    trace = trial.trace
+    east, north = _heading(trial.drop.release.direction_deg)
+    along = trace.axis[:, :2] @ (east, north)
+    across = trace.axis[:, :2] @ (north, -east)
     if np.abs(across).max() > 1e-3 or trace.tilt_deg.max() > 80:
         return trace.tilt_deg
     return np.copysign(trace.tilt_deg, along)

@@ -2,53 +2,61 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
 
 from goishi.clips.playback import Playback
 from goishi.core.progress import progress
 from goishi.equipment.equipment import Equipment
 from goishi.equipment.stones import Stone, StoneKind
-from goishi.errors import InputError
 from goishi.game.bowls import Bowls
 from goishi.game.sandbox.history import StillSandbox
 from goishi.game.sandbox.sandbox import Sandbox
 from goishi.game.table import Table
-from goishi.graphics.camera import CLOSE_PITCH_DEG, VIEWS, Camera, close_up, named_view
+from goishi.graphics.camera import CLOSE_PITCH_DEG, Camera, View, Viewpoint, close_up, table_view
 from goishi.graphics.follower import Follower, Watched
 from goishi.graphics.rig import Rig
 from goishi.graphics.scene import Scene
-from goishi.video.filming import Moment, Output
+from goishi.video.filming import Moment
 from goishi.video.lineup import Lineup, row_of
 from goishi.video.shutter import expose
+from goishi.video.spec import Framing, Output
 
 LAST_LOOK_S = 0.6  # how long a film goes on once everything is at rest
 _SANDBOX_PATIENCE_S = 60.0
 
 
-@dataclass(frozen=True)
-class Framing:
-    """How a table is viewed, and what is drawn over it."""
+def _table_camera(framing: Framing, follower: Follower, watched: Watched, output: Output) -> Camera:
+    """Return the camera for a table or a sandbox. The close one is the follower's, on the watched stone."""
+    if framing.camera == "close":
+        return follower.camera(watched, output.resolution)
+    return table_view(framing.camera or "seat", follower.equipment, output.resolution)
 
-    view: str = "seat"
-    coordinates: bool = False
-    mark_last: bool = False
-    connections: bool = False
 
-    def __post_init__(self) -> None:
-        if self.view not in VIEWS:
-            raise InputError(f"the camera must be one of {', '.join(VIEWS)}, not {self.view!r}")
+def _stones_camera(
+    view: View | None, close: Camera, stones: Sequence[Stone], equipment: Equipment, output: Output
+) -> Camera:
+    """Return the camera for a few stones, given the close one, which is their default."""
+    if isinstance(view, Viewpoint):
+        return view.camera(close.target_mm, _points_round(stones), output.resolution, close.slope_deg)
+    if view is None or view == "close":
+        return close
+    return replace(table_view(view, equipment, output.resolution), slope_deg=close.slope_deg)
 
-    def camera(self, follower: Follower, watched: Watched, output: Output) -> Camera:
-        """The camera for this view. The close one is the follower's, on the watched stone."""
-        if self.view == "close":
-            return follower.camera(watched, output.size)
-        return named_view(self.view, follower.equipment, output.size)
+
+def _points_round(stones: Sequence[Stone]) -> NDArray[np.float64]:
+    """Return the (n, 3) corners of cubes that hold the stones, however they turn."""
+    corners = np.array(list(product((-0.5, 0.5), repeat=3)))
+    return np.vstack([stone.pose.position_mm + stone.kind.shape.width_mm * corners for stone in stones])
 
 
 def game_moments(
-    table: Table, last: int, framing: Framing, output: Output, pace_s: float, lift_dead: bool = False
+    table: Table, last: int, framing: Framing, output: Output, lift_dead: bool = False
 ) -> Iterator[Moment]:
-    """The table as it plays from its present turn to the `last`, which moves it on.
+    """Yield the frames in which a table plays from its present turn to the `last`. The table moves on.
 
     With `lift_dead` the counted dead stones then go to the lids, and a picture has them there already.
     """
@@ -57,8 +65,9 @@ def game_moments(
     will_lift = lift_dead and not output.is_still
     playback = Playback([*first.stones, *bowls.stones(first)])
     follower = Follower(table.equipment)
-    rig = Rig(framing.camera(follower, Watched(table.last_played, playback.stones), output))
-    until_next_s, last_look_s = 0.0, LAST_LOOK_S
+    rig = Rig(_table_camera(framing, follower, Watched(table.last_played, playback.stones), output))
+    until_next_s = 0.0
+    last_look_s = LAST_LOOK_S
     overlay = coming = table.overlay(framing.connections)  # it changes once the stone is on its spot
 
     def look() -> Scene:
@@ -77,8 +86,8 @@ def game_moments(
                 playback.add(bowls.extend(table.redo(), before))
                 overlay, coming = coming, table.overlay(framing.connections)
                 watched = Watched(table.last_played, [*before.stones, *table.layout.stones])
-                rig.goal = framing.camera(follower, watched, output)
-                until_next_s += pace_s
+                rig.goal = _table_camera(framing, follower, watched, output)
+                until_next_s += framing.pace_s
                 bar.update()
             if will_lift and table.turn == last and not playback.busy:
                 playback.add(table.lifting()[0])
@@ -91,47 +100,61 @@ def game_moments(
 
 
 def sandbox_moments(sandbox: Sandbox | StillSandbox, framing: Framing, output: Output) -> Iterator[Moment]:
-    """The sandbox from now until it is at rest, which lets its time pass. A picture lets none pass."""
-
+    """Yield the frames of a sandbox from now until it is at rest. Its time passes, unless it is a picture."""
     follower = Follower(sandbox.equipment)
 
     def camera() -> Camera:
         stones = list(sandbox.stones.values())
-        return framing.camera(follower, Watched(max(stones, default=None), stones), output)
+        return _table_camera(framing, follower, Watched(max(stones, default=None), stones), output)
 
     def look() -> Scene:
         return Scene(sandbox.all_stones, coordinates=framing.coordinates, lifted_bowls=sandbox.lifted_bowls)
 
-    rig, last_look_s = Rig(camera()), LAST_LOOK_S
+    rig = Rig(camera())
+    last_look_s = LAST_LOOK_S
     frames = output.most_frames or math.ceil(_SANDBOX_PATIENCE_S / output.frame_s)
     for _ in progress("Filming", "frame", iter(range(frames))):
         yield expose(look, sandbox.advance, rig.camera, output)
         rig.goal = camera()
         rig.advance(output.frame_s)
-        if not sandbox.busy and (last_look_s := last_look_s - 1 / output.frame_rate) <= 0:
+        if not sandbox.busy:
+            last_look_s -= 1 / output.frame_rate
+        if last_look_s <= 0:
             return
 
 
-def wobble_moments(lineup: Lineup, output: Output, plot: bool) -> Iterator[Moment]:
-    """Stones from their release until they rest. A picture has the release, beside the whole plot."""
-    playback, rig = Playback(lineup.poised), Rig(lineup.camera(lineup.poised, output.size))
+def wobble_moments(lineup: Lineup, framing: Framing, output: Output) -> Iterator[Moment]:
+    """Yield the frames of stones from their release until they rest.
+
+    A picture has the release, beside the whole plot.
+    """
+    # The camera keeps the distance that holds the stones both as they are let go and where they would land.
+    landed = [
+        stone._replace(pose=stone.kind.lying_at(*stone.pose.position_mm[:2])) for stone in lineup.poised
+    ]
+    close = lineup.camera(lineup.poised, output.resolution)
+    first = _stones_camera(framing.camera, close, [*lineup.poised, *landed], lineup.equipment, output)
+    rig = Rig(first)
+    playback = Playback(lineup.poised)
     playback.add(lineup.clip)
     in_bowls = Bowls.filled(lineup.equipment).stones()
     frames = math.ceil(lineup.clip.duration_s / output.frame_s + LAST_LOOK_S * output.frame_rate / 2)
     for frame in progress("Filming", "frame", range(min(frames, output.most_frames or frames))):
         stones = playback.stones
         time_s = lineup.clip.duration_s if output.is_still else frame * output.frame_s
-        inset = lineup.plot(time_s) if plot else None
+        inset = lineup.plot(time_s) if framing.plot else None
         moment = expose(lambda: Scene([*playback.stones, *in_bowls]), playback.advance, rig.camera, output)
         yield moment._replace(inset=inset)
-        rig.goal = lineup.camera(stones, output.size)
+        if framing.camera not in ("seat", "overhead"):  # the others follow the stones
+            rig.goal = replace(first, target_mm=lineup.camera(stones, output.resolution).target_mm)
         rig.advance(output.frame_s)
 
 
-def portrait(kinds: Sequence[StoneKind], output: Output) -> tuple[Equipment, Moment]:
-    """Stones that lie in a row, close up, and the equipment that they lie on."""
+def portrait(kinds: Sequence[StoneKind], framing: Framing, output: Output) -> tuple[Equipment, Moment]:
+    """Return the equipment for stones that lie in a row, and their picture."""
     equipment, pitch_mm, along_mm = row_of(kinds, 1.15)
     stones = [Stone(index, kind, kind.lying_at(along_mm[index], 0.0)) for index, kind in enumerate(kinds)]
     focus_mm = 0.0, 0.0, max(kind.shape.height_mm for kind in kinds) / 2
-    camera = close_up(focus_mm, pitch_mm * (len(kinds) + 0.7), output.size, CLOSE_PITCH_DEG)
+    close = close_up(focus_mm, pitch_mm * (len(kinds) + 0.7), output.resolution, CLOSE_PITCH_DEG)
+    camera = _stones_camera(framing.camera, close, stones, equipment, output)
     return equipment, Moment(Scene([*stones, *Bowls.filled(equipment).stones()]), camera, [])

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from goishi.clips.clip import FRAME_S, Impact
 from goishi.graphics.camera import Camera
 from goishi.graphics.scene import Scene
-from goishi.video.filming import Moment, Output
+from goishi.video.filming import Moment
+from goishi.video.spec import Output
 
 OPEN_SHARE = 0.5  # of a frame's time: a cine camera's 180° shutter
 _MOST_STEPS = 8
@@ -14,13 +15,18 @@ _MOST_STEPS = 8
 def expose(
     look: Callable[[], Scene], advance: Callable[[float], list[Impact]], camera: Camera, output: Output
 ) -> Moment:
-    """Let one frame's time pass by `advance`, and `look` as it does. A picture lets none pass."""
+    """Return one frame, for which time passes by `advance` while `look` samples the scene.
+
+    For a still picture no time passes.
+    """
     if output.is_still:
         return Moment(look(), camera, [])
     open_s = OPEN_SHARE * output.frame_s
     # A live world moves only every FRAME_S, so slow motion that is finer than that is left sharp.
     steps = min(round(open_s / FRAME_S), _MOST_STEPS)
-    exposure, impacts, gone_s = [look()], [], 0.0
+    exposure = [look()]
+    impacts = []
+    gone_s = 0.0
     for step in range(1, steps + 2):
         until_s = open_s * step / steps if step <= steps else output.frame_s
         impacts += [impact.delayed(gone_s) for impact in advance(until_s - gone_s)]

@@ -7,7 +7,7 @@ from manifold3d import CrossSection, OpType
 
 from goishi.appearance.divisions import arc_steps
 from goishi.equipment.goban import Goban
-from goishi.errors import InputError
+from goishi.errors import InputError, as_typed
 from goishi.exporting.bodies import leg_parts
 from goishi.exporting.printing.settings import CLEARANCE_MM, Printing
 from goishi.exporting.printing.solids import faceted, mended, triangles_of
@@ -28,7 +28,7 @@ def board_pieces(goban: Goban, printing: Printing, tolerance_mm: float | None = 
     goban, depth_mm = printing.sized(goban), printing.depth_mm
     if depth_mm + _UNDER_GROOVES_MM > goban.thickness_mm + 1e-9:
         least_mm = depth_mm + _UNDER_GROOVES_MM
-        raise InputError(f"grooves of {depth_mm:g} mm need a board at least {least_mm:g} mm thick")
+        raise InputError(f"grooves of {as_typed(depth_mm)} mm need a board at least {least_mm:g} mm thick")
     if printing.tiles_mm is None:
         slab = _piece(board_name(goban), goban, board_outline(goban), depth_mm, tolerance_mm)
         legs = leg_parts(goban, tolerance_mm)

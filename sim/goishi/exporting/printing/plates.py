@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from goishi.errors import InputError
+from goishi.errors import InputError, as_typed
 from goishi.exporting.items import StoneItem
 from goishi.exporting.printing.settings import BED_MARGIN_MM, BETWEEN_PARTS_MM
 from goishi_meshes.model import Body, Placed
@@ -19,7 +19,7 @@ def plates_of(stones: Sequence[StoneItem], bed_mm: float) -> list[Sequence[Stone
     ]
     room = math.prod(_cells_across(bed_mm, side_mm) for side_mm in np.max(cells, axis=0))
     if not room:
-        raise InputError(f"a bed of {bed_mm:g} mm is too small for these stones")
+        raise InputError(f"a bed of {as_typed(bed_mm)} mm is too small for these stones")
     return [stones[first : first + room] for first in range(0, len(stones), room)]
 
 

@@ -1,9 +1,11 @@
 """What a user can choose about printed parts."""
 
 from dataclasses import dataclass, replace
+from typing import Annotated
 
+from goishi.core.quantities import Quantity
 from goishi.equipment.goban import BOARD_STYLES, Goban
-from goishi.errors import InputError, require_between
+from goishi.errors import require_between
 
 PRINTED_FORMATS = ("stl", "3mf")
 GROOVES_MM = 0.6  # three layers
@@ -13,28 +15,52 @@ BETWEEN_PARTS_MM = 3.0
 CLEARANCE_MM = 0.2
 PIN_MM = 1.75  # a piece of filament
 
+# What an option can need.
+BOARD = "a board, outside a scene"
+BOARD_OR_STONES = "a board or stones alone, outside a scene"
+TILES = "a board that `tiles_mm` cuts into tiles"
+
 
 @dataclass(frozen=True)
 class Printing:
-    """The measures of printed parts, as `goishi.export` takes them. Whatever is None was not chosen."""
+    """The measures of printed parts. Whatever is None was not chosen."""
 
-    grooves_mm: float | None = None
-    thickness_mm: float | None = None
-    tiles_mm: float | None = None
-    clearance_mm: float | None = None
+    grooves_mm: Annotated[
+        float | None,
+        Quantity(
+            "How deep a board's lines are cut, or 0 for not at all.",
+            (0, 5),
+            usual=f"{GROOVES_MM:g} in stl, 3mf or tiles, else 0",
+            needs=(BOARD,),
+        ),
+    ] = None
+    thickness_mm: Annotated[
+        float | None,
+        Quantity(
+            "A board's thickness.",
+            (1, 300),
+            usual=f"its own, or {THICKNESS_MM:g} for a table board in stl, 3mf or tiles",
+            needs=(BOARD,),
+        ),
+    ] = None
+    tiles_mm: Annotated[
+        float | None,
+        Quantity(
+            "The side of the printer's bed. A board is cut into tiles that fit it, and the stones of one "
+            "file are shared among plates that do.",
+            (50, 2000),
+            needs=(BOARD_OR_STONES,),
+        ),
+    ] = None
+    clearance_mm: Annotated[
+        float | None,
+        Quantity("The gap between tiles.", (0.02, 0.6), usual=f"{CLEARANCE_MM:g}", needs=(BOARD, TILES)),
+    ] = None
     for_printer: bool = False  # whether the format is one of PRINTED_FORMATS
 
     def __post_init__(self) -> None:
-        for name, value, low, high in (
-            ("depth of the grooves", self.grooves_mm or None, 0.2, 5),
-            ("board's thickness", self.thickness_mm, 1, 300),
-            ("printer's bed", self.tiles_mm, 50, 2000),
-            ("clearance", self.clearance_mm, 0.02, 0.6),
-        ):
-            if value is not None:
-                require_between(name, value, low, high, "mm")
-        if self.clearance_mm is not None and self.tiles_mm is None:
-            raise InputError("`clearance_mm` is the gap between tiles, so it needs `tiles_mm`")
+        if self.grooves_mm:
+            require_between("depth of the grooves", self.grooves_mm, 0.2, 5, "mm")
 
     @property
     def is_printed(self) -> bool:

@@ -40,6 +40,8 @@ class Throw:
         words = ["goishi", name]
         for key, value in self.values.items():
             parameter = PARAMETERS[key]
+            if key == "clearance_mm" and not self.drop.neighbours:
+                continue
             # The two commands differ in a Chinese stone's usual tilt.
             if value != parameter.default or key == "tilt_deg":
                 words.append(f"--{parameter.option.replace('_', '-')}")

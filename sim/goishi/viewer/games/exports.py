@@ -100,7 +100,7 @@ class RenderDialog(Dialog):
                 resolution=self._size,
                 camera=self._camera,
                 lift_dead=self._lift_dead,
-                coordinates=self._shell.settings.coordinates,
+                coordinates=self._shell.settings.coordinates and self._table.on_grid,
                 **({"turns": self._spans[self._span]} if self._film else {"turn": self._copy.turn}),
             )
             suffixes = (".mp4", ".gif") if self._film else (".png",)
