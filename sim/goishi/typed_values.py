@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, get_args
 import msgspec
 import numpy as np
 
-from goishi.core.argument_types import require_type
+from goishi.core.argument_types import require_type, wrong_type
 from goishi.core.color import Color
 from goishi.core.quantities import Quantity
 from goishi.equipment.material_file import find_material, find_surface
@@ -72,8 +72,11 @@ def read_value(parameter: Quantity, value: Any, folder: Path = Path()) -> Any:
     if parameter.type is Path:
         require_type(parameter.name, given, str | Path)
         return Path(given)
-    with _naming(parameter):
-        value = parameter.read(given) if parameter.read else _converted(given, parameter.type, folder)
+    try:
+        with _naming(parameter):
+            value = parameter.read(given) if parameter.read else _converted(given, parameter.type, folder)
+    except msgspec.ValidationError as error:
+        raise InputError(f"`{parameter.name}` {wrong_type(given, parameter.type)}") from error
     parameter.require(value, given.strip()[:40] if isinstance(given, str) else None)
     return value
 
@@ -142,7 +145,7 @@ def _plain(value: object) -> Any:
 
 
 def _naming(parameter: Quantity) -> AbstractContextManager[None]:
-    return blaming(f"`{parameter.name}`", msgspec.ValidationError, OverflowError, UnicodeError)
+    return blaming(f"`{parameter.name}`", OverflowError, UnicodeError)
 
 
 def _distinct(values: Iterable[float]) -> list[float]:

@@ -87,7 +87,7 @@ def test_a_kind_at_the_limit_of_the_possible_still_has_individuals(goishi):
         ("--count 400 --size all -o out", "the limit is 10,000"),
         ("--count 9 --tolerance 0.00005 -o out.obj", "the limit for one file"),
         ("--count 2 -o out.urdf", "one whole stone"),
-        ("--count 2 --item bowl -o out", "apply to stones"),
+        ("--count 2 --item bowl -o out", "it is for stones"),
     ],
 )
 def test_an_impossible_set_is_refused_before_any_file(goishi, options, cause):
@@ -97,7 +97,7 @@ def test_an_impossible_set_is_refused_before_any_file(goishi, options, cause):
 
 @pytest.mark.parametrize("keywords", [{"count": 0}, {"count": 2.5}, {"seed": -1}, {"seed": "7"}])
 def test_the_library_wants_whole_numbers(goishi, keywords):
-    with pytest.raises(InputError, match="whole number"):
+    with pytest.raises(InputError, match="must be"):
         export(sized_stone(), "out", **keywords)
 
 

@@ -9,6 +9,7 @@ import click
 
 from goishi.cli.values import NUMBER, PATH
 from goishi.core.quantities import Quantity, idle_option, respelled
+from goishi.typed_values import read_values
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -76,6 +77,11 @@ def parameter_options(
         return click.option(flag, key, metavar=_metavar(parameter, lists), help=text)
 
     return bundle(name, build, *map(option, parameters, parameters.values()), keys=parameters)
+
+
+def value_options(name: str, parameters: Mapping[str, Quantity]) -> Decorator:
+    """Add an option for each parameter. The command gets the values of those that were typed, by keyword."""
+    return parameter_options(name, parameters, lambda **typed: read_values(typed, parameters))
 
 
 def _metavar(parameter: Quantity, lists: bool) -> str:

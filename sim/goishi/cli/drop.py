@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import goishi
-from goishi.cli.bundles import file_option, parameter_options, refuse_typed
+from goishi.cli.bundles import file_option, parameter_options, refuse_typed, value_options
 from goishi.cli.reporting import print_fields, print_json
 from goishi.cli.stone_options import StoneChoice, stone_options
 from goishi.cli.table_options import WindowChoice, json_option, output_option, window_options
@@ -49,7 +49,7 @@ def drop(
 @parameter_options("typed", {name: each for name, each in PARAMETERS.items() if name not in STONE_PARAMETERS})
 @output_option("Film it to a PNG, GIF, MP4 or animated GLB instead.", required=False)
 @window_options
-@parameter_options("film", among(PICTURE_PARAMETERS, "camera", "fps", "plot"))
+@value_options("film", among(PICTURE_PARAMETERS, "camera", "fps", "plot"))
 def wobble(
     stones: StoneChoice,
     typed: dict[str, Any],

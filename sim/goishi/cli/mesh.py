@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from goishi.cli import table_options as options
-from goishi.cli.bundles import parameter_options, refuse_typed, was_typed
+from goishi.cli.bundles import refuse_typed, value_options, was_typed
 from goishi.cli.game_options import board_option
 from goishi.cli.reporting import print_json, warn
 from goishi.cli.stone_options import StoneChoice, stone_options
@@ -45,7 +45,7 @@ def _item_names(text: str) -> list[str]:
 )
 @board_option
 @options.board_look_options
-@parameter_options("form", MODEL_PARAMETERS)
+@value_options("form", MODEL_PARAMETERS)
 @options.json_option
 def mesh(
     listing: Path | None,
@@ -68,14 +68,14 @@ def mesh(
     from goishi.library.exporting import export
 
     if not items:
-        has_several_stones = bool(listing or form["count"] or form["halves"] or len(stones.all()) > 1)
+        has_several_stones = bool(listing or form.keys() & {"count", "halves"} or len(stones.all()) > 1)
         items = ["board" if _describes_a_board(has_several_stones) else "stone"]
     if listing and not listing.exists() and cell_number(listing.name) is not None:
         raise InputError(f"{listing} is not a file; a list of values has commas and no spaces: 30,33")
     _refuse_idle_options(items, stones, has_stones=bool(listing) or "stone" in items)
     pieces: list[Any] = []
     if listing:
-        pieces += read_stone_list(listing, stones.one(), warn, form.pop("encoding"))
+        pieces += read_stone_list(listing, stones.one(), warn, form.pop("encoding", None))
     elif "stone" in items:
         pieces += stones.all(list(Color) if stones.whole_catalogue or items == [*_ITEMS] else None)
     if items != ["stone"]:
@@ -83,7 +83,7 @@ def mesh(
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_: warn(str(message))
         files, rows = export(pieces, output, **form)
-    if form["tiles_mm"] is None:
+    if "tiles_mm" not in form:
         _warn_of_large_board(rows)
     if as_json:
         print_json(rows)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from goishi.cli.bundles import parameter_options, refuse_typed
+from goishi.cli.bundles import parameter_options, refuse_typed, value_options
 from goishi.cli.reporting import print_fields, print_json
 from goishi.cli.table_options import json_option, output_option
 from goishi.core.progress import progress
@@ -14,7 +14,6 @@ from goishi.exporting.destination import FileForm, names_a_model
 from goishi.exporting.spec import Detail
 from goishi.lab.pour.spec import POUR_PARAMETERS
 from goishi.library import experiments
-from goishi.typed_values import read_values
 from goishi.video.spec import FILM, PICTURE_PARAMETERS, Output
 
 
@@ -23,7 +22,7 @@ from goishi.video.spec import FILM, PICTURE_PARAMETERS, Output
 @output_option(
     "A picture (PNG) or a model of the pile, or a film (GIF, MP4).", required=False, metavar="FILE"
 )
-@parameter_options("film", among(PICTURE_PARAMETERS, "camera", "resolution", "fps", "speed"))
+@value_options("film", among(PICTURE_PARAMETERS, "camera", "resolution", "fps", "speed"))
 @json_option
 def pour(typed: dict[str, Any], output: Path | None, film: dict[str, Any], as_json: bool) -> None:
     """Pour many stones on the board, or into a bowl or a box, with no window, and measure their pile."""
@@ -33,9 +32,8 @@ def pour(typed: dict[str, Any], output: Path | None, film: dict[str, Any], as_js
 
     # A large pour takes minutes, so a file that cannot be made is refused first.
     if output and not names_a_model(output):
-        values = read_values(film, PICTURE_PARAMETERS)
-        is_still = Output(output, **fields_for(Output, values)).is_still
-        refuse_idle(values, PICTURE_PARAMETERS, [] if is_still else [FILM])
+        is_still = Output(output, **fields_for(Output, film)).is_still
+        refuse_idle(film, PICTURE_PARAMETERS, [] if is_still else [FILM])
     else:
         refuse_typed(film, "a picture or a film, which `output` names")
         if output:

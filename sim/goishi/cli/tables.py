@@ -9,7 +9,7 @@ import click
 
 import goishi
 from goishi.cli import table_options as options
-from goishi.cli.bundles import parameter_options, refuse_typed
+from goishi.cli.bundles import refuse_typed, value_options
 from goishi.cli.game_options import RecordChoice, any_record_options
 from goishi.cli.reporting import print_fields, print_json
 from goishi.cli.table_options import TableChoice
@@ -51,7 +51,7 @@ def _span(played: "goishi.Table", first_turn: int, moves: object) -> dict[str, A
 @options.move_option
 @options.output_option("Write the whole table as GLB, OBJ, STL, PLY or 3MF.", required=False, metavar="FILE")
 @click.option("--moves", type=MOVE_RANGE, help="Animate these moves, in a GLB; 1.. is all of them.")
-@parameter_options("form", among(MODEL_PARAMETERS, "tolerance_mm", "triangles", "units", "up", "textures"))
+@value_options("form", among(MODEL_PARAMETERS, "tolerance_mm", "triangles", "units", "up", "textures"))
 @options.table_options
 @any_record_options
 @options.json_option
@@ -115,7 +115,7 @@ def settle(
 @options.output_option("A PNG, GIF or MP4.")
 @options.move_option
 @click.option("--moves", type=MOVE_RANGE, help="Film only these moves.")
-@parameter_options(
+@value_options(
     "picture",
     among(
         PICTURE_PARAMETERS,

@@ -64,7 +64,12 @@ def require_field_types(instance: object) -> None:
 def require_type(name: str, value: object, hint: Any) -> None:
     """Raise InputError, naming the argument, unless the value is of the annotated type."""
     if not _test_for(hint)(value):
-        raise InputError(f"`{name}` must be {_called(hint)}, not {reprlib.repr(value)}")
+        raise InputError(f"`{name}` {wrong_type(value, hint)}")
+
+
+def wrong_type(value: object, hint: Any) -> str:
+    """Return the words for a value that is not of a type, such as "must be a whole number, not 2.5"."""
+    return f"must be {_called(hint)}, not {reprlib.repr(value)}"
 
 
 @functools.cache
@@ -86,13 +91,15 @@ def _test_for(hint: Any) -> Callable[[Any], bool]:
     if kind is tuple:
         return lambda value: _has_length(value, len(tests)) and all(map(operator.call, tests, value))
     if kind is Iterable:  # an iterator's items cannot be looked at without using them up
-        return lambda value: all(map(tests[0], value)) if isinstance(value, Collection) else isinstance(value, Iterable)
+        return lambda value: (
+            all(map(tests[0], value)) if isinstance(value, Collection) else isinstance(value, Iterable)
+        )
     return lambda value: any(test(value) for test in tests)
 
 
 def _has_length(value: object, length: int) -> bool:
     if isinstance(value, np.ndarray):
-        return value.shape == (length,)
+        return value.ndim == 1 and len(value) == length
     return isinstance(value, list | tuple) and len(value) == length
 
 

@@ -11,8 +11,8 @@ from goishi.appearance.solids import dish_poses
 from goishi.clips.clip import Clip, Track
 from goishi.core.color import Color
 from goishi.equipment.dishes import Dish
-from goishi.equipment.goban import Goban
 from goishi.equipment.equipment import Equipment
+from goishi.equipment.goban import Goban
 from goishi.equipment.stones import Stone, StoneKind
 from goishi.errors import InputError
 from goishi.exporting.bodies import board_body, dish_body, stone_body, with_grain

@@ -82,7 +82,7 @@ class Variety:
         int | None,
         Quantity(
             "Which individuals. Without `count` it gives one of each kind.",
-            (0, 2**64),
+            (0, 1e20),
             usual="0",
             needs=(STONES,),
         ),

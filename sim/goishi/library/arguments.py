@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+from goishi.core.argument_types import require_type
 from goishi.core.quantities import Quantity
 from goishi.equipment.stones import Stone
 from goishi.errors import InputError
+from goishi.typed_values import given_values, read_values
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
@@ -27,6 +29,14 @@ def listed(thing: object, *types: type) -> list[Any]:
         if not isinstance(each, types):
             raise InputError(f"give a stone, a trial, a pile, a Table or a Sandbox, not {repr(each)[:40]}")
     return things
+
+
+def read_keywords(keywords: Mapping[str, object], parameters: Mapping[str, Quantity]) -> dict[str, Any]:
+    """Return the given keywords' values, as `read_values` does, but take no number as text."""
+    for name, value in given_values(keywords, parameters).items():
+        if isinstance(value, str) and parameters[name].type in (bool, int, float):
+            require_type(name, value, parameters[name].type)
+    return read_values(keywords, parameters)
 
 
 def taking(parameters: Mapping[str, Quantity]) -> Callable[[_Function], _Function]:

@@ -29,9 +29,8 @@ from goishi.game.table import Table
 from goishi.lab.drop import Drop, Trial
 from goishi.lab.pour.pile import Pile
 from goishi.lab.real_board import on_real_board
-from goishi.library.arguments import listed, taking
+from goishi.library.arguments import listed, read_keywords, taking
 from goishi.library.turns import TurnChoice, wound_to
-from goishi.typed_values import read_values
 from goishi.video.lineup import Lineup
 from goishi.video.spec import FILM, GAME
 
@@ -86,7 +85,7 @@ def export(
     if on_turn and not isinstance(thing, Table):
         raise idle_option("on_turn", GAME)
     path = Path(path)
-    values = read_values(parameters, EXPORT_PARAMETERS)
+    values = read_keywords(parameters, EXPORT_PARAMETERS)
     form = FileForm(**fields_for(FileForm, values))
     detail = Detail(**fields_for(Detail, values))
 

@@ -15,10 +15,9 @@ from goishi.game.sandbox.sandbox import Sandbox
 from goishi.game.table import Table
 from goishi.lab.drop import Drop, Trial
 from goishi.lab.pour.pile import Pile
-from goishi.library.arguments import listed, taking
+from goishi.library.arguments import listed, read_keywords, taking
 from goishi.library.turns import TurnChoice, wound_to
 from goishi.physics.release import Release
-from goishi.typed_values import read_values
 from goishi.video import scripts
 from goishi.video.filming import Moment, write_output
 from goishi.video.lineup import Lineup
@@ -56,7 +55,7 @@ def render(
     path = Path(path)
     if names_a_model(path):
         raise InputError(f"{path} is named like a 3D model, which `goishi.export` writes")
-    values = read_values(parameters, RENDER_PARAMETERS)
+    values = read_keywords(parameters, RENDER_PARAMETERS)
     output = Output(path, **fields_for(Output, values))
     framing = Framing(**fields_for(Framing, values))
     if not isinstance(thing, Table | Sandbox | StillSandbox | Pile):

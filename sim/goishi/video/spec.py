@@ -38,6 +38,8 @@ def _read_resolution(given: object) -> Size:
 
 
 def _read_camera(given: object) -> View:
+    if isinstance(given, Viewpoint):
+        return given
     if isinstance(given, str) and given.strip().lower() in VIEWS:
         return given.strip().lower()
     parts = given.split(",") if isinstance(given, str) else given
