@@ -6,12 +6,12 @@ import os
 import shutil
 import sys
 import time
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from goishi.files.drafts import draft_beside
 from goishi.files.ledger import current_ledger
 from goishi.files.replacing import is_device, naming_errors, require_no_loss, require_permission
 
@@ -20,7 +20,7 @@ _WAITS_S = (0.01, 0.03, 0.1, 0.3, 0.6)
 
 @contextmanager
 def written_whole(path: Path, *, named: bool = True) -> Iterator[BinaryIO]:
-    """A stream whose bytes replace the file only if the block ends without an error, and nothing is lost.
+    """Yield a stream whose bytes replace the file if the block ends without an error, and nothing is lost.
 
     A path counts as the user's choice if it is among the running command's outputs, or comes through the
     library. `named=False` says that Goishi chose it in any case. A link is followed, and the file keeps its
@@ -33,17 +33,14 @@ def written_whole(path: Path, *, named: bool = True) -> Iterator[BinaryIO]:
                 yield stream
             return
         target = Path(os.path.realpath(path))
-        draft = _draft_beside(target)
-        try:
-            with draft.open("xb") as stream:
+        with draft_beside(target) as (draft, stream):
+            with stream:
                 if target.exists():
                     _copy_permissions(target, draft)  # first, so that a private file is never open to others
                 yield stream
             require_no_loss(path, draft, named)
             with current_ledger().replacing(target):
                 _move(draft, target)
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def write_whole(path: Path, data: bytes, *, named: bool = True) -> None:
@@ -54,12 +51,10 @@ def write_whole(path: Path, data: bytes, *, named: bool = True) -> None:
 
 def write_own(path: Path, data: bytes) -> None:
     """Replace one of Goishi's own files, such as a cache or its settings, whole. Raises OSError."""
-    draft = _draft_beside(path)
-    try:
-        draft.write_bytes(data)
+    with draft_beside(path) as (draft, stream):
+        with stream:
+            stream.write(data)
         _move(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _move(draft: Path, target: Path) -> None:
@@ -75,18 +70,13 @@ def _move(draft: Path, target: Path) -> None:
     raise PermissionError(errno.EACCES, "another program has it open, or access is denied")
 
 
-def _draft_beside(path: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path.with_name(f".{uuid.uuid4().hex}.part")
-
-
 def unused_path(path: Path) -> Path:
-    """This path, or if it is taken the first numbered one that is not."""
+    """Return this path or, if it is taken, the first numbered one that is free."""
     return next(candidate for candidate in numbered_paths(path) if not os.path.lexists(candidate))
 
 
 def numbered_paths(path: Path) -> Iterator[Path]:
-    """This path, and then without end those like `name-2.png`."""
+    """Yield this path, and then without end those like `name-2.png`."""
     yield path
     yield from (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
 
