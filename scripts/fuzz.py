@@ -31,7 +31,7 @@ from goishi.errors import InputError
 from goishi.exporting.stone_list import read_stone_list
 from goishi.game.loading import load_config, load_game
 from goishi.gtp.server import GtpServer
-from goishi.lab.fit.film.reel import opened
+from goishi.lab.fit.film.reel import Reel
 from goishi.lab.fit.measurement import read_measurement
 from goishi.lab.sweep.columns import COLUMNS
 from goishi.lab.sweep.criterion import Criterion
@@ -163,9 +163,8 @@ def typed(data: bytes) -> None:
 
 
 def film(data: bytes) -> None:
-    with opened(saved(data)) as reel:
-        for picture in reel.pictures():
-            picture.reduced(2)
+    for picture in Reel(saved(data)).pictures():
+        picture.reduced(2)
 
 
 def gtp(data: bytes) -> None:

@@ -55,6 +55,18 @@ def test_a_rewritten_file_changes_only_in_what_differs(tmp_path):
     assert find_material(str(path)) == replace(MATERIALS["glass"], name="mine")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp932"])
+def test_a_rewritten_file_keeps_its_encoding_its_line_endings_and_the_figures_that_are_not_named(
+    tmp_path, encoding
+):
+    comment = "那智黒の碁石" if encoding == "cp932" else "é"
+    text = f"# {comment}\r\nversion = 1\r\nbase = 'slate'\r\n"
+    path = tmp_path / "mine.toml"
+    path.write_bytes(text.encode(encoding))
+    write_material(path, replace(MATERIALS["glass"], rolling_mm=0.05), ["rolling_mm"])
+    assert path.read_bytes() == f"{text}rolling_mm = 0.05\r\n".encode(encoding)
+
+
 def test_another_kind_of_toml_is_not_replaced(tmp_path):
     (path := tmp_path / "sweep.toml").write_text("version = 1\nsize = [30, 33]\n")
     with pytest.raises(InputError, match="not a material file"):

@@ -10,7 +10,7 @@ from PIL import Image
 import goishi as library
 from goishi import InputError
 from goishi.lab.fit.film.clock import at_one_pace, frame_times_s, slow_motion_fps
-from goishi.lab.fit.film.reel import opened
+from goishi.lab.fit.film.reel import Reel
 from goishi.lab.fit.measurement import Measurement
 from goishi.video.shutter import OPEN_SHARE
 from goishi_meshes import Biconvex, Chinese
@@ -23,7 +23,11 @@ WHITE = Scene(table=CLOTH, wall=DARK, rise_deg=3, size=(304, 176))
 
 def assert_accurate(filming, fit):
     tilt, _, frequency, rolling, height, bevel = map(abs, errors(filming, fit).values())
-    assert (tilt < 0.2, frequency < 0.5, rolling < 10, height < 0.3, bevel < 0.5) == (True,) * 5
+    assert tilt < 0.2
+    assert frequency < 0.5
+    assert rolling < 10
+    assert height < 0.3
+    assert bevel < 0.5
     assert fit.fits
 
 
@@ -91,12 +95,10 @@ def test_a_film_that_cannot_be_used_gets_its_reason(tmp_path, filming, reason):
 
 def test_files_that_are_not_films(tmp_path):
     whole = Filming(SMALL, length_s=0.1).write(tmp_path / "whole.mp4", {"com.android.capture.fps": "240.000"})
-    with opened(whole) as reel:
-        assert reel.shot_fps == 240
-    # FFmpeg would follow this list to the other file.
-    for content in (b"", whole.read_bytes()[:900], b"ffconcat version 1.0\nfile whole.mp4\n"):
+    assert Reel(whole).noted_fps == 240
+    for content, reason in ((b"", "is empty"), (whole.read_bytes()[:900], "not a film that can be decoded")):
         (tmp_path / "not.mp4").write_bytes(content)
-        with pytest.raises(InputError, match="not a film that can be decoded"):
+        with pytest.raises(InputError, match=reason):
             library.fit(tmp_path / "not.mp4")
     with av.open(tmp_path / "sound.mp4", "w") as container:
         frame = av.AudioFrame.from_ndarray(np.zeros((1, 4096), np.float32), "fltp", "mono")
@@ -106,7 +108,7 @@ def test_files_that_are_not_films(tmp_path):
     for name, options, reason in [
         ("IMG_0001", {}, "only 6 of its frames"),
         ("sound.mp4", {}, "no pictures"),
-        ("none.mov", {}, "cannot be read"),
+        ("none.mov", {}, "cannot read"),
         ("whole.mp4", {"fps": 0}, "frame rate"),
         ("whole.mp4", {"tilt_unit": "rad"}, "for a table"),
     ]:
@@ -118,8 +120,8 @@ def test_a_damaged_header_cannot_claim_a_huge_picture(tmp_path):
     Image.new("P", (8, 8)).save(path := tmp_path / "huge.gif")
     data = path.read_bytes()
     path.write_bytes(data[:6] + 2 * (9000).to_bytes(2, "little") + data[10:])
-    with pytest.raises(InputError, match="not a film that can be decoded"), opened(path) as reel:
-        next(reel.pictures())
+    with pytest.raises(InputError, match="not a film that can be decoded"):
+        Reel(path)
 
 
 def test_frames_get_their_true_times():

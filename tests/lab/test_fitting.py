@@ -222,3 +222,56 @@ def test_a_material_file_is_refitted_in_place(goishi):
     options = "--size", 34, "--bevel", 1.5, "--material", "my.toml", "-o", "my.toml", "--json"
     run = goishi("fit", TRACKS / "fit_wrap.txt", *options)
     assert Path("my.toml").read_text("utf-8") == text.format(json.loads(run.out)["rolling_mm"])
+
+
+SLATE = (
+    '# Mine\nversion = 1\nbase = "slate"\ndensity_g_cm3 = 2.81\nfriction = 0.33\nrolling_mm = {}  # a guess\n'
+)
+WRAP = TRACKS / "fit_wrap.txt"
+
+
+def test_a_fit_uses_the_figures_of_the_file_that_it_writes_and_changes_only_the_resistance(tmp_path):
+    path = tmp_path / "my.toml"
+    path.write_text(SLATE.format(0.01))
+    fitted = fit(WRAP, size=34, bevel_mm=1.5, material_file=path)
+    assert fitted.material.friction == 0.33
+    assert fitted.material.density_g_cm3 == 2.81
+    assert path.read_text() == SLATE.format(fitted.rolling_mm)
+
+
+def test_a_material_that_disagrees_with_the_file_to_be_written_is_refused(goishi):
+    Path("my.toml").write_text(SLATE.format(0.01))
+    run = goishi("fit", WRAP, "--material", "glass", "-o", "my.toml")
+    assert run.status == 2
+    assert "leave out --material" in run.err
+    assert Path("my.toml").read_text() == SLATE.format(0.01)
+    for _ in range(2):
+        assert (
+            goishi("fit", WRAP, "--size", 34, "--bevel", 1.5, "--material", "glass", "-o", "new.toml").status
+            == 0
+        )
+
+
+@pytest.mark.parametrize(
+    "keyword",
+    [
+        {"fps": "fast"},
+        {"fps": True},
+        {"fps": float("nan")},
+        {"tilt_column": 1.5},
+        {"tilt_unit": 3},
+        {"material_file": 7},
+        {"progress": None},
+    ],
+    ids=str,
+)
+def test_a_keyword_of_the_wrong_type_is_refused(keyword):
+    (name,) = keyword
+    with pytest.raises(InputError, match=f"`{name}`"):
+        fit(WRAP, **keyword)
+
+
+@pytest.mark.parametrize("keyword", ["time_column", "tilt_column", "tilt_unit", "plot", "material_file"])
+def test_an_empty_keyword_is_not_ignored(keyword):
+    with pytest.raises(InputError, match=r"no column|must"):
+        fit(WRAP, **{keyword: ""})

@@ -20,7 +20,7 @@ from goishi.equipment.stones import STONE_PARAMETERS
 
 @click.command()
 @click.argument("path", metavar="FILM|TABLE", type=PATH)
-@output_option("Write a material file.", required=False, metavar="FILE.toml")
+@output_option("Write a material file, or refit one.", required=False, metavar="FILE.toml")
 @parameter_options("stone", STONE_PARAMETERS)
 @number_option("--fps", "N", "The rate at which the frames were shot, whatever the file says.")
 @click.option("--time-column", metavar="NAME|N", help="The column of times, if no heading says.")
@@ -33,8 +33,8 @@ from goishi.equipment.stones import STONE_PARAMETERS
 def fit(path: Path, output: Path | None, stone: dict[str, Any], as_json: bool, **options: Any) -> None:
     """Fit the rolling resistance of a real stone, from a film of it rocking or a table of its tilt.
 
-    A film (MP4, MOV and the like) shows one stone from the side, against a plain background, and gives its
-    height and bevel. For a table of the tilt against time, give the stone's size.
+    A film, in any usual format, shows one stone from the side, against a plain background. It gives the
+    stone's height and bevel, so give only the width. For a table of the tilt against time, give the size.
     """
     with progress("Watching", "frame") as bar:
         fitted = goishi.fit(path, **stone, **options, material_file=output, progress=advancing(bar))

@@ -5,10 +5,8 @@ import zipfile
 from enum import Enum
 from pathlib import Path
 
-import webencodings
-
 from goishi.errors import InputError
-from goishi.files.reading import parse_toml
+from goishi.files.reading import as_text, parse_toml
 
 _OPENING_BYTES = 128_000
 _PLACEHOLDER_BYTES = 24
@@ -80,19 +78,19 @@ _SHARED_KEYS = {"version", "friction", "restitution", "rolling_mm", "rolling_mm_
 
 
 def kind_named(path: Path) -> Kind | None:
-    """The kind that a path's suffix stands for, if it stands for one."""
+    """Return the kind of file that a path's suffix stands for, or None if it stands for no one kind."""
     return _SUFFIXES.get(path.suffix[1:].lower())
 
 
 def is_placeholder(path: Path, kind: Kind) -> bool:
-    """Whether a file is a word or two under this kind's suffix, such as scripts leave to reserve a name."""
+    """Return whether a file only reserves its name: it holds a word or two, and has this kind's suffix."""
     meant = kind_named(path) or {".csv": Kind.TRACE, ".json": Kind.VORONOI}.get(path.suffix.lower())
     is_short = path.stat().st_size <= _PLACEHOLDER_BYTES and len(path.read_bytes().splitlines()) == 1
     return meant is kind and kind is not Kind.MATERIAL and is_short
 
 
 def kind_of(path: Path) -> Kind | None:
-    """The kind of an existing file, or None if Goishi writes nothing like it."""
+    """Return the kind of an existing file, or None if Goishi writes nothing like it."""
     with path.open("rb") as stream:
         opening = stream.read(_OPENING_BYTES)
     # A binary STL's header may say anything, but its count of triangles gives its length.
@@ -113,13 +111,8 @@ def kind_of(path: Path) -> Kind | None:
     return Kind.MATERIAL if _is_material(text) else None
 
 
-def as_text(data: bytes) -> str:
-    """Bytes as text that is right wherever it is ASCII, which is all that a format's syntax needs."""
-    return str(webencodings.decode(data, "utf-8")[0])
-
-
 def toml_table(text: str) -> dict[str, object]:
-    """A TOML file's values by their keys in lower case. Empty if the text is not TOML."""
+    """Return a TOML text's values by their plain keys, or no values if the text is not TOML."""
     try:
         return parse_toml(text)
     except InputError:

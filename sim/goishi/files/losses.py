@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import pairwise
 
+import webencodings
 from sgfmill import sgf_grammar
 
-from goishi.files.kinds import Kind, as_text, toml_table
-from goishi.files.reading import guess_encoding
+from goishi.files.kinds import Kind, toml_table
+from goishi.files.reading import as_text
 
 # How many of each thing a file holds: by what a message calls it, and what tells it from the others.
 _Holdings = Counter[tuple[str, object]]
@@ -22,18 +23,22 @@ _TOML_STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|(#.*)""
 
 
 def what_is_lost(kind: Kind | None, old: bytes, new: bytes) -> str | None:
-    """Words for the first thing that `old` holds and `new` does not, or None if it all stays."""
+    """Return words for the first thing that the `old` bytes hold and the `new` lack, or None if all stays."""
     if kind is None or kind not in _HOLDINGS:
         return None if old == new else "what it holds"
-    if names := [name for name, _ in _HOLDINGS[kind](old) - _HOLDINGS[kind](new)]:
+    names = [name for name, _ in _HOLDINGS[kind](old) - _HOLDINGS[kind](new)]
+    if names:
         return min(names, key=lambda name: (name != _GAMES, name != _MOVES))
     unread = "\N{REPLACEMENT CHARACTER}".encode()
     return "text that is in another encoding" if new.count(unread) > old.count(unread) else None
 
 
 def _record(data: bytes) -> _Holdings:
-    """What an SGF file holds. Properties are counted, not compared, since saving mends their spelling."""
-    data, held, position = as_text(data).encode(), _Holdings(), 0
+    """Return what an SGF file holds. Properties are only counted, since saving mends their spelling."""
+    # No encoding is guessed, since a wrong guess could take a closing bracket for a character's second byte.
+    data = webencodings.decode(data, "utf-8")[0].encode()
+    held = _Holdings()
+    position = 0
     for start in re.finditer(rb"\(\s*;", data):
         if start.start() < position:
             continue
@@ -63,14 +68,15 @@ def _voronoi_game(data: bytes) -> _Holdings:
 
 
 def _material(data: bytes) -> _Holdings:
-    table = toml_table(text := data.decode(guess_encoding(data).name, "replace"))
+    text = as_text(data)
+    table = toml_table(text)
     comments = [("its comments", found.strip()) for found in _TOML_STRING_OR_COMMENT.findall(text) if found]
     name = [("its name", str(table["name"]))] if "name" in table else []
     return _Holdings([*name, *comments, *((f"its {key[:20]}", None) for key in table)])
 
 
 def _table(data: bytes) -> _Holdings:
-    """The columns and the rows of a CSV file. A row is known by its first cell."""
+    """Return the columns and the rows of a CSV file. A row is known by its first cell."""
     header, *rows = filter(None, csv.reader(as_text(data).splitlines()))
     return _Holdings([*(("columns", name) for name in header), *(("rows", row[0]) for row in rows)])
 

@@ -19,23 +19,28 @@ from goishi.files.losses import what_is_lost
 def require_replaceable(path: Path, kind: Kind | None = None, *, named: bool = True) -> None:
     """Raise InputError now, before long work, if `written_whole` is sure to refuse this path later.
 
-    `kind` is by default the suffix's. `named` is as for `written_whole`.
+    `kind` is by default the one that the suffix stands for. `named=False` says that Goishi chose the name.
     """
     with naming_errors(path):
         require_permission(path)
-        if _holds_something(path) and (kind := kind or kind_named(path)):
+        kind = kind or kind_named(path)
+        if kind and holds_something(path):
             _require_kind_and_author(path, kind, named)
 
 
 def require_no_loss(path: Path, draft: Path, named: bool) -> None:
     """Raise InputError unless the finished draft may take the place of whatever is at the path."""
-    if not _holds_something(path):
+    if not holds_something(path):
         return
-    kind, original = kind_of(draft), current_ledger().as_read(path)
+    kind = kind_of(draft)
     _require_kind_and_author(path, kind, named)
-    if original is not None and (lost := what_is_lost(kind, original, draft.read_bytes())):
+    original = current_ledger().as_read(path)
+    if original is None:
+        return
+    lost = what_is_lost(kind, original, draft.read_bytes())
+    if lost:
         raise InputError(f"{path} is an input too, and would lose {lost}; choose another name")
-    if original is not None and current_ledger().was_guessed(original):
+    if current_ledger().was_guessed(original):
         raise InputError(
             f"{path} is an input too, and its encoding was only guessed, so its text could be lost; "
             "choose another name, or give the encoding"
@@ -46,7 +51,8 @@ def require_distinct(paths: Iterable[Path]) -> None:
     """Raise InputError if two of a command's outputs are one file."""
     seen = set()
     for path in paths:
-        if (real := os.path.realpath(path)) in seen and not is_device(path):
+        real = os.path.realpath(path)
+        if real in seen and not is_device(path):
             raise InputError(f"two of the outputs would both be {path}")
         seen.add(real)
 
@@ -61,7 +67,8 @@ def require_permission(path: Path) -> None:
     # A rename needs no permission of the file, and the superuser needs none at all.
     if os.path.lexists(target) and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
         raise InputError(f"cannot write {path}: it is read-only")
-    if not (folder := next((parent for parent in target.parents if parent.exists()), None)):
+    folder = next((parent for parent in target.parents if parent.exists()), None)
+    if folder is None:
         raise InputError(f"cannot write {path}: there is no such drive")
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise InputError(
@@ -70,7 +77,7 @@ def require_permission(path: Path) -> None:
 
 
 def is_device(path: Path) -> bool:
-    """Whether the path is a device or a pipe, which is written to and never replaced."""
+    """Return whether the path is a device or a pipe, which is written to and never replaced."""
     return path.exists() and not path.is_file() and not path.is_dir()
 
 
@@ -80,10 +87,11 @@ def naming_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
 
 
-def _holds_something(path: Path) -> bool:
+def holds_something(path: Path) -> bool:
+    """Return whether a path leads to an ordinary file that is not empty."""
     return path.is_file() and path.stat().st_size > 0
 
 

@@ -1,18 +1,14 @@
 """The library's experiments: `drop`, `pour`, `sweep` and `fit`. The commands of the same names call these."""
 
 import os
-import re
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from goishi.core.argument_types import checked
 from goishi.core.quantities import fields_for
-from goishi.equipment.material_file import write_material
 from goishi.equipment.stones import STONE_PARAMETERS, StoneSpec
-from goishi.errors import InputError, blaming
+from goishi.errors import InputError
 from goishi.files import require_distinct, require_replaceable
 from goishi.files.kinds import Kind
 from goishi.lab.drop import Trial
@@ -20,7 +16,7 @@ from goishi.lab.pour.pile import Pile
 from goishi.lab.pour.running import run_pour
 from goishi.lab.pour.spec import POUR_PARAMETERS, make_pour
 from goishi.lab.solvers import run_drop
-from goishi.lab.spec import PARAMETERS, kind_of, make_drop, require_neighbours
+from goishi.lab.spec import PARAMETERS, make_drop, require_neighbours
 from goishi.lab.sweep.experiment import read_experiment
 from goishi.lab.sweep.plan import SWEEP_PARAMETERS, make_plan
 from goishi.lab.sweep.result import Sweep, require_plot
@@ -32,8 +28,6 @@ if TYPE_CHECKING:
     from goishi.lab.fit.fitting import Fit
 
 _File = str | os.PathLike[str]
-_FILM_SUFFIXES = (".mp4", ".mov", ".m4v", ".3gp", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".gif")
-_FILM_OPENING = re.compile(rb"....ftyp|\x1a\x45\xdf\xa3|RIFF....AVI |GIF8[79]a", re.DOTALL)
 
 
 @taking(PARAMETERS)
@@ -141,6 +135,7 @@ def sweep(
 
 
 @taking(STONE_PARAMETERS)
+@checked
 def fit(
     path: _File,
     *,
@@ -156,62 +151,37 @@ def fit(
     """Fit a real stone's rolling resistance to a film of it rocking, or a table of its tilt against time.
 
     The parameters describe the stone. A film gives its height, its bevel and, unless that is given, its
-    colour, so `width_mm` may stand alone. `fps` is the rate at which the frames were shot, whatever the file
-    says. `progress` is called with the number of a film's frames that are done, and their total.
+    colour, so with a film `width_mm` stands alone. `fps` is the rate at which the frames were shot, whatever
+    the file says. `progress` is called with the number of frames that are done, and their total.
     A table's columns, by name or by number from 1, and `tilt_unit`, "deg" or "rad", are needed only if the
     headings do not say. `plot` names a PNG, SVG or PDF file for a figure of the fit. `material_file` names a
-    TOML file for the fitted material, which is written only if the model explains the wobble.
+    TOML file for the fitted material, which is written only if the model explains the wobble. If that file
+    exists, the fit uses its other figures, and changes only the rolling resistance.
 
     Returns the Fit, whose `fits` says whether the model does, and whose `material` `drop` accepts. For a film
     it also has the measured `height_mm` and `bevel_mm`, and the `stone` that has them.
-    Raises InputError if the file cannot be read or holds no wobble of this stone, or if a file cannot
-    be written.
+    Raises InputError if the file cannot be read or holds no wobble of this stone, if a keyword does not apply
+    to it, or if a file cannot be written.
     """
-    from goishi.lab.fit.fitting import fit_rolling
-    from goishi.lab.fit.measurement import read_measurement
+    from goishi.lab.fit.running import run_fit
 
     given = fields_for(StoneSpec, read_values(parameters, STONE_PARAMETERS))
-    if material_file and Path(material_file).suffix.lower() != ".toml":
-        raise InputError(f"{material_file} must end in .toml")
-    _require_outputs(plot, material_file)
-    fitted: Fit
-    filmed = None
-    if _is_film(Path(path)):
-        from goishi.lab.fit.film.fitting import fit_film
-
-        if (time_column, tilt_column, tilt_unit) != (None, None, None):
-            raise InputError("`time_column`, `tilt_column` and `tilt_unit` are for a table, not a film")
-        fitted = filmed = fit_film(Path(path), StoneSpec(**given), given.get("color"), fps, progress)
-    else:
-        kind = kind_of(StoneSpec(**given))
-        columns = (None if column is None else str(column) for column in (time_column, tilt_column))
-        measurement = read_measurement(Path(path), *columns, fps=fps, tilt_unit=tilt_unit)
-        with blaming(path):
-            fitted = fit_rolling(measurement, kind)
-    if plot:
-        from goishi.lab import plots
-        from goishi.lab.fit.plot import fit_figure
-
-        figure = fit_figure(fitted)
-        if filmed:
-            from goishi.lab.fit.film.plot import add_frame
-
-            add_frame(figure, filmed)
-        plots.save(figure, Path(plot))
-    if material_file and fitted.fits:
-        write_material(Path(material_file), replace(fitted.material, name=Path(material_file).stem))
-    return fitted
-
-
-def _is_film(path: Path) -> bool:
-    """Whether a file is named as a film, or begins as one."""
-    if path.suffix.lower() in _FILM_SUFFIXES:
-        return True
-    with suppress(OSError):
-        if path.is_file():  # a look would take a pipe's first bytes from its reader
-            with path.open("rb") as stream:
-                return bool(_FILM_OPENING.match(stream.read(12)))
-    return False
+    material_path = None if material_file is None else Path(material_file)
+    plot_path = None if plot is None else Path(plot)
+    if material_path and material_path.suffix.lower() != ".toml":
+        raise InputError(f"{material_path} must end in .toml")
+    _require_outputs(plot_path, material_path)
+    return run_fit(
+        Path(path),
+        given,
+        fps=fps,
+        time_column=time_column,
+        tilt_column=tilt_column,
+        tilt_unit=tilt_unit,
+        material_file=material_path,
+        plot=plot_path,
+        progress=progress,
+    )
 
 
 def _require_outputs(plot: _File | None, other: _File | None, kind: Kind | None = None) -> None:

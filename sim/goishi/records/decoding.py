@@ -39,7 +39,7 @@ def decode_record(data: bytes, encoding: str | None = None) -> tuple[str, list[s
     for codec, run in runs:
         text, used = webencodings.decode(run, codec or guessed)
         texts.append(text)
-        if not (codec or is_unicode(used)):
+        if not (codec or is_unicode(used.name)):
             in_doubt = True
             subject = "it" if len(runs) == 1 else "one of its games"
             warnings.append(

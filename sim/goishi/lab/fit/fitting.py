@@ -15,6 +15,7 @@ from goishi.lab.fit.swings import LEAST_SWINGS, find_wobbles
 from goishi.lab.fit.wobble import Wobble
 from goishi.lab.trace import Array
 
+FITTED_FIGURES = ("rolling_mm", "rolling_mm_per_rad_s")  # of the stone's Material
 _MOST_PACE_ERROR = 0.05
 _SAME_STONE_PACES = 0.6, 1.6  # beyond these, it is the clock that is wrong
 _LEAST_FRAMES_A_SWING = 2.3

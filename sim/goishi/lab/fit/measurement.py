@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from goishi.errors import InputError, blaming, require_between
+from goishi.errors import InputError, blaming
 from goishi.files import read_text
 from goishi.lab.fit.tracker_table import LEAST_ROWS, Track, read_track
 from goishi.lab.trace import Array
@@ -43,7 +43,6 @@ def read_measurement(
     which the frames were shot, and `tilt_unit` the tilt's unit, whatever the file says. Raises InputError,
     naming the file, if it cannot be read or could be read in two ways.
     """
-    require_fps(fps)
     if tilt_unit not in (None, "deg", "rad"):
         raise InputError(f"`tilt_unit` must be deg or rad, not {tilt_unit!r}")
     text = read_text(path, MAX_BYTES)
@@ -58,12 +57,6 @@ def read_measurement(
                 "it has too few different times; were they rounded, or parted at a decimal comma?"
             )
         return Measurement(time_s, _degrees(track.tilts[seen][rows], tilt_unit or track.tilt_unit))
-
-
-def require_fps(fps: float | None) -> None:
-    """Raise InputError for a frame rate that is given and cannot be."""
-    if fps is not None:
-        require_between("frame rate", fps, 1, 1e6, "frames a second")
 
 
 def frame_step(times: Array) -> float:

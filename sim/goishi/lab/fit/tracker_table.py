@@ -131,7 +131,7 @@ def _columns(
     def headed(pattern: re.Pattern[str]) -> list[int]:
         return [i for i in numeric if pattern.search(headings[i]) and not _DERIVED.search(headings[i])]
 
-    tilts = _asked(headings, tilt) if tilt else headed(_TILT)
+    tilts = headed(_TILT) if tilt is None else _asked(headings, tilt)
     tilt_headings = [name for name in headings if _TILT.search(name) and not _DERIVED.search(name)]
     if tilt_headings and not tilts:
         raise InputError(f"its column {tilt_headings[0][:30]!r} holds no numbers")
@@ -139,7 +139,7 @@ def _columns(
         [index for index in headed(pattern) if index not in tilts]  # `θ(t)` is no time
         for pattern in ((_FRAME, _TIME) if prefer_frames else (_TIME, _FRAME))
     ]
-    times = _asked(headings, time) if time else clocks[0] or clocks[1]
+    times = (clocks[0] or clocks[1]) if time is None else _asked(headings, time)
     if len(numeric) == 2:
         times = times or [index for index in numeric if index not in tilts][:1]
         tilts = tilts or [_unnamed_tilt(headings, index) for index in numeric if index not in times]

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from goishi.errors import InputError
 from goishi.files import require_replaceable, written_whole
-from goishi.files.kinds import as_text
+from goishi.files.reading import as_text
 from goishi.lab.sweep.plan import Plan
 from goishi.lab.sweep.record import SweepRecord
 from goishi.lab.sweep.rows import Row, blaming_changes, opened_table, read_rows, split_table, typed_rows

@@ -9,15 +9,13 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from goishi.errors import InputError
-from goishi.files.reading import guess_encoding
+from goishi.files.reading import decoded
 from goishi.files.tables import as_cell, cell_number
 from goishi.lab.sweep.columns import COLUMNS, FORMAT_VERSION
 from goishi.lab.sweep.plan import Plan
 from goishi.lab.sweep.versions import code_identity as code_identity  # for the workers of cluster.py
 
 Row = dict[str, Any]
-
-_OPENING_BYTES = 100_000
 
 
 def run_trials(plan: Plan, trials: range) -> bytes:
@@ -44,10 +42,7 @@ def _row(plan: Plan, trial: int) -> Row:
 def opened_table(table: Path | bytes) -> Iterator[TextIO]:
     """The lines of a trials.csv, or of what one would hold. A spreadsheet may have changed its encoding."""
     with table.open("rb") if isinstance(table, Path) else io.BytesIO(table) as stream:
-        opening = b"".join(stream.readlines(_OPENING_BYTES))
-        stream.seek(0)
-        encoding = "utf-8" if opening.isascii() else guess_encoding(opening).name
-        yield io.TextIOWrapper(stream, encoding, errors="replace", newline="")
+        yield decoded(stream)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from goishi.lab.fit.film.outline import POINTS, Outline
-from goishi.lab.fit.film.reel import Picture, Places
+from goishi.lab.fit.film.picture import Picture, Places
 from goishi.lab.trace import Array
 
 GRAINS = 200

@@ -9,7 +9,6 @@ from goishi.equipment.stones import StoneKind, StoneSpec, shape_named
 from goishi.errors import blaming
 from goishi.lab.fit.film.measuring import Film, measure_film
 from goishi.lab.fit.fitting import Fit, fit_rolling
-from goishi.lab.fit.measurement import require_fps
 from goishi.lab.spec import kind_of
 
 
@@ -65,10 +64,9 @@ def fit_film(
     """
 
     def nominal(seen: Color) -> StoneKind:
-        height = stone.height if stone.width is None else stone.height or 0.4 * stone.width
+        height = None if stone.width is None else 0.4 * stone.width  # any would do
         return kind_of(stone._replace(height=height, color=color or seen))
 
-    require_fps(fps)
     nominal(Color.WHITE)  # an impossible stone is refused before the work
     with blaming(path):
         film = measure_film(

@@ -1,7 +1,7 @@
 """A film, measured: the stone's tilt against time, its shape and its colour."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from goishi.core.color import Color
 from goishi.errors import InputError
 from goishi.lab.fit.film.clock import at_one_pace, frame_times_s, slow_motion_fps
+from goishi.lab.fit.film.opening import LEAST_FRAMES
 from goishi.lab.fit.film.outline import Outline, proportioned
-from goishi.lab.fit.film.reel import Picture, Reel, opened
-from goishi.lab.fit.film.tracking import Records, Tracking, outline_of, track
+from goishi.lab.fit.film.reel import Reel
+from goishi.lab.fit.film.tracking import Records, outline_of
 from goishi.lab.fit.film.viewpoint import Likeness, View, fit_likeness, paced
+from goishi.lab.fit.film.watching import Moments, watch
 from goishi.lab.fit.fitting import paces_of
 from goishi.lab.fit.measurement import Measurement, frame_step
 from goishi.lab.fit.rolling import RollingDecay
@@ -22,10 +24,18 @@ from goishi.lab.fit.swings import LEAST_SWINGS, find_wobbles
 from goishi.lab.fit.wobble import Wobble
 from goishi_meshes import Shape
 
-_LEAST_FRAMES = 30
-_LEAST_WIDTH_PX = 80
-_MOST_RISE_DEG, _MOST_SKEW_DEG = 30, 40
+_MOST_RISE_DEG = 30
+_MOST_SKEW_DEG = 40
 _MOST_SAMPLES = 80  # frames, for the stone's shape
+
+
+class Still(NamedTuple):
+    """A picture that shows the stone well tilted."""
+
+    picture: int  # its index in the film
+    stamp_s: float  # in the file, or NaN if it cannot be sought by that
+    played_s: float  # from the start of the film
+    outline: Outline
 
 
 class Film(NamedTuple):
@@ -36,9 +46,8 @@ class Film(NamedTuple):
     color: Color
     fps: float  # the rate at which the frames were shot
     view: View
-    path: Path
-    still_s: float  # the stamp of a frame that shows the stone well tilted
-    still_outline: Outline
+    reel: Reel
+    still: Still
 
 
 def measure_film(
@@ -53,33 +62,51 @@ def measure_film(
     `fps` is the rate at which the frames were shot, whatever the file says. `progress` is called with the
     number of frames done and their total. Raises InputError, with the reason, if the film cannot be used.
     """
-    with opened(path) as reel:
-        tracking = track(_counted(reel, progress), form)
-        tick_s, shot_fps = reel.tick_s, fps or reel.shot_fps
-    _require_stone(tracking)
-    used, seeming, wobbles = _seeming_wobbles(tracking, tick_s, shot_fps)
+    reel = Reel(path)
+    moments = watch(reel, form, progress)
+    shot_fps = fps or _slowed_from_fps(reel, moments)
+    used, seeming, wobbles = _seeming_wobbles(moments, shot_fps)
     is_rocking = np.isin(seeming.time_s, np.concatenate([wobble.frames.time_s for wobble in wobbles]))
-    samples = tracking.records[np.random.default_rng(0).permutation(used[is_rocking])[:_MOST_SAMPLES]]
+    samples = moments.records[np.random.default_rng(0).permutation(used[is_rocking])[:_MOST_SAMPLES]]
     levels_deg = np.concatenate([wobble.level_deg(wobble.frames.time_s) for wobble in wobbles])
     level_rad = math.radians(np.median(levels_deg))
     likeness = fit_likeness(samples, form, level_rad)
     _require_side_view(likeness.view)
     color = _color(samples)
 
-    time_s, played_fps = seeming.time_s, 1 / frame_step(seeming.time_s)
+    time_s = seeming.time_s
+    played_fps = 1 / frame_step(time_s)
     pace = _pace(max(wobbles, key=lambda wobble: wobble.swings), _shape(likeness, width_mm(color)))
-    if shot_fps is None and (shot_fps := slow_motion_fps(played_fps, pace)):
-        time_s = frame_times_s(tracking.stamps_s, tick_s, shot_fps)[tracking.records["frame"][used]]
-        pace *= shot_fps / played_fps
+    if shot_fps is None:
+        shot_fps = slow_motion_fps(played_fps, pace)
+        if shot_fps:
+            time_s = frame_times_s(moments.stamps_s, moments.tick_s, shot_fps)[moments.seen[used]]
+            pace *= shot_fps / played_fps
     likeness = paced(likeness, samples, pace)
-    shape, view = _shape(likeness, width_mm(color)), likeness.view
-    tilt_deg = np.degrees(likeness.tilts_rad(tracking.records)[used])
+    tilt_deg = np.degrees(likeness.tilts_rad(moments.records)[used])
     # The level stays where the swings put it, though the likeness places the outline a little otherwise.
     tilt_deg -= np.mean((tilt_deg - seeming.tilt_deg)[is_rocking]) + math.degrees(level_rad)
-    measurement = Measurement(time_s, tilt_deg)
-    still = samples[np.abs(samples["angle_rad"] - level_rad).argmax()]
-    still_s, fps = float(tracking.stamps_s[still["frame"]]), round(shot_fps or played_fps, 2)
-    return Film(measurement, shape, color, fps, view, path, still_s, outline_of(still, form))
+
+    most_tilted = samples[np.abs(samples["angle_rad"] - level_rad).argmax()]
+    picture = int(most_tilted["picture"])
+    moment = moments.seen[np.searchsorted(moments.records["picture"], picture)]
+    played_s = float(moments.stamps_s[moment] - moments.stamps_s[0])
+    return Film(
+        measurement=Measurement(time_s, tilt_deg),
+        shape=_shape(likeness, width_mm(color)),
+        color=color,
+        fps=round(shot_fps or played_fps, 2),
+        view=likeness.view,
+        reel=reel,
+        still=Still(picture, moments.stamp_to_seek_s(picture), played_s, outline_of(most_tilted, form)),
+    )
+
+
+def _slowed_from_fps(reel: Reel, moments: Moments) -> float | None:
+    """Return the rate that the camera noted, unless the stamps agree with it, since they are more exact."""
+    if reel.noted_fps and abs(reel.noted_fps * frame_step(moments.stamps_s) - 1) > 0.02:
+        return reel.noted_fps
+    return None
 
 
 def _shape(likeness: Likeness, width_mm: float) -> Shape:
@@ -88,46 +115,28 @@ def _shape(likeness: Likeness, width_mm: float) -> Shape:
 
 
 def _pace(wobble: Wobble, shape: Shape) -> float:
-    """A release's frequency, over that which a stone of this shape has in the same swings."""
+    """Return a release's frequency, over that which a stone of this shape has in the same swings."""
     time_s = wobble.frames.time_s
     paces = paces_of(wobble, time_s, RollingDecay(shape))
     return float(np.average(paces, weights=wobble.amplitude_deg(time_s) ** 2))
 
 
-def _counted(reel: Reel, progress: Callable[[int, int], object]) -> Iterator[Picture]:
-    for done, picture in enumerate(reel.pictures(), 1):
-        yield picture
-        progress(done, max(reel.frames, done))
-
-
-def _require_stone(tracking: Tracking) -> None:
-    if (count := len(tracking.stamps_s)) < _LEAST_FRAMES:
-        raise InputError(f"only {count} of its frames can be decoded, and a wobble needs {_LEAST_FRAMES}")
-    if not np.ptp(tracking.stamps_s) > 0:
-        raise InputError("its frames have no times; save it as MP4")
-    if len(tracking.records) < _LEAST_FRAMES:
-        raise InputError(
-            "no stone was found in it; film the whole stone from the side, close and in focus, against a "
-            "plain background of another colour, and give `shape` if it is flat on one side"
-        )
-    width_px = np.median(tracking.records["width_px"])
-    if width_px < _LEAST_WIDTH_PX:
-        raise InputError(
-            f"the stone is only {width_px:.0f} pixels wide; come closer or zoom in, until it is about 200"
-        )
-
-
 def _seeming_wobbles(
-    tracking: Tracking, tick_s: float, fps: float | None
+    moments: Moments, fps: float | None
 ) -> tuple[NDArray[np.intp], Measurement, list[Wobble]]:
-    """The records that can be used, the outline's angle in them, and the releases that this shows."""
-    records, all_s = tracking.records, frame_times_s(tracking.stamps_s, tick_s, fps)
-    time_s, used = np.unique(all_s[records["frame"]], return_index=True)
+    """Return the indices of the usable records, the outline's angle in them, and the releases in that angle.
+
+    Raises InputError if there is no release.
+    """
+    records = moments.records
+    all_s = frame_times_s(moments.stamps_s, moments.tick_s, fps)
+    time_s, used = np.unique(all_s[moments.seen], return_index=True)
     seeming = Measurement(time_s, np.degrees(records["angle_rad"][used], dtype=float))
     keep = at_one_pace(seeming)
-    used, seeming = used[keep], seeming.part(keep)
+    used = used[keep]
+    seeming = seeming.part(keep)
     try:
-        if len(used) >= _LEAST_FRAMES and np.ptp(seeming.tilt_deg) > 1:
+        if len(used) >= LEAST_FRAMES and np.ptp(seeming.tilt_deg) > 1:
             return used, seeming, find_wobbles(seeming)
     except InputError:
         pass
@@ -141,15 +150,20 @@ def _seeming_wobbles(
 
 
 def _require_side_view(view: View) -> None:
-    if (rise_deg := math.degrees(math.atan(abs(view.rise)))) > _MOST_RISE_DEG:
+    rise_deg = math.degrees(math.atan(abs(view.rise)))
+    if rise_deg > _MOST_RISE_DEG:
         raise InputError(f"the camera looks down on the stone by about {rise_deg:.0f}°; bring it level")
-    if (skew_deg := math.degrees(math.atan(abs(view.skew)))) > _MOST_SKEW_DEG:
+    skew_deg = math.degrees(math.atan(abs(view.skew)))
+    if skew_deg > _MOST_SKEW_DEG:
         raise InputError(
             f"the stone rocks about {skew_deg:.0f}° towards the camera; let it rock from left to right"
         )
 
 
 def _color(samples: Records) -> Color:
-    """A camera makes a white stone grey before a bright wall, and a black one before a dark wall."""
+    """Return the stone's colour.
+
+    The wall counts, since a camera makes a white stone grey before a bright one, and a black before a dark.
+    """
     stone, behind = np.median(samples["brightness"], axis=0)
     return Color.BLACK if stone < np.clip(0.7 * behind, 85, 115) else Color.WHITE

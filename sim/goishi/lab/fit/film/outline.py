@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goishi.lab.fit.film.reel import Places
+from goishi.lab.fit.film.picture import Places
 from goishi.lab.trace import Array
 from goishi_meshes import Shape
 

@@ -1,134 +1,92 @@
-"""A film's frames, upright and one at a time."""
+"""A film's pictures, one at a time."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from fractions import Fraction
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from itertools import islice
 from pathlib import Path
 
 import av
-import numpy as np
 from av.container import InputContainer
-from numpy.typing import NDArray
-from scipy.ndimage import map_coordinates
 
 from goishi.errors import InputError
-from goishi.lab.trace import Array
+from goishi.lab.fit.film.opening import DECODING, find_video, opened_container
+from goishi.lab.fit.film.picture import Display, Picture
 
-MOST_FRAMES = 100_000
-MOST_PIXELS = 40_000_000  # of a frame; 8K has 35 million
-# Only formats that hold their own pictures: a playlist would have FFmpeg open other files, or addresses.
-_FORMATS = "mov,matroska,avi,mpegts,gif"
-_DECODING = {"max_pixels": str(MOST_PIXELS)}  # a damaged header could otherwise claim gigabytes
-_TOO_LONG = f"it has more than {MOST_FRAMES:,} frames; trim it to the wobble"
-_CHROMA_GAIN = 2.0  # colour spans fewer levels than brightness does, and has less noise
-
-Places = NDArray[np.complex128]  # x + iy in pixels, with y downwards
-
-
-class Picture:
-    """One frame, turned as a player would show it."""
-
-    def __init__(self, frame: av.VideoFrame) -> None:
-        self._frame, self._turns = frame, round(frame.rotation / 90)
-        self.time_s = float(frame.time) if frame.pts is not None else math.nan
-        planar = frame if frame.format.name == "yuvj420p" else frame.reformat(format="yuv420p")
-        self.planes = [
-            np.rot90(
-                np.frombuffer(memoryview(plane), np.uint8).reshape(-1, plane.line_size)[:, : plane.width],
-                self._turns,
-            )
-            for plane in planar.planes
-        ]
-
-    def holds(self, places: Places) -> NDArray[np.bool_]:
-        """Whether each place is within the picture."""
-        rows, columns = self.planes[0].shape
-        x, y = places.real, places.imag
-        return np.asarray((x >= 0) & (x < columns) & (y >= 0) & (y < rows))
-
-    def colors(self, places: Places) -> Array:
-        """The brightness and the two colour differences at each place, along a new first axis."""
-        full = np.stack([places.imag, places.real])
-        half = (full - 0.5) / 2
-        return np.stack(
-            [
-                gain * map_coordinates(plane, where, np.float64, order=1, mode="nearest")
-                for plane, where, gain in zip(
-                    self.planes, (full, half, half), (1, _CHROMA_GAIN, _CHROMA_GAIN), strict=True
-                )
-            ]
-        )
-
-    def reduced(self, shrink: float) -> NDArray[np.float32]:
-        """The whole picture's `colors`, so many times smaller."""
-        width, height = (max(round(side / shrink), 1) for side in (self._frame.width, self._frame.height))
-        small = self._frame.reformat(width, height, "yuv444p", interpolation="AREA").to_ndarray()
-        gains = np.array([1, _CHROMA_GAIN, _CHROMA_GAIN], np.float32)
-        return np.asarray(np.rot90(small, self._turns, (1, 2)) * gains[:, None, None])
-
-    def rgb(self) -> NDArray[np.uint8]:
-        """The picture as rows of red, green and blue."""
-        return np.rot90(np.asarray(self._frame.to_ndarray(format="rgb24"), np.uint8), self._turns)
+# The fields of a frame, in the order in which they were shot. A progressive frame is one picture.
+Scan = tuple[int | None, ...]
+PROGRESSIVE: Scan = (None,)
+TOP_FIRST: Scan = (0, 1)
+BOTTOM_FIRST: Scan = (1, 0)
+# By FFmpeg's AVFieldOrder, in which 0 is unknown and 1 progressive.
+_SCANS_BY_FIELD_ORDER = {2: TOP_FIRST, 3: BOTTOM_FIRST, 4: TOP_FIRST, 5: BOTTOM_FIRST}
+_USUAL_FPS = 25  # which FFmpeg takes for a bare stream that names no rate
 
 
 class Reel:
-    """An open film."""
+    """A film, with what its headers say of it. Raises InputError if the file is no film."""
 
-    def __init__(self, container: InputContainer) -> None:
-        if not container.streams.video or container.streams.video[0].codec_context is None:
-            raise InputError("it has no pictures that can be decoded")
-        self._container, self._stream = container, container.streams.best("video")
-        assert isinstance(self._stream, av.VideoStream)
-        self._stream.thread_type, self._stream.codec_context.options = "AUTO", dict(_DECODING)
-        self.tick_s = float(self._stream.time_base or 0)
-        duration_s = (container.duration or 0) / av.time_base
-        self.frames = self._stream.frames or round(duration_s * (self._stream.average_rate or 0))
-        if self.frames > MOST_FRAMES:
-            raise InputError(_TOO_LONG)
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._index, self.frames = find_video(path)
+        with opened_container(path) as container:
+            stream = self._video(container)
+            self.tick_s = float(stream.time_base or 0)
+            self.nominal_fps = float(stream.guessed_rate or _USUAL_FPS)
+            self.noted_fps = _noted_fps(container.metadata)
+            field_order = stream.codec_context.field_order
+            first = next(_frames(container, stream), None)
+            if first is None:
+                raise InputError("it is not a film that can be decoded; was it copied whole?")
+            self._display = Display.of(stream, first)
+            self.scan = _SCANS_BY_FIELD_ORDER.get(
+                field_order, TOP_FIRST if first.interlaced_frame else PROGRESSIVE
+            )
 
-    @property
-    def shot_fps(self) -> float | None:
-        """The rate at which the frames were shot, which Android notes in its films."""
-        with suppress(KeyError, ValueError):
-            if 1 <= (fps := float(self._container.metadata["com.android.capture.fps"])) <= 1e6:
-                return fps
-        return None
+    def pictures(self, from_s: float | None = None) -> Generator[Picture, None, None]:
+        """Yield the pictures, from the start or from a key frame before a stamp, but for damaged ones."""
+        with opened_container(self.path) as container:
+            stream = self._video(container)
+            stream.thread_type = "AUTO"
+            if from_s is not None:
+                container.seek(round(from_s / self.tick_s), stream=stream)
+            for frame in _frames(container, stream):
+                yield from (Picture(frame, self._display, field) for field in self.scan)
 
-    def pictures(self, from_s: float | None = None) -> Iterator[Picture]:
-        """The frames, from the start or from a key frame before a time. Damaged ones are left out."""
-        assert isinstance(self._stream, av.VideoStream)
-        if from_s is not None:
-            self._container.seek(int(Fraction(from_s) / Fraction(self.tick_s)), stream=self._stream)
-        for index, packet in enumerate(self._container.demux(self._stream)):
-            if index > MOST_FRAMES:
-                raise InputError(_TOO_LONG)
-            with suppress(av.InvalidDataError):
-                yield from map(Picture, self._stream.decode(packet))
+    def picture(self, index: int, stamp_s: float) -> Picture:
+        """Return the picture with this index. Its stamp, unless NaN, is a short cut to it.
 
+        Raises InputError if the picture is no longer there.
+        """
+        if not math.isnan(stamp_s):
+            # Not every format can be sought in truly.
+            with suppress(InputError), closing(self.pictures(stamp_s)) as pictures:
+                later = (picture for picture in pictures if picture.stamp_s >= stamp_s)
+                found = next(islice(later, index % len(self.scan), None), None)
+                if found and found.stamp_s == stamp_s:
+                    return found
+        with closing(self.pictures()) as pictures:
+            for found in islice(pictures, index, None):
+                return found
+        raise InputError("it changed while it was being read")
 
-@contextmanager
-def opened(path: Path) -> Iterator[Reel]:
-    """The film in a file. Raises InputError if it cannot be read."""
-    try:
-        with av.open(
-            f"file:{path}",
-            options=_DECODING,
-            container_options={"format_whitelist": _FORMATS},
-            metadata_errors="replace",
-        ) as container:
-            yield Reel(container)
-    except OSError as error:
-        raise InputError(f"it cannot be read: {error.strerror}") from error
-    except av.FFmpegError as error:
-        raise InputError("it is not a film that can be decoded; was it copied whole?") from error
+    def _video(self, container: InputContainer) -> av.VideoStream:
+        stream = container.streams[self._index]
+        assert isinstance(stream, av.VideoStream)
+        stream.codec_context.options = dict(DECODING)
+        return stream
 
 
-def picture_at(path: Path, stamp_s: float) -> Picture:
-    """The frame of a film that has this stamp. Raises InputError if it is no longer there."""
-    for from_s in (stamp_s, None):  # not every format can be sought in truly
-        with opened(path) as reel:
-            later = next((each for each in reel.pictures(from_s) if each.time_s >= stamp_s), None)
-            if later and later.time_s == stamp_s:
-                return later
-    raise InputError("it changed while it was being read")
+def _frames(container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
+    for packet in container.demux(stream):
+        with suppress(av.InvalidDataError):
+            yield from stream.decode(packet)
+
+
+def _noted_fps(metadata: dict[str, str]) -> float | None:
+    """Return the rate at which the frames were shot, which Android notes in its films, or None."""
+    with suppress(KeyError, ValueError):
+        fps = float(metadata["com.android.capture.fps"])
+        if 1 <= fps <= 1e6:
+            return fps
+    return None

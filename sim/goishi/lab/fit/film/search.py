@@ -15,7 +15,7 @@ from scipy.ndimage import gaussian_filter
 
 from goishi.lab.fit.film.edges import Sighting, settled
 from goishi.lab.fit.film.outline import Outline, within_bounds
-from goishi.lab.fit.film.reel import Picture
+from goishi.lab.fit.film.picture import Picture
 from goishi_meshes import Shape
 
 _WIDTHS_PX = 24 * 2 ** (np.arange(7) / 7)
@@ -28,7 +28,7 @@ _FAINT = 2.0  # levels of 255 in a pixel: an edge this steep counts half
 
 def find_stone(picture: Picture, form: type[Shape]) -> Sighting:
     """Whatever in a picture is most like a stone of this form, lying within about 20° of level."""
-    rows, columns = picture.planes[0].shape
+    rows, columns = picture.rows, picture.columns
     shrink = max(math.sqrt(rows * columns / _MOST_PIXELS), 1.5)
     guesses: list[tuple[int, Outline]] = []
     while not guesses or shrink * _WIDTHS_PX[0] < columns:
