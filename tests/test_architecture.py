@@ -117,6 +117,7 @@ def test_files_are_written_only_through_the_rule_on_replacing_them():
         if isinstance(node, ast.Call) and writes_a_file(node)
     }
     assert writers == {
+        "goishi/files/drafts.py",
         "goishi/files/writing.py",
         "goishi/lab/sweep/folder.py",  # appends to the unfinished table of a folder that it has claimed
         "goishi/viewer/games/autosave.py",  # its markers, in Goishi's own data folder

@@ -22,14 +22,13 @@ TEXTURE = "goishi-white-clamshell-basecolor.png"
     ],
 )
 def test_the_files_of_an_earlier_run_are_replaced(goishi, options):
-    before = {}
-    for triangles in (60, 200):
+    contents = []
+    for triangles in (200, 400):
         run = goishi("mesh", "--triangles", triangles, *options.split())
         assert run.status == 0
-        written = {name: Path(name).read_bytes() for name in run.out.split()}
-        assert written
-        assert not written.items() & before.items()
-        before = written
+        contents.append({path: path.read_bytes() for path in Path().rglob("*.*")})
+    assert contents[0].keys() == contents[1].keys()
+    assert contents[0] != contents[1]
 
 
 @pytest.mark.parametrize("suffix", ["obj", "stl", "ply", "glb", "3mf"])

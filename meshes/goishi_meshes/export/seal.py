@@ -18,9 +18,8 @@ def sealed(data: bytes) -> bytes:
     return data.replace(BLANK_SEAL.encode(), seal_of(data).encode(), 1)
 
 
-def seal_holds(data: bytes) -> bool:
-    """Return whether a file's bytes have a seal, and are as they were sealed."""
-    seal = _SEAL.search(data)
-    if not seal:
-        return False
+def seal_holds(data: bytes) -> bool | None:
+    """Whether a file's bytes are as they were sealed, or None if they have no seal."""
+    if not (seal := _SEAL.search(data)):
+        return None
     return seal[0].decode() == seal_of(data.replace(seal[0], BLANK_SEAL.encode(), 1))

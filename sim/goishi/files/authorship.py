@@ -1,4 +1,4 @@
-"""Whether Goishi made a file. Models and textures carry a checksum, which no longer holds after an edit."""
+"""Whether Goishi made a file. Models, textures and reports carry a checksum, which an edit breaks."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ from goishi.files.kinds import Kind
 from goishi_meshes.export.seal import seal_holds
 
 # No other program writes these.
-_OWN_KINDS = {Kind.MANIFEST, Kind.EXPERIMENT, Kind.TRIALS, Kind.REPORT}
+_OWN_KINDS = {Kind.MANIFEST, Kind.EXPERIMENT, Kind.TRIALS}
 
 
 def made_by_goishi(path: Path, kind: Kind) -> bool:
@@ -20,7 +20,9 @@ def made_by_goishi(path: Path, kind: Kind) -> bool:
         from goishi_meshes.export.pictures import is_untouched
 
         return is_untouched(data)
-    return seal_holds(data)
+    if kind is Kind.REPORT:  # a stored sweep's may have no checksum, and its folder must still open
+        return seal_holds(data) is not False
+    return bool(seal_holds(data))
 
 
 def _is_table_of_trials(path: Path) -> bool:

@@ -50,9 +50,9 @@ class _Sink:
 class _Film:
     """A film's file, in one of FFmpeg's formats. Writing and closing it raise OSError if they fail."""
 
-    def __init__(self, stream: BinaryIO, format_name: str, options: dict[str, str]) -> None:
-        self._sink = _Sink(stream)
-        self._file = av.open(self._sink, "w", format_name, options)
+    def __init__(self, stream: _Sink, format_name: str, options: dict[str, str]) -> None:
+        self._sink = stream
+        self._file = av.open(stream, "w", format=format_name, options=options)
 
     def close(self) -> None:
         """Write the frames that the encoders still hold, and the film's index."""
@@ -77,7 +77,9 @@ class Mp4(_Film):
 
     def __init__(self, stream: BinaryIO, size: Size, fps: int, equipment: Equipment) -> None:
         # An index for the whole film needs a seek back, so a pipe gets one with each fragment.
-        super().__init__(stream, "mp4", {} if stream.seekable() else {"movflags": "frag_keyframe+empty_moov"})
+        super().__init__(
+            _Sink(stream), "mp4", {} if stream.seekable() else {"movflags": "frag_keyframe+empty_moov"}
+        )
         self._video = self._file.add_stream("libx264", fps, {"crf": "18", "preset": "veryfast"})
         self._video.width, self._video.height = size
         self._video.pix_fmt = "yuv420p"
@@ -116,7 +118,7 @@ class Gif(_Film):
     """A GIF film. One palette serves all of it, so that only the pixels that change are stored."""
 
     def __init__(self, stream: BinaryIO, size: Size, fps: int) -> None:
-        super().__init__(stream, "gif", {})
+        super().__init__(_Sink(stream), "gif", {})
         self._video = self._file.add_stream("gif", fps)
         self._video.width, self._video.height = size
         self._video.pix_fmt = "pal8"
