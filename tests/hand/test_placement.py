@@ -8,6 +8,7 @@ from goishi.equipment.goban import Point
 from goishi.hand.aim import Scatter
 from goishi.hand.change import Spot
 from goishi.hand.spacing import Disc, space_out
+from goishi.players.bots import RandomBot
 from goishi.records.bundled import bundled_game
 from goishi.rules.go.steps import Move, Setup
 from goishi_meshes import Biconvex
@@ -48,14 +49,31 @@ def test_the_exact_style_shifts_only_stones_that_do_not_fit():
     assert table.stones["A1"].pose.position_mm[:2] == pytest.approx((-88, -94.8), abs=0.15)
 
 
-@pytest.mark.parametrize("record", ["bundled", "ear-reddening.sgf"])
-def test_a_whole_game_ends_tidy_and_still_scattered(record):
-    if record != "bundled" and not (SHARED / record).exists():
+def crowded_game():
+    """Return a table after 90 random moves, in which stones are captured and played into tight gaps."""
+    table = Table(9)
+    bot = RandomBot(seed=1)
+    for _ in range(90):
+        table.play(table.move_for(bot.choose(table.situation())))
+    assert sum(table.state.captures.values()) > 10
+    return table
+
+
+@pytest.mark.parametrize("game", ["bundled", "crowded", "ear-reddening.sgf"])
+def test_a_whole_game_ends_tidy_and_still_scattered(game):
+    if game == "bundled":
+        table = Table.from_record(bundled_game())
+    elif game == "crowded":
+        table = crowded_game()
+    elif (SHARED / game).exists():
+        table = Table.from_record(SHARED / game)
+    else:
         pytest.skip("the record is not here")
-    table = Table.from_record(bundled_game() if record == "bundled" else SHARED / record)
     table.jump(table.turns)
     rest = assert_tidy(table)
-    assert (rest.overlap_mm, rest.worst_tilt_deg <= 0.2, rest.scatter_mm >= 0.5) == (0, True, True)
+    assert rest.overlap_mm == 0
+    assert rest.worst_tilt_deg <= 0.2
+    assert rest.scatter_mm >= 0.5
 
 
 def test_a_full_board_played_stone_by_stone_is_tidy():
