@@ -62,20 +62,56 @@ def test_false_eyes_and_kos_in_seki_are_not_territory(name, points):
     assert (counted.points[Color.BLACK], counted.points[Color.WHITE]) == points
 
 
+# Finished boards, with Black's and White's territory plus prisoners. `b` and `w` are dead stones.
+_SEKI_BELOW = " oooxxxxxo ..ox..xoo ..ox..xo. ..ox..xo. ..ox..xo. ..ox..xo. ..ox..xo."
+FINISHED_BOARDS = {
+    "dead stones on both sides": (
+        "...xo.... ..wxo.... ...xo.... ...xoo... ..xx.o... ..xooo... ..xxob... ..wxo.... ...xo....",
+        (26, 34),
+    ),
+    "a seki with one eye each": (".x.o.oxoo xxxoooxxo" + _SEKI_BELOW, (12, 17)),
+    # White would need both of the open points to connect its group in seki, and Black takes the second.
+    "two open dame in a row beside a seki": (".x.o.o.oo xxxoooxx." + _SEKI_BELOW, (12, 17)),
+    "a seki whose eyes hold dead stones": (
+        ".w.x.o.b. xxxxxoooo oooooxxxx ....ox... ....ox... ....ox... ....ox... ....ox... ....ox...",
+        (19, 25),
+    ),
+}
+
+
+def assert_counted_however_turned(rows, points):
+    """Count a board in its eight symmetries. Each reflection from top to bottom also swaps the colours."""
+    for turn in range(8):
+        counted = score(*marked_position(rows)).points
+        assert (counted[Color.BLACK], counted[Color.WHITE]) == points, rows
+        if turn % 2:
+            rows = ["".join(column) for column in zip(*rows, strict=True)]
+        else:
+            rows = [row.translate(str.maketrans("xobw", "oxwb")) for row in rows[::-1]]
+            points = points[::-1]
+
+
+@pytest.mark.parametrize("name", FINISHED_BOARDS)
+def test_finished_boards_count_the_same_however_they_are_turned(name):
+    rows, points = FINISHED_BOARDS[name]
+    assert_counted_however_turned(rows.split(), points)
+
+
+@needs_gnu_go
+@pytest.mark.parametrize("name", [name for name in FINISHED_BOARDS if "eyes hold" not in name])
+def test_gnu_go_agrees_with_the_finished_boards_figures(name):
+    rows, (black, white) = FINISHED_BOARDS[name]
+    game, _ = marked_position(rows.split())
+    commands = ["boardsize 9", "komi 0.5"]
+    commands += [f"play {color} {point_name(point)}" for point, color in game.stones.items()]
+    result = ask_gnu_go([*commands, "final_score"], "--japanese-rules")[-1]
+    assert result == f"W+{white + 0.5 - black}"
+
+
 @pytest.mark.skipif(not (SHARED / "faults/territory.json").exists(), reason="the boards are not here")
 def test_finished_boards_count_as_goscorer_counts_them_however_they_are_turned():
-    for name, board in json.loads((SHARED / "faults/territory.json").read_text()).items():
-        rows, points = board["rows"], [board["black"], board["white"]]
-        for turn in range(8):
-            counted = score(*marked_position(rows)).points
-            assert [counted[Color.BLACK], counted[Color.WHITE]] == points, (name, turn)
-            if turn % 2:
-                rows = ["".join(column) for column in zip(*rows, strict=True)]
-            else:
-                rows, points = (
-                    [row.translate(str.maketrans("xobw", "oxwb")) for row in rows[::-1]],
-                    points[::-1],
-                )
+    for board in json.loads((SHARED / "faults/territory.json").read_text()).values():
+        assert_counted_however_turned(board["rows"], (board["black"], board["white"]))
 
 
 @pytest.mark.parametrize(
@@ -94,6 +130,9 @@ def test_finished_boards_count_as_goscorer_counts_them_however_they_are_turned()
         ),
         # Two eyes each, with the dame left open.
         (".x.x.o.o. xxxx.oooo", ""),
+        # White connects to safety with one move, or with one and then either of two.
+        (".x.o.o.oo xxxoooxxo" + _SEKI_BELOW, ""),
+        (".x.o.o.oo xxxooo.o. oooxxxxxo ..ox..xoo ..ox..xo. ..ox..xo. ..ox..xo. ..ox..xo. ..ox..xo.", ""),
     ],
 )
 def test_seki_is_between_groups_that_cannot_make_two_eyes(rows, in_seki):
