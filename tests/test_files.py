@@ -222,8 +222,21 @@ def test_a_sweep_replaces_only_its_own_files(goishi):
     assert goishi(*command.split()).status == 0
     Path("report.html").chmod(0o600)
     assert (goishi(*command.split()).status, mode("report.html")) == (0, kept(0o600))
+    Path("report.html").write_bytes(Path("report.html").read_bytes().replace(b"</h1>", b"</h1>My note"))
+    assert_refused(goishi, command, "report.html would be lost")
     Path("report.html").write_text("<!doctype html><title>My own findings</title>")
     assert_refused(goishi, command, "report.html would be lost")
+
+
+def test_an_unfinished_sweeps_table_that_was_edited_is_kept_aside(goishi):
+    command = f"sweep {BRIEF} --solver exact --tilt 5,6 --jobs 1 -o .".split()
+    goishi(*command)
+    table = Path("trials.csv").read_bytes()
+    edited = table.replace(b"\n", b",my note\n")
+    Path("trials.csv").rename("trials.csv.partial").write_bytes(edited)
+    assert goishi(*command).status == 0
+    assert Path("trials.csv").read_bytes() == table
+    assert Path("trials-edited.csv").read_bytes() == edited
 
 
 def test_a_link_stays_and_its_file_is_replaced(goishi):
@@ -302,6 +315,15 @@ def test_serve_saves_an_opened_game_in_place_while_it_keeps_what_it_held(name):
     assert errors == [None] * 7
     # SGF keeps a record's move that was undone. Voronoi Go has no variations to keep it in.
     assert last is None if name == "game.sgf" else "would lose moves" in last
+
+
+def test_a_game_of_voronoi_go_is_not_saved_over_a_note_on_one_of_its_moves():
+    pytest.importorskip("voronoi_go")
+    game = json.loads((ROOT / "tests/game/saved_version_1.json").read_text())
+    game["moves"][0]["note"] = "a fine move"
+    Path("game.json").write_text(json.dumps(game))
+    with pytest.raises(InputError, match="would lose its note"):
+        library.Table.from_record("game.json").save("game.json")
 
 
 def test_a_placeholder_under_the_right_suffix_is_replaced(goishi):

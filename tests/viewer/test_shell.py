@@ -182,6 +182,16 @@ def test_settings_with_a_slip_are_kept_aside_and_not_written_over():
     assert [path.read_text() for path in settings_path().parent.glob("window-damaged*")] == [text]
 
 
+def test_saving_changes_only_the_settings_that_were_changed_in_the_window():
+    Settings().save()
+    loaded = Settings.load()
+    edited = {"note": "mine", "volume": 7, "muted": True, "engines": {"KataGo": "katago gtp", "slip": 1}}
+    settings_path().write_text(json.dumps(edited))
+    Settings(inset=False, engines={"Other": "other"}).save(loaded)
+    edited["engines"]["Other"] = "other"
+    assert json.loads(settings_path().read_text()).items() >= (edited | {"inset": False}).items()
+
+
 def test_one_bad_setting_spoils_no_other_and_a_later_file_is_read_but_left_alone():
     Settings(folder="caf\udce9").save()
     text = '{"version": 99, "muted": true, "volume": 7, "resolution": [0, "x"], "new": 1}'

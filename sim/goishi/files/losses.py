@@ -4,7 +4,7 @@ import csv
 import json
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import webencodings
@@ -61,10 +61,21 @@ def _voronoi_game(data: bytes) -> _Holdings:
     try:
         game = json.loads(as_text(data))
         aims = [move if move == "pass" else tuple(map(float, move["aim"])) for move in game.get("moves", ())]
+        return _Holdings((_MOVES, numbered) for numbered in enumerate(aims)) + _Holdings(_fields(game))
     except (ValueError, TypeError, KeyError, RecursionError):
         return _Holdings([("what it holds", data)])
-    fields = [(f"its {key[:20]}", None) for key, value in game.items() if value]
-    return _Holdings([*((_MOVES, numbered) for numbered in enumerate(aims)), *fields])
+
+
+def _fields(value: object) -> Iterator[tuple[str, None]]:
+    """Yield a holding for each field of a JSON value, at any depth, but for the empty ones."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _fields(item)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if item:
+                yield f"its {key[:20]}", None
+                yield from _fields(item)
 
 
 def _material(data: bytes) -> _Holdings:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from copy import deepcopy
 from typing import NamedTuple
 
 from goishi.graphics.camera import Size
@@ -37,7 +38,7 @@ class Application(NamedTuple):
         None stands for the remembered resolution or volume. Raises GraphicsError if there can be no window.
         """
         settings = self.shell.settings
-        remembered = settings.resolution, settings.volume
+        loaded = deepcopy(settings)
         settings.resolution = resolution or settings.resolution
         settings.volume = settings.volume if volume is None else volume
         started = settings.resolution, settings.volume
@@ -46,11 +47,11 @@ class Application(NamedTuple):
         finally:
             # An option holds for one run. Only what the user changed in the window is remembered.
             if settings.resolution == started[0]:
-                settings.resolution = remembered[0]
+                settings.resolution = loaded.resolution
             if settings.volume == started[1]:
-                settings.volume = remembered[1]
+                settings.volume = loaded.volume
             with suppress(OSError):
-                settings.save()
+                settings.save(loaded)
 
 
 @contextmanager

@@ -59,15 +59,35 @@ class Settings(msgspec.Struct):
                 setattr(settings, field.name, msgspec.convert(saved[field.name], field.type, strict=False))
         return settings
 
-    def save(self) -> None:
-        """Store the settings, unless a later Goishi wrote the file. Raises OSError if that fails."""
-        if self.version <= FORMAT_VERSION:
-            if (path := settings_path()).is_file() and _saved() is None:
-                # One slip in a hand's edit must not cost the rest, such as the engines' commands.
-                write_own(unused_path(path.with_stem("window-damaged")), path.read_bytes())
-            # msgspec would refuse a folder whose name is not valid Unicode.
-            text = json.dumps(msgspec.to_builtins(self), indent=2)
-            write_own(path, f"{text}\n".encode())
+    def save(self, loaded: Self | None = None) -> None:
+        """Store the settings that differ from those that were `loaded`, by default from the file's own.
+
+        The rest of the file stays as a hand's edit or another window has left it, and so does all of a file
+        that a later Goishi wrote. Raises OSError if it cannot be written.
+        """
+        stored = self.load()
+        if stored.version > FORMAT_VERSION:
+            return
+        path = settings_path()
+        saved = _saved()
+        if saved is None and path.is_file():
+            # One slip in a hand's edit must not cost the rest, such as the engines' commands.
+            write_own(unused_path(path.with_stem("window-damaged")), path.read_bytes())
+        before, after = msgspec.to_builtins([loaded or stored, self])
+        # msgspec would refuse a folder whose name is not valid Unicode.
+        text = json.dumps(_with_changes(saved or {}, before, after), indent=2)
+        write_own(path, f"{text}\n".encode())
+
+
+def _with_changes(saved: dict[str, Any], before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
+    """Return the saved values, with those that they lack and those that changed from `before` to `after`."""
+    merged = dict(saved)
+    for key, value in after.items():
+        if isinstance(value, dict) and isinstance(saved.get(key), dict):
+            merged[key] = _with_changes(saved[key], before.get(key, {}), value)
+        elif key not in saved or value != before.get(key):
+            merged[key] = value
+    return merged
 
 
 def _saved() -> dict[str, Any] | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from goishi.errors import InputError
-from goishi.files import require_replaceable, written_whole
+from goishi.files import require_replaceable, unused_path, write_whole, written_whole
 from goishi.files.reading import as_text
 from goishi.lab.sweep.plan import Plan
 from goishi.lab.sweep.record import SweepRecord
@@ -118,6 +118,10 @@ class SweepFolder:
                 is_header = count < 0 and b",simulated_s" in line and today.startswith(line[:-1])
                 known = is_header or line.startswith(b"%d," % count)
                 if not (known and line.endswith(b"\n")) or b"\0" in line:
+                    # A crash leaves a cut line, or zeros. A whole one was edited, so its table is kept aside.
+                    if line.endswith(b"\n") and b"\0" not in line:
+                        aside = unused_path(self.path / "trials-edited.csv")
+                        write_whole(aside, self._partial.read_bytes())
                     break
                 count, length = count + 1, length + len(line)
         os.truncate(self._partial, length)

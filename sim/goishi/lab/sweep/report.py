@@ -27,6 +27,7 @@ from goishi.lab.sweep.trends import trends
 from goishi.lab.sweep.versions import versions
 from goishi.lab.sweep.wording import as_text, html_list, html_table, joined, listed
 from goishi.physics.solvers import PYBULLET, SOLVERS
+from goishi_meshes.export.seal import BLANK_SEAL, sealed
 
 _MOST_TABLE_ROWS = 200
 _MOST_POURS = 40
@@ -49,7 +50,7 @@ def write_report(folder: SweepFolder, answer: Answer) -> None:
         details=_pour_details(answer) if of_pours else _drop_details(answer),
         record=escape(folder.record_text()),
     )
-    write_whole(folder.report, page.encode())
+    write_whole(folder.report, sealed(f"{page}<!-- {BLANK_SEAL} -->\n".encode()))
 
 
 def _template(name: str) -> Template:
