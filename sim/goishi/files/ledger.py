@@ -12,7 +12,7 @@ _Version = tuple[int, int, int, int]
 
 
 def _version(status: os.stat_result) -> _Version:
-    """One state of one file, by whatever path or link it is reached."""
+    """Return what identifies one state of one file, by whatever path or link it is reached."""
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
 
 
@@ -51,28 +51,33 @@ class Ledger:
     @contextmanager
     def replacing(self, path: Path) -> Iterator[None]:
         """Note the file that the block puts at a path. An input stays one, however often it is saved."""
-        original, before = (self.as_read(path), _version(path.stat())) if path.exists() else (None, None)
+        before = _version(path.stat()) if path.exists() else None
+        original = self.as_read(path) if before else None
         yield
         if before:
             self._made.discard(before)
             self._inputs.pop(before, None)
-        self._made.add(after := _version(path.stat()))
+        after = _version(path.stat())
+        self._made.add(after)
         if original is not None:
             self._inputs[after] = original
 
     def was_named(self, path: Path) -> bool:
-        """Whether the user asked for this very path to be written."""
+        """Return whether the user asked for this very path to be written."""
         return self._outputs is None or os.path.realpath(path) in self._outputs
 
     def has_made(self, path: Path) -> bool:
-        """Whether this command wrote the file that is now at this path."""
+        """Return whether this command wrote the file that is now at this path."""
         return _version(path.stat()) in self._made
 
     def as_read(self, path: Path) -> bytes | None:
-        """What an existing file held when it was read, or None if it is no input."""
-        if (version := _version(status := path.stat())) in self._inputs:
+        """Return what an existing file held when it was read, or None if it is no input."""
+        status = path.stat()
+        version = _version(status)
+        if version in self._inputs:
             return self._inputs[version] or path.read_bytes()
-        if digests := self._piped.get(status.st_size):
+        digests = self._piped.get(status.st_size)
+        if digests:
             data = path.read_bytes()
             return data if hashlib.sha256(data).digest() in digests else None
         return None

@@ -16,7 +16,8 @@ from goishi.files.reading import as_text
 # How many of each thing a file holds: by what a message calls it, and what tells it from the others.
 _Holdings = Counter[tuple[str, object]]
 
-_GAMES, _MOVES = "games", "moves"
+_GAMES = "games"
+_MOVES = "moves"
 # Every save writes these afresh: the header, and Goishi's own poses and equipment.
 _REWRITTEN = re.compile(rb"FF|GM|CA|XG[A-Z]")
 _TOML_STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|(#.*)""")

@@ -27,7 +27,8 @@ class Sheet:
         self, text: str, is_heading: Callable[[str], object], is_number: Callable[[str], bool] | None = None
     ) -> None:
         self._lines = unicodedata.normalize("NFKC", text).splitlines()
-        self._is_heading, self._is_number = is_heading, is_number
+        self._is_heading = is_heading
+        self._is_number = is_number
         self._spread = _spread(self._lines)
         self._separator = max(_SEPARATORS, key=self._merit)
         top = self._top(self._separator)
@@ -40,17 +41,20 @@ class Sheet:
             if len(top) == _MOST_TITLE_LINES:
                 raise InputError(f"its first {_MOST_TITLE_LINES:,} lines have no row of numbers")
             self._first = len(top)
-            lines = _spread(body := self._lines[self._first :]) + body[:1]
+            body = self._lines[self._first :]
+            lines = _spread(body) + body[:1]
             self.sample = list(filter(self._is_data, _split(lines, self._separator)))
             self.headings = self._headings_over_numbers(top, max(map(len, self.sample), default=0))
         else:
             known, index = self._best_heading(top, self._separator == " ")
             index = self._earliest_heading(top, index)
-            self._first, self.headings = index + 1, top[index] if known else []
+            self._first = index + 1
+            self.headings = top[index] if known else []
 
     def rows(self) -> Iterator[tuple[int, Cells]]:
-        """The number of each line under the headings, and its cells, which may have spaces round them."""
-        lines, separator = islice(self._lines, self._first, None), self._separator
+        """Yield each line under the headings as its number and its cells, with any spaces round them."""
+        lines = islice(self._lines, self._first, None)
+        separator = self._separator
         if self._is_number:
             # Each line stands alone, so that a stray quote hides no others. Most need no care, which is slow.
             for number, line in enumerate(lines, self._first + 1):
@@ -72,7 +76,7 @@ class Sheet:
         return self._numbers(cells) > 1
 
     def _merit(self, separator: str) -> tuple[bool, int]:
-        """Whether a separator parts the rows into numbers, and the most known headings that it gives."""
+        """Return whether a separator parts the rows into numbers, and how many known headings it gives."""
         if self._is_number:
             rows = _split(self._spread, separator)
             if 5 * sum(map(self._is_data, rows)) <= len(rows):
@@ -80,17 +84,18 @@ class Sheet:
         return True, self._best_heading(self._top(separator), separator == " ")[0]
 
     def _top(self, separator: str) -> list[Cells]:
-        """The first lines as cells, as far as the first row of numbers."""
+        """Return the first lines as cells, as far as the first row of numbers."""
         top = []
         for line in self._lines[:_MOST_TITLE_LINES]:
-            (cells,) = _split([bare := line.lstrip(_COMMENT_SIGNS)], separator)
+            bare = line.lstrip(_COMMENT_SIGNS)
+            (cells,) = _split([bare], separator)
             if bare == line and self._is_data(cells):
                 break
             top.append(cells)
         return top
 
     def _best_heading(self, rows: list[Cells], wholly_known: bool = False) -> tuple[int, int]:
-        """The most known headings in one row, and the last row with so many. A title may have a few too.
+        """Return the most known headings in one row, and the index of the last row that has so many.
 
         Spaces part any sentence into cells, so a row that they part counts only if it is `wholly_known`.
         """
@@ -99,7 +104,7 @@ class Sheet:
         return max(zip(counts, range(len(rows)), strict=True), default=(0, 0))
 
     def _earliest_heading(self, rows: list[Cells], best: int) -> int:
-        """The best row of headings, or an earlier one that has a table under it, which is then no title."""
+        """Return the index of the `best` row of headings, or of an earlier one with numbers under it."""
         for index, (cells, under) in enumerate(pairwise(rows[:best])):
             has_numbers = any(cell_number(cell) is not None for cell in under)
             if cells == rows[best] or (has_numbers and sum(bool(self._is_heading(c)) for c in cells) > 1):
@@ -107,7 +112,7 @@ class Sheet:
         return best
 
     def _headings_over_numbers(self, above: list[Cells], width: int) -> Cells:
-        """The names of the columns, each with the unit that may stand under it."""
+        """Return the names of the columns, each with the unit that may stand under it."""
         rows = [cells for cells in above if any(cells) and not self._numbers(cells[:1])]
         if self._separator == " ":  # which parts `t (s)` too
             rows = [
@@ -125,7 +130,7 @@ class Sheet:
 
 
 def _spread(lines: list[str]) -> list[str]:
-    """A few lines from all over a table, but for its top."""
+    """Return a few lines from all over a table, but for its top."""
     filled = [line for line in lines if line.strip(_SEPARATORS)]
     places = range(len(filled) // 8, len(filled), 3 + len(filled) // 15)
     return [line for place in places for line in filled[place : place + 3]]
@@ -144,7 +149,7 @@ def _checked(reader: Iterator[Cells]) -> Iterator[Cells]:
 
 
 def cell_number(cell: str) -> float | None:
-    """The number in a cell, with either decimal mark, or None if it holds anything else."""
+    """Return the number in a cell, with either decimal mark, or None if it holds anything else."""
     try:
         return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-").removesuffix("°"))
     except ValueError:
@@ -152,7 +157,7 @@ def cell_number(cell: str) -> float | None:
 
 
 def as_cell(value: object) -> str:
-    """A value as the text of a cell, which a spreadsheet will never take for a formula."""
+    """Return a value as the text of a cell, which a spreadsheet will never take for a formula."""
     match value:
         case None:
             return ""

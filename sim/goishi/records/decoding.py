@@ -23,8 +23,9 @@ _guess_from_opening = lru_cache(guess_encoding)  # a program's files all begin a
 
 
 def decode_record(data: bytes, encoding: str | None = None) -> tuple[str, list[str]]:
-    """A file's text, and warnings. A byte order mark decides, then `encoding`, each game's `CA`, a guess.
+    """Return a record's text, and warnings about its encoding.
 
+    A byte order mark decides the encoding; or else `encoding`, each game's `CA`, or at last a guess.
     Raises InputError if `encoding` is not known.
     """
     runs = [(find_encoding(encoding) if encoding else _declared(data), data)]
@@ -35,7 +36,9 @@ def decode_record(data: bytes, encoding: str | None = None) -> tuple[str, list[s
     # One guess serves all the games that need one, since a game alone may have only two names to go by.
     unnamed = [run for codec, run in runs if not codec]
     guessed = _guessed(b"\n".join(unnamed)) if unnamed else None
-    texts, warnings, in_doubt = [], [], False
+    texts = []
+    warnings = []
+    in_doubt = False
     for codec, run in runs:
         text, used = webencodings.decode(run, codec or guessed)
         texts.append(text)
@@ -65,9 +68,11 @@ def _guessed(data: bytes) -> webencodings.Encoding:
 
 
 def _branches(data: bytes) -> Iterator[tuple[webencodings.Encoding | None, bytes]]:
-    """A file in pieces that never span two games, each with the encoding that its own game names."""
+    """Yield a file in pieces that never span two games, each with the encoding that its own game names."""
     parts = _BRANCH_END.split(data, MAX_NODES)
-    codec, depth, in_value = None, 0, False
+    codec = None
+    depth = 0
+    in_value = False
     for branch in map(bytes.__add__, parts[::2], [*parts[1::2], b""]):
         start = None if depth else GAME_START.search(branch)
         if start or not codec:

@@ -23,6 +23,7 @@ class Application(NamedTuple):
     bench: BenchTab
     games: GamesTab
     sandbox: SandboxTab
+    loaded_settings: Settings  # as they were at the start
 
     def greet(self) -> None:
         """Show what a bare start does: a stone that wobbles, and the ways to everything else."""
@@ -38,7 +39,7 @@ class Application(NamedTuple):
         None stands for the remembered resolution or volume. Raises GraphicsError if there can be no window.
         """
         settings = self.shell.settings
-        loaded = deepcopy(settings)
+        loaded = self.loaded_settings
         settings.resolution = resolution or settings.resolution
         settings.volume = settings.volume if volume is None else volume
         started = settings.resolution, settings.volume
@@ -59,9 +60,10 @@ def application() -> Iterator[Application]:
     """An application with its workers, which end with the block."""
     # The workers take the move that the user waits for, the turns ahead, a bot's choice, and the heaps.
     with background_workers(4, "goishi.hand.move") as workers:
-        shell = Shell(workers, Settings.load())
+        loaded_settings = Settings.load()
+        shell = Shell(workers, deepcopy(loaded_settings))
         try:
-            yield Application(shell, BenchTab(shell), GamesTab(shell), SandboxTab(shell))
+            yield Application(shell, BenchTab(shell), GamesTab(shell), SandboxTab(shell), loaded_settings)
         finally:
             for tab in shell.tabs:
                 tab.close()

@@ -84,7 +84,7 @@ class Fit:
         return len(self.stretches)
 
     def describe(self) -> dict[str, object]:
-        """The fit as `goishi fit --json` prints it."""
+        """Return the fit as `goishi fit --json` prints it."""
         names = (
             "law", "rolling_mm", "rolling_error_mm", "rolling_mm_per_rad_s", "rolling_error_mm_per_rad_s",
             "joint_mm", "joint_error_mm", "joint_mm_per_rad_s", "joint_error_mm_per_rad_s",
@@ -109,7 +109,8 @@ def fit_rolling(measurement: Measurement, kind: StoneKind) -> Fit:
     widest = max(wobbles, key=lambda wobble: wobble.start_tilt_deg)
     stretches = _stretches(wobbles, model, kind.material.friction)
     laws = fit_laws(stretches)
-    chosen, joint = laws.chosen, laws.both
+    chosen = laws.chosen
+    joint = laws.both
     mm, mm_per_rad_s = (float(f"{term:.4g}") for term in chosen.resistance)
     misses_deg = np.concatenate(list(map(Stretch.misses_deg, stretches, chosen.amplitudes_deg)))
     start_deg = widest.start_tilt_deg
@@ -139,32 +140,37 @@ def fit_rolling(measurement: Measurement, kind: StoneKind) -> Fit:
 
 
 def _with_error(value: float, error: float) -> str:
-    """A figure and its error, to the error's second digit but to no more than four of its own."""
+    """Return a figure and its error, to the error's second digit but to no more than four of its own."""
     places = max(0, min(1 - math.floor(math.log10(error)), 3 - math.floor(math.log10(value))))
     return f"{value:.{places}f} ± {max(error, 10**-places):.{places}f}"
 
 
 def paces_of(wobble: Wobble, time_s: Array, model: RollingDecay) -> Array:
-    """The measured frequency at each time, over the model's at the measured amplitude."""
+    """Return the measured frequency at each time, over the model's at the measured amplitude."""
     return np.asarray(wobble.phase.deriv()(time_s) / math.tau / model.hz(wobble.amplitude_deg(time_s)))
 
 
 def _wobbles_in_true_time(measurement: Measurement, model: RollingDecay) -> list[Wobble]:
-    """The releases, unless the frames are too few for this stone or their clock cannot be right."""
-    fps, stone_hz = 1 / frame_step(measurement.time_s), float(model.hz(0))
-    too_few = fps < _LEAST_FRAMES_A_SWING * stone_hz and InputError(
+    """Return the releases, unless the frames are too few for this stone or their clock cannot be right."""
+    fps = 1 / frame_step(measurement.time_s)
+    stone_hz = float(model.hz(0))
+    has_too_few = fps < _LEAST_FRAMES_A_SWING * stone_hz
+    too_few = InputError(
         f"{fps:.3g} frames a second are too few for a stone that rocks at {stone_hz:.1f} Hz; "
         "film it faster or, if this is slow motion, give `fps`"
     )
     try:
         wobbles = find_wobbles(measurement)
-    except InputError as error:
-        raise too_few or error from None
+    except InputError:
+        if has_too_few:
+            raise too_few from None
+        raise
     longest = max(wobbles, key=lambda wobble: wobble.swings)
     time_s = longest.frames.time_s
-    pace, hz = float(np.median(paces_of(longest, time_s, model))), longest.swings / np.ptp(time_s)
+    pace = float(np.median(paces_of(longest, time_s, model)))
+    hz = longest.swings / np.ptp(time_s)
     # Too few frames show a slower wobble, but so does a slow clock, which leaves many frames to a swing.
-    if too_few and fps < 8 * hz and fps > 1:
+    if has_too_few and 1 < fps < 8 * hz:
         raise too_few
     if _SAME_STONE_PACES[0] < pace < _SAME_STONE_PACES[1]:
         return wobbles
@@ -178,8 +184,9 @@ def _wobbles_in_true_time(measurement: Measurement, model: RollingDecay) -> list
 
 
 def _stretches(wobbles: list[Wobble], model: RollingDecay, friction: float) -> list[Stretch]:
-    """The part of each release in which the stone grips the board with its cap."""
-    widest_deg, stretches = model.gripping_deg(friction), []
+    """Return the part of each release in which the stone grips the board with its cap."""
+    widest_deg = model.gripping_deg(friction)
+    stretches = []
     for wobble in wobbles:
         frames = wobble.frames.part(wobble.amplitude_deg(wobble.frames.time_s) <= widest_deg)
         if len(frames.time_s) and np.ptp(wobble.phase(frames.time_s)) > math.tau * (LEAST_SWINGS - 1):

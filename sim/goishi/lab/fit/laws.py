@@ -21,7 +21,9 @@ Support = Literal["constant", "proportional", "both", "undecided", "neither"]
 # A departure counts only if noise would give it with less than this chance, and if it is a share of the whole
 # fall (root mean square) that blur or a slight error of shape would not give: one share calls for the second
 # term, and the other rules out the model.
-_CHANCE, _LEAST_SECOND_TERM, _MOST_DEPARTURE = 0.001, 0.003, 0.015
+_CHANCE = 0.001
+_LEAST_SECOND_TERM = 0.003
+_MOST_DEPARTURE = 0.015
 _DEPARTURE_DEGREE = 4
 _MOST_ERROR = 0.25  # of a lone term
 _LEAST_FALL = 0.02  # of the first amplitude
@@ -43,7 +45,7 @@ class Stretch:
         return np.asarray((phase - phase[0]) / math.pi)
 
     def carrier_at(self, time_s: Array) -> Array:
-        """The model's tilt from the level, as a share of the amplitude."""
+        """Return the model's tilt from the level, as a share of the amplitude."""
         carrier = self.model.carrier(self.wobble.phase(time_s), self.wobble.amplitude_deg(time_s))
         return carrier if self.wobble.signed else np.abs(carrier)
 
@@ -57,11 +59,11 @@ class Stretch:
         return self.frames.tilt_deg - self.wobble.level_deg(self.frames.time_s)
 
     def misses_deg(self, amplitude_deg: Array) -> Array:
-        """The frames' departures from a swing with this amplitude at each."""
+        """Return the frames' departures from a swing with this amplitude at each."""
         return self.unexplained(self.swing_deg - amplitude_deg * self.carrier)
 
     def unexplained(self, changes: Array) -> Array:
-        """Changes of the frames' tilts, less what another level or phase would give. Neither is known."""
+        """Return changes of the frames' tilts, less the part that another level or phase would explain."""
         return np.asarray(changes - self._slack @ (self._slack.T @ changes))
 
     @property
@@ -75,7 +77,8 @@ class Stretch:
 
     @cached_property
     def _slack(self) -> Array:
-        wobble, time_s = self.wobble, self.frames.time_s
+        wobble = self.wobble
+        time_s = self.frames.time_s
         by_phase = wobble.amplitude_deg(time_s) * (self.carrier_at(time_s + 1e-6) - self.carrier)
         phases = self.polynomials(wobble.phase.degree()) * by_phase[:, None]
         return np.asarray(np.linalg.qr(np.hstack([self.polynomials(wobble.level.degree()), phases]))[0])
@@ -133,9 +136,11 @@ def fit_laws(stretches: list[Stretch]) -> Laws:
     support: Support = "constant" if better is constant else "proportional"
     chosen = better
     if falls_short(better) and min(both.resistance) > 0:
-        chosen, support = both, "both"
+        chosen = both
+        support = "both"
     elif not falls_short(worse):
-        chosen, support = constant, "undecided"  # the law of the built-in materials
+        chosen = constant  # the law of the built-in materials
+        support = "undecided"
     departure, chi_square = _departure(stretches, chosen)
     freedom = _DEPARTURE_DEGREE * len(stretches) - np.count_nonzero(chosen.resistance)
     if departure > _MOST_DEPARTURE and chi_square > chdtri(freedom, _CHANCE):
@@ -144,8 +149,9 @@ def fit_laws(stretches: list[Stretch]) -> Laws:
 
 
 def _estimate(stretches: list[Stretch], free: list[int]) -> Estimate:
-    """The least-squares fit of the terms with these indices, and of each release's first amplitude."""
-    scales, halves = np.diag(_USUAL)[:, free], [stretch.halves for stretch in stretches]
+    """Return the least-squares fit of the terms with these indices, and of each release's first amplitude."""
+    scales = np.diag(_USUAL)[:, free]
+    halves = [stretch.halves for stretch in stretches]
 
     def resistance(terms: Array) -> Resistance:
         return Resistance(*(scales @ terms[: len(free)]).tolist())
@@ -166,8 +172,12 @@ def _estimate(stretches: list[Stretch], free: list[int]) -> Estimate:
 
 
 def _departure(stretches: list[Stretch], estimate: Estimate) -> tuple[float, float]:
-    """How much of a law's misses a smooth change of each amplitude takes up: a share of the fall, and χ²."""
-    departures_deg, chi_square = [], 0.0
+    """Return the part of a law's misses that a smooth change of each amplitude would explain.
+
+    It is given twice: as a share of the amplitude's fall, and as χ².
+    """
+    departures_deg = []
+    chi_square = 0.0
     for stretch, amplitude_deg in zip(stretches, estimate.amplitudes_deg, strict=True):
         basis = stretch.unexplained(stretch.polynomials(_DEPARTURE_DEGREE) * stretch.carrier[:, None])
         departures_deg.append(basis @ np.linalg.lstsq(basis, stretch.misses_deg(amplitude_deg))[0])
@@ -176,7 +186,7 @@ def _departure(stretches: list[Stretch], estimate: Estimate) -> tuple[float, flo
 
 
 def _share_of_fall(changes_deg: list[Array], stretches: list[Stretch], estimate: Estimate) -> float:
-    """The size of changes to the frames' tilts, over that of a swing as wide as the amplitude's fall."""
+    """Return the size of changes to the frames' tilts, as a share of the amplitude's whole fall."""
     falls_deg = [
         stretch.carrier * np.ptp(amplitude_deg)
         for stretch, amplitude_deg in zip(stretches, estimate.amplitudes_deg, strict=True)

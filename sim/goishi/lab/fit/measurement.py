@@ -37,7 +37,7 @@ def read_measurement(
     fps: float | None = None,
     tilt_unit: str | None = None,
 ) -> Measurement:
-    """The tilt against time in a tracker's table.
+    """Return the tilt against time in a tracker's table.
 
     The columns are given by name or by number, and otherwise found by their headings. `fps` is the rate at
     which the frames were shot, and `tilt_unit` the tilt's unit, whatever the file says. Raises InputError,
@@ -48,7 +48,8 @@ def read_measurement(
     text = read_text(path, MAX_BYTES)
     with blaming(path):
         track = _in_order(read_track(text, time_column, tilt_column, prefer_frames=fps is not None))
-        times, seen = _seconds(track, fps), ~np.isnan(track.tilts)
+        times = _seconds(track, fps)
+        seen = ~np.isnan(track.tilts)
         if seen.sum() < LEAST_ROWS:
             raise InputError(f"fewer than {LEAST_ROWS} of its rows have a tilt")
         time_s, rows = np.unique(times[seen], return_index=True)
@@ -60,15 +61,16 @@ def read_measurement(
 
 
 def frame_step(times: Array) -> float:
-    """The usual time from one frame to the next, among times that may be rounded or have gaps."""
+    """Return the usual time from one frame to the next, among times that may be rounded or have gaps."""
     steps = np.diff(times)
     usual = np.median(steps[steps > 0]) if steps.any() else 0
     return float(steps[steps <= 1.6 * usual].mean())
 
 
 def _in_order(track: Track) -> Track:
-    """The track in order of time. Takes whose clocks each start afresh are put one after another."""
-    times, tilts = track.times, track.tilts
+    """Return the track in order of time. Takes whose clocks each start afresh are put one after another."""
+    times = track.times
+    tilts = track.tilts
     restarts = np.flatnonzero(np.diff(times) < 0) + 1
     takes = np.split(times, restarts) if len(restarts) < len(times) / LEAST_ROWS else [times]
     if len(takes) > 1 and min(map(len, takes)) >= LEAST_ROWS:
@@ -76,7 +78,8 @@ def _in_order(track: Track) -> Track:
         pause = np.ptp(times) + (len(times) // len(takes)) * frame_step(takes[0])
         times = np.concatenate([take + index * pause for index, take in enumerate(takes)])
     order = np.argsort(times, kind="stable")
-    times, tilts = times[order], tilts[order]
+    times = times[order]
+    tilts = tilts[order]
     is_copy = np.append(False, (np.diff(times) == 0) & (np.diff(tilts) == 0))
     # Under a coarse clock a stone at rest gives equal rows too, but there other times repeat as well.
     keep = ~is_copy if np.diff(times[~is_copy]).all() else slice(None)
@@ -84,8 +87,10 @@ def _in_order(track: Track) -> Track:
 
 
 def _seconds(track: Track, fps: float | None) -> Array:
-    times, unit = track.times, track.time_unit
-    if not (step := frame_step(times) if len(times) > 1 else 0):
+    times = track.times
+    unit = track.time_unit
+    step = frame_step(times) if len(times) > 1 else 0
+    if not step:
         raise InputError("it has too few different times: every row has the same")
     if unit == "frame" or (unit is None and step == 1 and not (times % 1).any()):
         if fps is None:
@@ -121,7 +126,7 @@ def _degrees(tilts: Array, unit: str | None) -> Array:
 
 
 def _unwrapped(angles: Array, turn: float) -> Array:
-    """The angles, each within half a turn of their circular mean, so that a stray one shifts no other."""
+    """Return the angles within half a turn of their circular mean, so that a stray one shifts no other."""
     middle = np.angle(np.exp(1j * math.tau * angles / turn).mean()) * turn / math.tau
     middle += turn * np.round((np.percentile(angles, 50, method="lower") - middle) / turn)
     return np.asarray(angles - turn * np.round((angles - middle) / turn))

@@ -20,7 +20,7 @@ _VERDICTS = {
 
 
 def fit_figure(fit: Fit) -> Figure:
-    """A row for the measured and the fitted swings of each release, and one that compares the laws."""
+    """Return a figure with a row for each release's swings, and one that compares the laws."""
     figure = Figure((10, 3.6 + 2.6 * fit.releases), layout="constrained")
     grid = figure.add_gridspec(fit.releases + 1, 2)
     verdict = _VERDICTS[fit.law] if fit.fits else "The model does not explain this wobble"
@@ -33,9 +33,11 @@ def fit_figure(fit: Fit) -> Figure:
 
 
 def _draw_swings(axes: Axes, fit: Fit, index: int) -> None:
-    """Every frame of one release, from the hold to rest, with the model's swing through those it fitted."""
-    stretch, amplitude_deg = fit.stretches[index], fit.laws.chosen.amplitudes_deg[index]
-    wobble, fitted_s = stretch.wobble, stretch.frames.time_s
+    """Draw one release from the hold to rest, with the model's swing through the frames that it fitted."""
+    stretch = fit.stretches[index]
+    amplitude_deg = fit.laws.chosen.amplitudes_deg[index]
+    wobble = stretch.wobble
+    fitted_s = stretch.frames.time_s
     first_s, last_s = wobble.frames.time_s[[0, -1]]
     # The swings below a tenth of the first, which are not fitted, may last as long again.
     until_s = min([2 * last_s - first_s, *(later.wobble.start_s for later in fit.stretches[index + 1 :])])
@@ -56,8 +58,9 @@ def _draw_swings(axes: Axes, fit: Fit, index: int) -> None:
 
 
 def _draw_laws(fall: Axes, misses: Axes, fit: Fit, index: int) -> None:
-    """The amplitude of each swing in one release, beside the best fit of each law."""
-    stretch, laws = fit.stretches[index], fit.laws
+    """Draw the amplitude of each swing in one release, beside the best fit of each law."""
+    stretch = fit.stretches[index]
+    laws = fit.laws
     swing_s, _ = _by_swing(stretch, stretch.carrier * stretch.frames.time_s)
     measured_deg, errors_deg = _by_swing(stretch, stretch.swing_deg)
     fall.errorbar(swing_s, measured_deg, errors_deg, fmt=".", color="0.25", label="measured", zorder=3)
@@ -76,7 +79,7 @@ def _draw_laws(fall: Axes, misses: Axes, fit: Fit, index: int) -> None:
 
 
 def _by_swing(stretch: Stretch, tilts_deg: Array) -> tuple[Array, Array]:
-    """The amplitude that the frames' tilts have in each whole swing, and that amplitude's error."""
+    """Return the amplitude that the frames' tilts have in each whole swing, and that amplitude's error."""
     swing = (stretch.halves // 2).astype(int)
     weights = np.bincount(swing, stretch.carrier**2)
     kept = weights > np.median(weights) / 2

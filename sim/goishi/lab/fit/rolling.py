@@ -38,18 +38,23 @@ class RollingDecay:
     """The model's amplitude, frequency and form of swing, for one shape. Tilts are in degrees."""
 
     def __init__(self, shape: Shape) -> None:
-        r, d, k2 = shape.cap_radius_mm, shape.cap_offset_mm, mass_properties(shape).diametral_gyration_mm2
+        r = shape.cap_radius_mm
+        d = shape.cap_offset_mm
+        k2 = mass_properties(shape).diametral_gyration_mm2
         g = GRAVITY_MM_S2
 
         def inertia(theta: Array) -> Array:
             return np.asarray(k2 + r * r + d * d - 2 * r * d * np.cos(theta))
 
         # A row for each amplitude, and a column for each step of u.
-        tilts, du = np.linspace(1e-6, shape.bevel_tilt_rad, 160), math.pi / 96
-        reach, u = np.sin(tilts / 2)[:, None], np.arange(du / 2, math.pi, du)
+        tilts = np.linspace(1e-6, shape.bevel_tilt_rad, 160)
+        du = math.pi / 96
+        reach = np.sin(tilts / 2)[:, None]
+        u = np.arange(du / 2, math.pi, du)
         theta = 2 * np.arcsin(reach * np.cos(u))
         pace = np.sqrt(g * d / inertia(theta))
-        speed, dt = 2 * reach * np.sin(u) * pace, du / pace / np.cos(theta / 2)
+        speed = 2 * reach * np.sin(u) * pace
+        dt = du / pace / np.cos(theta / 2)
         quickening = -(g + r * speed**2) * d * np.sin(theta) / inertia(theta)
         load = g + d * (speed**2 * np.cos(theta) + quickening * np.sin(theta))
         works = np.array([(load * speed**power * dt).sum(axis=1) for power in (1, 2)])
@@ -66,14 +71,14 @@ class RollingDecay:
         self.cap_deg = math.degrees(shape.bevel_tilt_rad)
 
     def gripping_deg(self, friction: float) -> float:
-        """The widest swing that neither slips nor leaves the cap."""
+        """Return the widest swing that neither slips nor leaves the cap."""
         return float(np.interp(friction, self._needed_friction, self._tilts_deg))
 
     def hz(self, tilt_deg: Array | float) -> Array:
         return np.asarray(np.interp(tilt_deg, self._tilts_deg, self._hz))
 
     def carrier(self, phase: Array, amplitude_deg: Array) -> Array:
-        """The tilt as a share of the amplitude. It is a cosine of the phase only in a small swing."""
+        """Return the tilt as a share of the amplitude. It is a cosine of the phase only in a small swing."""
         shares = [np.interp(amplitude_deg, self._tilts_deg, share) for share in self._harmonic_shares]
         return np.asarray((shares * np.cos(np.outer(_HARMONICS, phase))).sum(axis=0))
 
@@ -82,13 +87,14 @@ class RollingDecay:
         return float(2 * loss_deg * self.hz(tilt_deg))
 
     def amplitudes_deg(self, resistance: Resistance, starts_deg: Array, halves: list[Array]) -> list[Array]:
-        """For each release, the amplitude after each of its rising numbers of half swings.
+        """Return, for each release, the amplitude after each of its rising numbers of half swings.
 
         The fall runs on beyond rest and the cap, and either term may be negative, so that a fit can return.
         The steps are fixed, so that the result is smooth in the terms.
         """
         losses_deg = resistance @ self._losses_deg
-        step, path = np.array([counts[-1] for counts in halves]) / _STEPS, [starts_deg]
+        step = np.array([counts[-1] for counts in halves]) / _STEPS
+        path = [starts_deg]
         for _ in range(_STEPS):
             midway_deg = path[-1] - step / 2 * np.interp(path[-1], self._tilts_deg, losses_deg)
             path.append(path[-1] - step * np.interp(midway_deg, self._tilts_deg, losses_deg))

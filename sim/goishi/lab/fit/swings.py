@@ -20,7 +20,8 @@ LEAST_SWINGS = 3  # a swing goes there and back
 MOST_RELEASES = 20
 _MOST_SWINGS = 300
 _MOST_FRAMES_A_SWING = 48
-_LEAST_SEED_FRAMES, _LEAST_FRAMES = 14, 16
+_LEAST_SEED_FRAMES = 14
+_LEAST_FRAMES = 16
 _FASTEST_HZ = 14  # no stone rocks faster, so a mirrored frequency above this is ruled out
 _LAST_SHARE = 0.1  # of the first swing. Where the stone finally sticks is a matter of chance
 _WEAKEST_SHARE = 0.25  # of the strongest release
@@ -28,20 +29,22 @@ _NO_WOBBLE = f"it has no decaying wobble: no {LEAST_SWINGS} even swings stand ou
 
 
 def find_wobbles(measurement: Measurement) -> list[Wobble]:
-    """The releases in a measurement, in order of time, without their stray frames.
+    """Return the releases in a measurement, in order of time, without their stray frames.
 
     Raises InputError if the tilt does not swing.
     """
     step_s = frame_step(measurement.time_s)
     hz = _strongest_hz(measurement, step_s)
     stride = max(1, int(1 / (hz * step_s * _MOST_FRAMES_A_SWING)))
-    frames, step_s = measurement.part(slice(None, None, stride)), step_s * stride
+    frames = measurement.part(slice(None, None, stride))
+    step_s = step_s * stride
     wobbles = _releases(frames, step_s, hz, signed=True)
     if not wobbles or _is_unsigned(wobbles):
         wobbles = _releases(frames, step_s, hz / 2, signed=False)
         # An unsigned tilt peaks twice in a swing, perhaps too often for the frames, which then mirror the
         # frequency. Of two readings that are mirrors, the true one quickens as it dies.
-        if (mirror_hz := (1 / step_s - hz) / 2) < _FASTEST_HZ:
+        mirror_hz = (1 / step_s - hz) / 2
+        if mirror_hz < _FASTEST_HZ:
             readings = wobbles, _releases(frames, step_s, mirror_hz, signed=False)
             wobbles = next((found for found in readings if found and _quickens(found[0])), [])
             if any(readings) and not wobbles:
@@ -52,7 +55,7 @@ def find_wobbles(measurement: Measurement) -> list[Wobble]:
 
 
 def _is_unsigned(wobbles: list[Wobble]) -> bool:
-    """Whether the tilt has no sign. Read as signed, |cos| has a level of 1.5 times its amplitude."""
+    """Return whether the tilt has no sign. Read as signed, |cos| has a level of 1.5 times its amplitude."""
     # All together, since such a reading may break one release into pieces too short to show the level fall.
     level_deg = np.concatenate([wobble.level_deg(wobble.frames.time_s) for wobble in wobbles])
     amplitude_deg = np.concatenate([wobble.amplitude_deg(wobble.frames.time_s) for wobble in wobbles])
@@ -67,7 +70,7 @@ def _quickens(wobble: Wobble) -> bool:
 
 
 def _tamed(tilt_deg: Array) -> Array:
-    """The tilts, with any that is far outside the range of its neighbours drawn in."""
+    """Return the tilts, with any that is far outside the range of its neighbours drawn in."""
     low, high = (percentile_filter(tilt_deg, share, 21, mode="mirror") for share in (15, 85))
     return np.asarray(np.clip(tilt_deg, low - (high - low) / 2, high + (high - low) / 2))
 
@@ -77,7 +80,8 @@ def _strongest_hz(measurement: Measurement, step_s: float) -> float:
     slots = np.cumsum(np.clip(np.diff(measurement.time_s, prepend=measurement.time_s[0]) / step_s, 0, 8))
     even = np.interp(np.arange(slots[-1]), slots, _tamed(measurement.tilt_deg))
     size = 1 << (2 * len(even)).bit_length()
-    spectrum, hz = np.abs(np.fft.rfft(even - even.mean(), size)), np.fft.rfftfreq(size, step_s)
+    spectrum = np.abs(np.fft.rfft(even - even.mean(), size))
+    hz = np.fft.rfftfreq(size, step_s)
     # Weighting by frequency keeps a drift or a held tilt from outdoing the wobble, and the floor keeps
     # noise from it. The floor is taken by octaves, since a tracker's smoothing makes it uneven.
     octaves = np.split(spectrum, [len(spectrum) >> shift for shift in range(size.bit_length() - 7, 0, -1)])
@@ -91,8 +95,9 @@ def _strongest_hz(measurement: Measurement, step_s: float) -> float:
 
 
 def _releases(frames: Measurement, step_s: float, hz: float, signed: bool) -> list[Wobble]:
-    """The releases, each grown from the strongest swings that are not yet part of another."""
-    time_s, tamed = frames.time_s, Measurement(frames.time_s, _tamed(frames.tilt_deg))
+    """Return the releases, each grown from the strongest swings that are not yet part of another."""
+    time_s = frames.time_s
+    tamed = Measurement(frames.time_s, _tamed(frames.tilt_deg))
     width = max(round(LEAST_SWINGS / (hz * step_s)), _LEAST_SEED_FRAMES)
     ripple = tamed.tilt_deg - uniform_filter1d(tamed.tilt_deg, width // 3)
     turned = ripple * np.exp(1j * math.tau * hz * (1 if signed else 2) * time_s)
@@ -101,35 +106,42 @@ def _releases(frames: Measurement, step_s: float, hz: float, signed: bool) -> li
     wobbles: list[Wobble] = []
     weakest = _WEAKEST_SHARE * strength.max()
     for _ in range(MOST_RELEASES):
-        if strength[peak := int(strength.argmax())] <= weakest:
+        peak = int(strength.argmax())
+        if strength[peak] <= weakest:
             break
         # A little after the peak, to be clear of the hand.
         first = max(peak - width // 4, 0)
         last = min(first + width, len(time_s))
         if last - first >= _LEAST_SEED_FRAMES and free[first:last].all():
             seed = _seed(tamed.part(slice(first, last)), step_s, hz, signed)
-            if seed and (wobble := _grown(seed, frames.part(free))):
+            wobble = _grown(seed, frames.part(free)) if seed else None
+            if wobble:
                 first, last = np.searchsorted(time_s, wobble.frames.time_s[[0, -1]]).tolist()
                 free[first : last + 1] = False
-                if _is_clear(wobble := refined(wobble), step_s):
+                wobble = refined(wobble)
+                if _is_clear(wobble, step_s):
                     wobbles.append(wobble)
         strength[max(min(first, peak) - width // 4, 0) : max(last, peak) + width // 4] = 0
     return wobbles
 
 
 def _seed(frames: Measurement, step_s: float, hz: float, signed: bool) -> Wobble | None:
-    """The best description of a few swings near this frequency, if they stand out from the noise."""
+    """Return the best description of a few swings near this frequency, if they stand out from the noise."""
     time_s, tilt_deg = frames
-    since_s, middle_deg = time_s - time_s[0], float(tilt_deg.mean()) if signed else 0.0
+    since_s = time_s - time_s[0]
+    middle_deg = float(tilt_deg.mean()) if signed else 0.0
     if since_s[-1] > 3 * len(time_s) * step_s:
         return None  # they lie on both sides of a gap
-    near_hz, mirror_hz = hz * np.geomspace(0.7, 1.3, 41), 1 / step_s / (2 if signed else 4)
+    near_hz = hz * np.geomspace(0.7, 1.3, 41)
+    mirror_hz = 1 / step_s / (2 if signed else 4)
     near_hz = near_hz[(near_hz <= mirror_hz) == (hz <= mirror_hz)]
     rates, leads = np.meshgrid(math.tau * near_hz, np.arange(24) * math.tau / 24)
     waves = swing_form(np.outer(rates, since_s) + leads.reshape(-1, 1), np.zeros(1), 0, signed)
-    overlaps, powers = waves @ (tilt_deg - middle_deg), (waves**2).sum(axis=1) + 1e-9
+    overlaps = waves @ (tilt_deg - middle_deg)
+    powers = (waves**2).sum(axis=1) + 1e-9
     best = (overlaps / np.sqrt(powers)).argmax()
-    amplitude_deg, rate = overlaps[best] / powers[best], rates.flat[best]
+    amplitude_deg = overlaps[best] / powers[best]
+    rate = rates.flat[best]
     if amplitude_deg <= 0:
         return None
     phase = Legendre([leads.flat[best] - rate * time_s[0], rate])
@@ -139,9 +151,10 @@ def _seed(frames: Measurement, step_s: float, hz: float, signed: bool) -> Wobble
 
 
 def _grown(wobble: Wobble, frames: Measurement) -> Wobble | None:
-    """A seed extended both ways over the frames that it foretells, or None if it stays short or uneven."""
+    """Extend a wobble both ways over the frames that it predicts. Return None if it is short or uneven."""
     while wobble.swings < _MOST_SWINGS:
-        first_s, last_s = _reach_s(wobble, frames, -1), _reach_s(wobble, frames, 1)
+        first_s = _reach_s(wobble, frames, -1)
+        last_s = _reach_s(wobble, frames, 1)
         wider = frames.between(first_s, last_s)
         if len(wider.time_s) <= len(wobble.frames.time_s):
             break
@@ -158,9 +171,10 @@ def _is_even(wobble: Wobble) -> bool:
 
 
 def _is_clear(wobble: Wobble, step_s: float) -> bool:
-    """Whether a description is of a real wobble, and not of noise that it happens to follow."""
+    """Return whether a description is of a real wobble, and not of noise that it happens to follow."""
     time_s, tilt_deg = wobble.frames
-    swing_deg, amplitude_deg = tilt_deg - wobble.level_deg(time_s), wobble.amplitude_deg(time_s)
+    swing_deg = tilt_deg - wobble.level_deg(time_s)
+    amplitude_deg = wobble.amplitude_deg(time_s)
     return bool(
         _is_even(wobble)
         and wobble.swings < 0.46 * np.ptp(time_s) / step_s
@@ -171,10 +185,14 @@ def _is_clear(wobble: Wobble, step_s: float) -> bool:
 
 
 def _reach_s(wobble: Wobble, frames: Measurement, way: int) -> float:
-    """How far the description holds, up to a few half swings beyond its frames: back for −1, on for 1."""
+    """Return the time up to which a wobble predicts the frames, at most a few half swings beyond its own.
+
+    `way` is −1 to look back in time, and 1 to look ahead.
+    """
     edge_s = float(wobble.frames.time_s[0 if way < 0 else -1])
     # Straight lines are followed outwards, since a polynomial soon runs wild.
-    rate, count = float(wobble.phase.deriv()(edge_s)), 3 + int(wobble.swings / 4)
+    rate = float(wobble.phase.deriv()(edge_s))
+    count = 3 + int(wobble.swings / 4)
     if rate <= 0:
         return edge_s
     inner_s = edge_s - way * min(wobble.swings, 2) * math.tau / rate

@@ -34,8 +34,10 @@ _DERIVED = _words(
 _NOT_A_TILT = _words(
     r"[vap]?[xyz]|[rvω]|omega|pos\w*|displacement|distance|height|pixels?|pixel[xy]|px|[mcμ]?m|inch(?:es)?"
 )
-_MS, _S = _words(r"ms|msecs?|millis\w*"), _words(r"s|secs?|seconds?")
-_RAD, _DEG = _words(r"rad|radians?"), re.compile(r"°|deg|grad", re.IGNORECASE)
+_MS = _words(r"ms|msecs?|millis\w*")
+_S = _words(r"s|secs?|seconds?")
+_RAD = _words(r"rad|radians?")
+_DEG = re.compile(r"°|deg|grad", re.IGNORECASE)
 _FINER_THAN_MS = {_words(r"[μu]s|[μu]secs?|micros\w*"): 1e3, _words(r"ns|nsecs?|nanos\w*"): 1e6}
 _MRAD = _words(r"mrad|millirad\w*")
 _LOST = re.compile(r"|nan|na|n/a|null|none|[-\N{EM DASH}?]+|#[\w/]+[!?]?", re.IGNORECASE)
@@ -57,7 +59,10 @@ class Track(NamedTuple):
 
 
 def read_track(text: str, time_column: str | None, tilt_column: str | None, prefer_frames: bool) -> Track:
-    """The time and the tilt in a table's text. Raises InputError if it has none, or several that could be."""
+    """Return the times and the tilts in a table's text.
+
+    Raises InputError if it has no column for either, or several that could be.
+    """
     sheet = Sheet(text, _is_heading, lambda cell: _number(cell) is not None)
     if _is_parted_at_decimals(sheet):
         raise InputError("its numbers were parted at a decimal comma; save it with semicolons or tabs")
@@ -70,13 +75,17 @@ def read_track(text: str, time_column: str | None, tilt_column: str | None, pref
     counts_frames = _FRAME.search(time) and not _TIME.search(time)
     if _FRAME_CODE.search(time):
         seconds, frames = np.divmod(np.round(1000 * times), 1000)
-        times, time, counts_frames = seconds * (frames.max() + 1) + frames, "", True
+        times = seconds * (frames.max() + 1) + frames
+        time = ""
+        counts_frames = True
     times = _ungrouped(times, bool(counts_frames))
     for unit, per_ms in _FINER_THAN_MS.items():
         if unit.search(time):
-            times, time = times / per_ms, "ms"
+            times = times / per_ms
+            time = "ms"
     if _MRAD.search(tilt):
-        tilts, tilt = tilts / 1000, "rad"
+        tilts = tilts / 1000
+        tilt = "rad"
     return Track(
         times,
         tilts,
@@ -86,14 +95,14 @@ def read_track(text: str, time_column: str | None, tilt_column: str | None, pref
 
 
 def _is_parted_at_decimals(sheet: Sheet) -> bool:
-    """Whether the rows have two whole numbers for each heading."""
+    """Return whether the rows have two whole numbers for each heading."""
     half = len(sheet.headings) // 2
     are_whole = all(cell.lstrip("-").isdigit() for cells in sheet.sample for cell in cells)
     return are_whole and half > 1 and all(sheet.headings[:half]) and not any(sheet.headings[half:])
 
 
 def _ungrouped(times: NDArray[np.float64], counts_frames: bool) -> NDArray[np.float64]:
-    """The times, with 1,004 as a thousand and four where it follows 996, or is the number of a frame."""
+    """Return the times, with 1,004 read as 1004 where it follows 996, or is the number of a frame."""
     grouped = np.round(1000 * times, 6)
     if not (times % 1).any() or (grouped % 1).any():
         return times
@@ -104,19 +113,23 @@ def _ungrouped(times: NDArray[np.float64], counts_frames: bool) -> NDArray[np.fl
 
 
 def _number(cell: str) -> float | None:
-    """A cell's number, with or without a unit, or a time code's seconds."""
-    if (number := cell_number(cell)) is not None:
+    """Return a cell's number, with or without a unit, or a time code's seconds."""
+    number = cell_number(cell)
+    if number is not None:
         return number
-    if code := _FRAME_CODE.fullmatch(cell):
+    code = _FRAME_CODE.fullmatch(cell)
+    if code:
         return _number(f"{code[1]}.{code[2]:0>3}")  # the frame is carried in the thousandths
-    if code := _TIME_CODE.fullmatch(cell):
+    code = _TIME_CODE.fullmatch(cell)
+    if code:
         seconds = 3600 * int(code[2] or 0) + 60 * int(code[3]) + float(code[4].replace(",", "."))
         return -seconds if code[1] else seconds
-    return cell_number(measure[1]) if (measure := _WITH_UNIT.fullmatch(cell)) else None
+    measure = _WITH_UNIT.fullmatch(cell)
+    return cell_number(measure[1]) if measure else None
 
 
 def _is_heading(cell: str) -> bool:
-    """Whether a cell names a tilt or a time. A bare unit does not, since it may stand under a name."""
+    """Return whether a cell names a tilt or a time. A bare unit does not, since it may stand under a name."""
     is_unit = any(unit.fullmatch(cell.strip("()[]")) for unit in (_S, _MS))
     return bool(_TILT.search(cell) or _TIME.search(cell)) and not is_unit
 
@@ -156,7 +169,7 @@ def _columns(
 
 
 def _unnamed_tilt(headings: list[str], index: int) -> int:
-    """The only column beside the times, unless its heading says that it holds something else."""
+    """Return the only column beside the times, unless its heading says that it holds something else."""
     heading = headings[index]
     is_angle = _RAD.search(heading) or _DEG.search(heading)
     if _DERIVED.search(heading) or (_NOT_A_TILT.search(heading) and not is_angle):
@@ -168,7 +181,7 @@ def _unnamed_tilt(headings: list[str], index: int) -> int:
 
 
 def _asked(headings: list[str], name: str) -> list[int]:
-    """The columns with this number or heading, or else with this heading before a unit."""
+    """Return the columns with this number or heading, or else with this heading before a unit."""
     wanted = unicodedata.normalize("NFKC", name).strip().lower()
     known = [heading.lower() for heading in headings]
     found = [index for index, heading in enumerate(known) if wanted in (heading, str(index + 1))]
@@ -180,20 +193,22 @@ def _asked(headings: list[str], name: str) -> list[int]:
 
 
 def _pairs(sheet: Sheet, columns: tuple[int, int]) -> Iterator[tuple[float, float]]:
-    """Each row's time and tilt. Notes, totals and repeated headings have no time, and are passed over."""
+    """Yield each row's time and tilt. Notes, totals and repeated headings have no time, and are skipped."""
     time: float | None
     tilt: float | None
     time_at, tilt_at = columns
     for number, cells in sheet.rows():
         try:  # most rows are plain numbers, and this reads them twice as fast
-            time, tilt = float(cells[time_at].replace(",", ".")), float(cells[tilt_at].replace(",", "."))
+            time = float(cells[time_at].replace(",", "."))
+            tilt = float(cells[tilt_at].replace(",", "."))
             if abs(time) <= _LARGEST and abs(tilt) <= _LARGEST:
                 yield time, tilt
                 continue
         except (ValueError, IndexError):
             pass
         time_text, tilt_text = (cells[column].strip() if column < len(cells) else "" for column in columns)
-        time, tilt = _number(time_text), _number(tilt_text)
+        time = _number(time_text)
+        tilt = _number(tilt_text)
         if time is None and not time_text[:1].isdigit():
             continue
         if tilt is None and _LOST.fullmatch(tilt_text):

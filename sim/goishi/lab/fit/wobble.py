@@ -51,7 +51,7 @@ class Wobble:
         return np.asarray(self.level(np.clip(time_s, *self.level.domain)))
 
     def carrier(self, time_s: Array) -> Array:
-        """The tilt from the level, as a share of the amplitude."""
+        """Return the tilt from the level, as a share of the amplitude."""
         return swing_form(self.phase(time_s), self.amplitude_deg(time_s), self.harmonic, self.signed)
 
     def misses_deg(self, frames: Measurement) -> Array:
@@ -75,7 +75,8 @@ class Wobble:
         misses = self.misses_deg(self.frames)
         power = float(misses @ misses) + 1e-12
         # As a first-order autoregression.
-        memory, turn = max(float(misses[1:] @ misses[:-1]) / power, 0), math.tau * self.swings / len(misses)
+        memory = max(float(misses[1:] @ misses[:-1]) / power, 0)
+        turn = math.tau * self.swings / len(misses)
         gain = (1 - memory**2) / (1 - 2 * memory * math.cos(turn) + memory**2)
         return math.sqrt(max(gain, 1) * power / max(len(misses) - self.terms, 1))
 
@@ -105,14 +106,14 @@ class Wobble:
 
 
 def swing_form(phase: Array, amplitude_deg: Array, harmonic: float, signed: bool) -> Array:
-    """The tilt from the level at each phase, as a share of the amplitude."""
+    """Return the tilt from the level at each phase, as a share of the amplitude."""
     cosine = np.cos(phase)
     carrier: Array = cosine * (1 + 4 * harmonic * amplitude_deg**2 * (cosine**2 - 1))
     return carrier if signed else np.abs(carrier)
 
 
 def refined(wobble: Wobble) -> Wobble:
-    """The wobble fitted again without stray frames, and with no higher degrees than the data call for."""
+    """Return the wobble refitted without stray frames, and with no higher degrees than the data need."""
     time_s = wobble.frames.time_s
     bound_deg = 4.5 * wobble.noise_deg + 0.05 * np.abs(wobble.amplitude_deg(time_s))
     # A hand may have caught the stone within the last half swing.
@@ -141,9 +142,10 @@ def refined(wobble: Wobble) -> Wobble:
 
 
 def refitted(guess: Wobble, frames: Measurement, degrees: Degrees, logarithmic: bool = False) -> Wobble:
-    """The wobble of these degrees that fits the frames best, giving stray ones little weight."""
+    """Return the wobble of these degrees that fits the frames best, giving stray ones little weight."""
     time_s, tilt_deg = frames
-    domain, noise_deg = time_s[[0, -1]], guess.noise_deg
+    domain = time_s[[0, -1]]
+    noise_deg = guess.noise_deg
     basis = legvander(np.interp(time_s, domain, (-1, 1)), max(degrees))
     bases = [basis[:, : degree + 1] for degree in degrees]
     amplitude = np.maximum(guess.amplitude_deg(time_s), noise_deg)
@@ -163,8 +165,10 @@ def refitted(guess: Wobble, frames: Measurement, degrees: Degrees, logarithmic: 
 
     def slopes(terms: Array) -> Array:
         _, amplitude, phase = curves_of(terms)
-        cosine, h = np.cos(phase), terms[-1] * _USUAL_HARMONIC
-        sign, third = 1 if guess.signed else np.sign(cosine), 4 * amplitude**2 * cosine * (cosine**2 - 1)
+        cosine = np.cos(phase)
+        h = terms[-1] * _USUAL_HARMONIC
+        sign = 1 if guess.signed else np.sign(cosine)
+        third = 4 * amplitude**2 * cosine * (cosine**2 - 1)
         by_envelope = sign * (cosine + 3 * h * third) * (amplitude if logarithmic else 1)
         by_phase = -sign * amplitude * np.sin(phase) * (1 + 4 * h * amplitude**2 * (3 * cosine**2 - 1))
         by_harmonic = sign * amplitude * third * _USUAL_HARMONIC

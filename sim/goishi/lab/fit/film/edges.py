@@ -48,14 +48,15 @@ class Sighting(NamedTuple):
 
 
 def tukey_weights(misses: Array, bound: float) -> Array:
-    """Weights that fall smoothly from 1 for no miss, to 0 for a miss beyond the bound."""
+    """Return weights that fall smoothly from 1 for no miss, to 0 for a miss beyond the bound."""
     return np.asarray(np.maximum(1 - (misses / bound) ** 2, 0) ** 2)
 
 
 def followed(picture: Picture, last: Outline) -> Sighting:
-    """The stone in a picture, given its outline a frame or a few before."""
+    """Return the stone in a picture, given its outline a frame or a few before."""
     places, normals, _ = last.traced()
-    places, normals = places[1::3] - last.centre, normals[1::3] * 3 * last.width_px / GRAINS
+    places = places[1::3] - last.centre
+    normals = normals[1::3] * 3 * last.width_px / GRAINS
     turns = np.exp(1j * _ROLLS_RAD)[:, None]
     centres = np.array([last.rolled(roll).centre for roll in _ROLLS_RAD])[:, None]
     outside, inside = (picture.colors(centres + turns * (places + way * normals)) for way in (1, -1))
@@ -65,7 +66,7 @@ def followed(picture: Picture, last: Outline) -> Sighting:
 
 
 def settled(picture: Picture, guess: Outline) -> Sighting:
-    """The stone in a picture, from a rough guess at its place and its proportions."""
+    """Return the stone in a picture, from a rough guess at its place and its proportions."""
     return _fitted(picture, guess, (7, 6, 5, 4, 3, 2.5, 2.5), stiffness=0.1)
 
 
@@ -80,7 +81,8 @@ def _fitted(picture: Picture, outline: Outline, reaches: tuple[float, ...], stif
         # The change of each term that costs as much as one edge's miss by a grain.
         yields = np.array([20 * grain_px, 20 * grain_px, 0.3, grain_px, 0.004, 0.01])
         yields[3:] /= stiffness
-        weights, terms = clearness * TRUST, np.zeros(6)
+        weights = clearness * TRUST
+        terms = np.zeros(6)
         for least in (reach, reach / 2, 1.0, 1.0):
             weighted = slopes.T * weights
             terms = np.linalg.solve(weighted @ slopes + np.diag(yields**-2), weighted @ offsets)
@@ -89,7 +91,8 @@ def _fitted(picture: Picture, outline: Outline, reaches: tuple[float, ...], stif
             weights = clearness * TRUST * tukey_weights(misses, max(least, min(3.5 * scatter, reach)))
         outline = outline.moved(terms)
     on_edge = TRUST * (clearness > 0.15) * tukey_weights(misses, 3)
-    seen, ends_seen = float(on_edge.sum() / TRUST.sum()), float((_ENDS @ on_edge / (_ENDS @ TRUST)).min())
+    seen = float(on_edge.sum() / TRUST.sum())
+    ends_seen = float((_ENDS @ on_edge / (_ENDS @ TRUST)).min())
     # A white stone's shading can hide its edge in brightness and leave it in hue, so each is kept by itself.
     offsets, clearness = np.stack([_edges(part, reach) for part in (changes[:1], changes[1:])], axis=1)
     offsets = (offsets - slopes @ terms) * grain_px / outline.width_px
@@ -97,7 +100,7 @@ def _fitted(picture: Picture, outline: Outline, reaches: tuple[float, ...], stif
 
 
 def _changes(picture: Picture, places: Places, steps: Places) -> Array:
-    """How sharply each of the three colours changes, at each step across the outline at each place."""
+    """Return how sharply each of the three colours changes, at each step across the outline at each place."""
     colors = picture.colors(places[:, None] + steps[:, None] * _ACROSS)
     # A lens blurs light, which is a power of a film's levels. The scale stays that of the levels.
     usual = colors[0].mean(axis=1, keepdims=True) + 1
@@ -106,7 +109,7 @@ def _changes(picture: Picture, places: Places, steps: Places) -> Array:
 
 
 def _edges(changes: Array, reach: float) -> tuple[Array, Array]:
-    """How many steps from each place the likeliest edge is, and how clear it is, from 0 to 1.
+    """Return how many steps from each place the likeliest edge is, and how clear it is, from 0 to 1.
 
     An edge is any change of colour, either way, since a white stone's lit side may be paler than what is
     behind it and its shaded side darker. Its place is the centroid of that change, which blur leaves alone.

@@ -45,7 +45,7 @@ class FilmFit(Fit):
         return self.film.fps
 
     def describe(self) -> dict[str, object]:
-        """The fit as `goishi fit --json` prints it."""
+        """Return the fit as `goishi fit --json` prints it."""
         measures = {name: getattr(self, name) for name in ("width_mm", "height_mm", "bevel_mm", "fps")}
         return {"color": self.color.value, **measures, **super().describe()}
 

@@ -18,17 +18,20 @@ _TURNING_SHARE = 0.3  # of the points go by the normal's turning, and the rest b
 
 
 def within_bounds(form: type[Shape], height: float, bevel: float) -> tuple[float, float]:
-    """The nearest height over width, and bevel over height, that a stone of this form may have."""
+    """Return the nearest height over width, and bevel over height, that a stone of this form may have."""
     return min(max(height, 0.15), 0.48 if form.has_flat_base else 0.7), min(max(bevel, 0.02), 0.9)
 
 
 def proportioned(form: type[Shape], height: float, bevel: float, width_mm: float = _WIDTH_MM) -> Shape:
-    """The shape that has this height over its width, and this bevel over its height."""
+    """Return the shape that has this height over its width, and this bevel over its height."""
     return form(width_mm, height * width_mm, bevel * height * width_mm)
 
 
 def reaches(shape: Shape, cosines: Array) -> Array:
-    """How far a rocking stone reaches, in widths, at each angle from its upward axis. A dome is below."""
+    """Return how far a rocking stone reaches, in widths, at each angle from its upward axis.
+
+    A stone with a flat base rocks on its dome, and so is upside down.
+    """
     return shape.supports_mm(-cosines if shape.has_flat_base else cosines) / shape.width_mm
 
 
@@ -40,8 +43,9 @@ class _Table(NamedTuple):
 
 @lru_cache(256)
 def _table(form: type[Shape], height: float, bevel: float) -> _Table:
-    """A level stone of width 1, clockwise from its lowest point."""
-    shape, angles = proportioned(form, height, bevel), np.linspace(-math.pi, math.pi, 720)
+    """Return the outline of a level stone of width 1, clockwise from its lowest point."""
+    shape = proportioned(form, height, bevel)
+    angles = np.linspace(-math.pi, math.pi, 720)
     rho, z = shape.outline_mm(math.pi - np.abs(angles) if form.has_flat_base else np.abs(angles))
     places = (np.sign(angles) * rho + 1j * (z if form.has_flat_base else -z)) / _WIDTH_MM
     lengths = np.cumsum(np.abs(np.diff(places, prepend=places[0])))
@@ -66,11 +70,15 @@ class Outline(NamedTuple):
     bevel: float  # over the height
 
     def traced(self) -> tuple[Places, Places, Array]:
-        """The points, their normals, and their movement along those for each term that `moved` takes."""
+        """Return the outline's points, their normals, and their slopes.
+
+        A slope is how far a point moves along its normal, for a unit of each term that `moved` takes.
+        """
         height, bevel = (_STEP * round(share / _STEP) for share in (self.height, self.bevel))
         places, normals, growth = _table(self.form, height, bevel)
         places = places + normals * (growth @ (self.height - height, self.bevel - bevel))
-        turn, lever = cmath.exp(1j * self.angle_rad), places * normals.conj()
+        turn = cmath.exp(1j * self.angle_rad)
+        lever = places * normals.conj()
         normals = normals * turn
         slopes = np.column_stack(
             [normals.real, normals.imag, -self.width_px * lever.imag, lever.real, self.width_px * growth]
@@ -78,7 +86,7 @@ class Outline(NamedTuple):
         return self.centre + self.width_px * turn * places, normals, slopes
 
     def moved(self, terms: Array) -> "Outline":
-        """The outline after a change of x, y, angle, width, height and bevel."""
+        """Return the outline after a change of x, y, angle, width, height and bevel."""
         x, y, angle, width, height, bevel = terms.tolist()
         shares = within_bounds(self.form, self.height + height, self.bevel + bevel)
         return Outline(
@@ -86,6 +94,6 @@ class Outline(NamedTuple):
         )
 
     def rolled(self, angle_rad: float) -> "Outline":
-        """The outline after the stone has rolled on by an angle."""
+        """Return the outline after the stone has rolled on by an angle."""
         along = self.width_px * self.height / 2 * angle_rad
         return self._replace(centre=self.centre + along, angle_rad=self.angle_rad + angle_rad)

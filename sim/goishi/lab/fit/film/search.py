@@ -27,8 +27,9 @@ _FAINT = 2.0  # levels of 255 in a pixel: an edge this steep counts half
 
 
 def find_stone(picture: Picture, form: type[Shape]) -> Sighting:
-    """Whatever in a picture is most like a stone of this form, lying within about 20° of level."""
-    rows, columns = picture.rows, picture.columns
+    """Return whatever in a picture is most like a stone of this form, lying within about 20° of level."""
+    rows = picture.rows
+    columns = picture.columns
     shrink = max(math.sqrt(rows * columns / _MOST_PIXELS), 1.5)
     guesses: list[tuple[int, Outline]] = []
     while not guesses or shrink * _WIDTHS_PX[0] < columns:
@@ -48,7 +49,7 @@ def _are_alike(one: Outline, other: Outline) -> bool:
 
 @cache
 def _stencils(form: type[Shape]) -> list[tuple[Outline, list[list[int]]]]:
-    """Small outlines, each with the direction, row and column of 24 of its points."""
+    """Return small outlines, each with the direction, row and column of 24 of its points."""
     stencils = []
     for width_px, height, angle_deg in product(_WIDTHS_PX, (0.3, 0.39, 0.48, 0.57), (-14, -7, 0, 7, 14)):
         outline = Outline(form, 0, math.radians(angle_deg), width_px, *within_bounds(form, height, height))
@@ -60,7 +61,7 @@ def _stencils(form: type[Shape]) -> list[tuple[Outline, list[list[int]]]]:
 
 
 def _guesses(picture: Picture, form: type[Shape], shrink: float) -> Iterator[tuple[int, Outline]]:
-    """For each stencil, its score where it suits the reduced picture best, and its outline there."""
+    """Yield each stencil's best score in the reduced picture, and its outline at that place."""
     colors = picture.reduced(shrink)
     _, rows, columns = colors.shape
     marks = np.pad(_marks(colors), ((0, 0), (_MARGIN_PX, _MARGIN_PX), (_MARGIN_PX, _MARGIN_PX)))
@@ -74,7 +75,7 @@ def _guesses(picture: Picture, form: type[Shape], shrink: float) -> Iterator[tup
 
 
 def _marks(colors: NDArray[np.float32]) -> NDArray[np.uint8]:
-    """For each direction and pixel, how surely an edge faces that way: 0 to 10, so sums fit a byte."""
+    """Return how surely an edge faces each direction at each pixel: 0 to 10, so that sums fit a byte."""
     down, right = (gaussian_filter(colors, 0.8, order=order, axes=(1, 2)) for order in ((1, 0), (0, 1)))
     # Squaring doubles the gradient's angle, so that an edge counts the same whichever side is paler.
     doubled = ((right + 1j * down) ** 2).sum(axis=0)

@@ -27,10 +27,13 @@ from goishi.physics.theory import small_wobble_rad_s
 from goishi_meshes import Shape
 
 # The skew, rise and nearness that are usual, and their spread. They decide what the outlines leave open.
-_USUAL, _SPREAD = np.array([0, 0.15, 0.1]), np.array([0.25, 0.09, 0.06])
+_USUAL = np.array([0, 0.15, 0.1])
+_SPREAD = np.array([0.25, 0.09, 0.06])
 # Shading shifts an edge alike in every frame and for some way along it, so many edges are worth few.
-_LASTING_WORTH, _PASSING_WORTH = 12, 400
-_LEAST_SCATTER, _CLEAN_SCATTER = 0.04 / GRAINS, 0.2 / GRAINS
+_LASTING_WORTH = 12
+_PASSING_WORTH = 400
+_LEAST_SCATTER = 0.04 / GRAINS
+_CLEAN_SCATTER = 0.2 / GRAINS
 _TRUST = np.tile(TRUST, 2)  # each point has an edge in brightness, and one in hue
 _MOST_ROUNDS = 6
 _FAR = math.tan(math.radians(22))
@@ -49,11 +52,11 @@ class View(NamedTuple):
     nearness: float  # the stone's width over the camera's distance
 
     def depths(self, turned_rad: Array) -> Array:
-        """The tangent of the axis's lean towards the camera, when it looks so far turned from level."""
+        """Return the tangent of the axis's lean towards the camera, for each seeming angle from level."""
         return np.asarray(self.skew * np.sin(turned_rad) + self.rise * np.cos(turned_rad))
 
     def tilts_rad(self, turned_rad: Array) -> Array:
-        """The true tilt of a stone that looks turned by each angle from level."""
+        """Return the true tilt of a stone that looks turned by each angle from level."""
         sine = np.sin(turned_rad) * math.hypot(1, self.skew, self.rise)
         return np.asarray(np.arctan2(sine, np.cos(turned_rad) + self.rise * self.depths(turned_rad)))
 
@@ -65,7 +68,8 @@ class _Edges:
         traces = [outline_of(record, form).traced() for record in records]
         _, normals, slopes = (np.hstack([each, each]) for each in zip(*traces, strict=True))
         angles_rad = records["angle_rad"][:, None].astype(float)
-        self._form, self._turned_rad = form, angles_rad - level_rad
+        self._form = form
+        self._turned_rad = angles_rad - level_rad
         self._cosines = -(normals * np.exp(-1j * angles_rad)).imag
         offsets = records["offsets"].reshape(len(records), -1).astype(float)
         self._reaches = slopes[..., 3] + offsets
@@ -76,14 +80,15 @@ class _Edges:
         self.clearness = records["clearness"].reshape(len(records), -1) / 255
 
     def misses(self, view: View) -> Array:
-        """How far each edge lies outside the true outline, if that is placed as the frame's own is."""
-        lean, slant = np.arctan(view.depths(self._turned_rad)), np.arctan(self._reaches * view.nearness)
+        """Return how far each edge lies outside the true outline, if that is placed as the frame's own is."""
+        lean = np.arctan(view.depths(self._turned_rad))
+        slant = np.arctan(self._reaches * view.nearness)
         along = self._cosines * np.cos(lean) * np.cos(slant) + np.sin(lean) * np.sin(slant)
         shape = proportioned(self._form, view.height, view.bevel)
         return np.asarray(self._reaches - reaches(shape, along) / np.cos(slant))
 
     def placed(self, misses: Array, weights: Array) -> tuple[Array, Array]:
-        """The misses that are left once each frame's outline is placed anew, and its angle from level."""
+        """Fit each frame's outline anew. Return the misses that are left, and its angle from level."""
         weighted = self._slopes.mT * weights[:, None]
         moves = np.linalg.solve(weighted @ self._slopes + 1e-9 * np.eye(4), weighted @ misses[..., None])
         return misses - (self._slopes @ moves)[..., 0], self._turned_rad[:, 0] + moves[:, 2, 0]
@@ -100,7 +105,7 @@ class Likeness(NamedTuple):
     trust: Array
 
     def tilts_rad(self, records: Records) -> Array:
-        """The stone's true tilt in each frame."""
+        """Return the stone's true tilt in each frame."""
         turns = []
         for first in range(0, len(records), _BATCH):
             edges = _Edges(records[first : first + _BATCH], self.form, self.level_rad)
@@ -108,8 +113,9 @@ class Likeness(NamedTuple):
         return self.view.tilts_rad(np.concatenate(turns))
 
     def placed(self, edges: _Edges) -> tuple[Array, Array, Array]:
-        """The passing misses, each frame's angle, and the weights that leave out stray edges."""
-        misses, usual = edges.misses(self.view) - self.lasting, edges.clearness * self.trust
+        """Return the misses that vary from frame to frame, each frame's angle, and each edge's weight."""
+        misses = edges.misses(self.view) - self.lasting
+        usual = edges.clearness * self.trust
         weights = usual
         for bound in (12, 6, 4, 4):
             passing, turned_rad = edges.placed(misses, weights)
@@ -118,7 +124,7 @@ class Likeness(NamedTuple):
 
 
 def fit_likeness(records: Records, form: type[Shape], level_rad: float) -> Likeness:
-    """The likeness that explains these frames of a rocking stone best. At rest its outline has this angle."""
+    """Return the Likeness that best explains these frames of a stone whose outline rests at `level_rad`."""
     edges = _Edges(records, form, level_rad)
     view = View(float(np.median(records["height"])), float(np.median(records["bevel"])), *_USUAL)
     # To begin with, the edges are judged by the outlines that were followed from frame to frame.
@@ -131,7 +137,8 @@ def fit_likeness(records: Records, form: type[Shape], level_rad: float) -> Liken
     # holding it less only lets shading lead it astray.
     far = likeness
     for _ in range(_MOST_ROUNDS):
-        before, far = far, _viewed(_learnt(_learnt(far, edges), edges), edges, np.arcsinh)
+        before = far
+        far = _viewed(_learnt(_learnt(far, edges), edges), edges, np.arcsinh)
         if np.allclose(far.view, before.view, atol=0.01):
             break
     is_far = max(abs(far.view.rise), abs(far.view.skew)) > _FAR
@@ -139,17 +146,15 @@ def fit_likeness(records: Records, form: type[Shape], level_rad: float) -> Liken
 
 
 def paced(likeness: Likeness, records: Records, pace: float) -> Likeness:
-    """The likeness fitted again, for a stone that rocks at this share of the frequency that its shape gives.
+    """Return the Likeness refitted for a stone that rocks at this share of its shape's frequency.
 
     A taller stone looks much like a thinner one seen from higher up, but it rocks more slowly. A pace too far
     out for that to explain is left for the fit to report.
     """
     if abs(pace - 1) > _MOST_PACE_ERROR:
         return likeness
-    edges, true_rad_s = (
-        _Edges(records, likeness.form, likeness.level_rad),
-        pace * _rad_s(likeness.form, likeness.view),
-    )
+    edges = _Edges(records, likeness.form, likeness.level_rad)
+    true_rad_s = pace * _rad_s(likeness.form, likeness.view)
     for _ in range(2):
         likeness = _learnt(_learnt(_viewed(likeness, edges, np.arcsinh, true_rad_s), edges), edges)
     return likeness
@@ -160,7 +165,7 @@ def _rad_s(form: type[Shape], view: View) -> float:
 
 
 def _learnt(likeness: Likeness, edges: _Edges) -> Likeness:
-    """The likeness with each point's lasting miss and scatter found again."""
+    """Return the likeness with each point's lasting miss and scatter found again."""
     passing = likeness.placed(edges)[0]
     middles = np.median(passing, axis=0)
     scatters, trust = _judged(passing - middles, edges)
@@ -168,7 +173,7 @@ def _learnt(likeness: Likeness, edges: _Edges) -> Likeness:
 
 
 def _judged(passing: Array, edges: _Edges) -> tuple[Array, Array]:
-    """Each point's scatter, and the trust that it earns by that."""
+    """Return the scatter of the edge at each point of the outline, and the weight that it earns by that."""
     sizes = np.where(edges.clearness > 0.05, np.abs(passing), 2 / GRAINS)
     scatters = gaussian_filter1d(1.48 * np.median(sizes, axis=0), 1.5)
     # The floor keeps a few points from drawing the outline to themselves, and then seeming the best.
@@ -178,7 +183,7 @@ def _judged(passing: Array, edges: _Edges) -> tuple[Array, Array]:
 
 
 def _viewed(likeness: Likeness, edges: _Edges, pull: np.ufunc, rad_s: float | None = None) -> Likeness:
-    """The likeness with its view fitted again, and with the frequency `rad_s` if that is given.
+    """Return the likeness with its view fitted again, and with the frequency `rad_s` if that is given.
 
     `pull` gives the cost of a departure from the usual view.
     """
@@ -200,7 +205,8 @@ def _viewed(likeness: Likeness, edges: _Edges, pull: np.ufunc, rad_s: float | No
             ]
         )
 
-    terms, weights = np.array(likeness.view), steady * _TRUST
+    terms = np.array(likeness.view)
+    weights = steady * _TRUST
     bounds = (
         (*within_bounds(likeness.form, 0, 0), -3, -3, 0),
         (*within_bounds(likeness.form, 1, 1), 3, 3, 0.5),
