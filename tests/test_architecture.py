@@ -26,32 +26,86 @@ APART = {
 }
 
 
+MODULES = {
+    ".".join(path.relative_to(ROOT / root).with_suffix("").parts).removesuffix(".__init__"): path
+    for root in ("sim", "meshes")
+    for path in (ROOT / root).rglob("*.py")
+}
+
+
 @cache
-def imports_and_calls(path):
-    nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-    return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom | ast.Call)]
+def nodes_of(path):
+    return list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+
+
+# Each public name stands for the module from which the top package loads it on first use.
+PUBLIC = {
+    f"goishi.{alias.name}": f"goishi.{node.module}"
+    for node in nodes_of(ROOT / "sim/goishi/__init__.pyi")
+    if isinstance(node, ast.ImportFrom)
+    for alias in node.names
+}
 
 
 def imports(path):
-    for node in imports_and_calls(path):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield node.module
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    """Every name that a file imports: at its top, in a function, by a string or through the top package."""
+    for node in nodes_of(path):
+        yield from (PUBLIC.get(name, name) for name in names_in(node))
 
 
-@pytest.mark.parametrize("layer", [layer for layer in LAYERS if (ROOT / "sim/goishi" / layer).is_dir()])
+def names_in(node):
+    match node:
+        case ast.Import(names):
+            return [alias.name for alias in names]
+        case ast.ImportFrom(module, names):
+            return [module, *(f"{module}.{alias.name}" for alias in names)]
+        case ast.Attribute(ast.Name("goishi"), name):
+            return [f"goishi.{name}"]
+        case ast.Constant(str(text)) if text in MODULES or text in PUBLIC:
+            return [text]
+    return []
+
+
+def layers_used(paths):
+    return {name.split(".")[1] for path in paths for name in imports(path) if name.startswith("goishi.")}
+
+
+@pytest.mark.parametrize("layer", LAYERS)
 def test_imports_point_one_way(layer):
     allowed = set(LAYERS[: LAYERS.index(layer) + 1]) - APART.get(layer, set())
-    used = {
-        name
-        for path in (ROOT / "sim/goishi" / layer).rglob("*.py")
-        for name in imports(path)
-        if name.startswith("goishi.")
+    paths = [path for name, path in MODULES.items() if name.split(".")[:2] == ["goishi", layer]]
+    assert paths
+    assert layers_used(paths) <= allowed
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "import goishi.library.notebook",
+        "from goishi import library",
+        "def late():\n    from goishi.library.rendering import render",
+        "import_module('goishi.library.notebook')",
+        "lazy_loader.load('goishi.library')",
+        "from goishi import render",
+        "import goishi\ngoishi.render",
+    ],
+)
+def test_every_form_of_import_is_seen(tmp_path, line):
+    (tmp_path / "module.py").write_text(line)
+    assert layers_used([tmp_path / "module.py"]) == {"library"}
+
+
+def test_no_import_is_relative_or_has_a_name_that_is_put_together():
+    assert not [
+        name for name, path in MODULES.items() for node in nodes_of(path) if getattr(node, "level", 0)
+    ]
+    pieces = {
+        f"{name}: {node.value}"
+        for name, path in MODULES.items()
+        for node in nodes_of(path)
+        if isinstance(node, ast.Constant) and re.fullmatch(r"goishi\.(\w+\.)*", str(node.value))
     }
-    assert used
-    assert {name.split(".")[1] for name in used} <= allowed
+    assert not pieces
 
 
 def test_meshes_need_no_physics_or_opengl():
@@ -61,12 +115,9 @@ def test_meshes_need_no_physics_or_opengl():
 
 
 def test_no_module_imports_itself_through_others():
-    modules = {
-        ".".join(path.relative_to(ROOT / root).with_suffix("").parts): path
-        for root in ("sim", "meshes")
-        for path in (ROOT / root).rglob("[a-z]*.py")
-    }
-    uses = {name: set(imports(path)) & modules.keys() for name, path in modules.items()}
+    # The top package comes before any module, and uses the library only once a name of that is asked for.
+    modules = MODULES.keys() - {"goishi"}
+    uses = {name: set(imports(MODULES[name])) & modules - {name} for name in modules}
     assert len(list(TopologicalSorter(uses).static_order())) == len(modules) > 100
 
 
@@ -113,7 +164,7 @@ def test_files_are_written_only_through_the_rule_on_replacing_them():
         path.relative_to(ROOT / root).as_posix()
         for root in ("sim", "meshes")
         for path in (ROOT / root).rglob("*.py")
-        for node in imports_and_calls(path)
+        for node in nodes_of(path)
         if isinstance(node, ast.Call) and writes_a_file(node)
     }
     assert writers == {

@@ -110,7 +110,7 @@ def read_levels(
         given = _plain(given)
         if isinstance(given, str):
             given = given.split(",")
-        items = _few(given) if isinstance(given, Iterable) else [given]
+        items = _few(given) if isinstance(given, Iterable) and not isinstance(given, bytes) else [given]
     if is_named(parameter):
         return list(dict.fromkeys(read_value(parameter, item, folder) for item in items))
     is_size = parameter.name == "size"

@@ -16,6 +16,7 @@ from goishi.cli.bundles import (
     count_option,
     number_option,
     parameter_options,
+    refuse_typed,
     stacked,
 )
 from goishi.cli.stone_options import StoneChoice, stone_options
@@ -25,9 +26,10 @@ from goishi.equipment.equipment import Equipment, matching_board
 from goishi.equipment.goban import BOARD_STYLES
 from goishi.errors import InputError, require_between
 from goishi.hand.config import TableConfig
-from goishi.hand.style import STYLES, Gesture, Style
+from goishi.hand.style import AIMED_MOVES, STYLES, Gesture, Style
 from goishi.physics.solvers import AUTO, SOLVERS
 from goishi.records.kinds import AnyRecord
+from goishi.records.record import Record
 from goishi.typed_values import read_value
 from goishi.video.spec import PICTURE_PARAMETERS
 
@@ -72,6 +74,8 @@ class TableChoice:
 
     def load(self, record: AnyRecord, warn: Callable[[str], object] = reporting.warn) -> "goishi.Table":
         """Return the record's table, with these options in place of what it was saved with."""
+        if not isinstance(record, Record):
+            refuse_typed(("style", "scatter", "reach_bias"), AIMED_MOVES)
         return goishi.Table.from_record(record, gesture=self.gesture, configure=self.config, warn=warn)
 
 

@@ -5,6 +5,7 @@ A wrong type, or a number that is not finite, is then an InputError before anyth
 
 import functools
 import inspect
+import math
 import operator
 import os
 import reprlib
@@ -35,21 +36,27 @@ _SIMPLE_TESTS: dict[object, Callable[[Any], bool]] = {
     Any: lambda _: True,
     bool: lambda value: isinstance(value, np.bool_ | Integral) and value in (0, 1),
     int: lambda value: isinstance(value, int | Integral) and not isinstance(value, bool),
-    float: lambda value: is_number(value) and abs(value) <= sys.float_info.max,
+    float: lambda value: is_number(value) and _is_finite(value),
     Path: lambda value: isinstance(value, os.PathLike),
 }
 
 
 def checked(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """Make a function raise InputError for an argument that is not of its annotated type."""
+    """Make a function raise InputError for an argument that is not of its annotated type.
+
+    The function gets Python's own numbers in place of NumPy's, which could not be saved as JSON.
+    """
     signature = inspect.signature(function)
 
     @functools.wraps(function)
     def call(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
         hints = _hints_of(function)
-        for name, value in signature.bind(*arguments, **keywords).arguments.items():
+        bound = signature.bind(*arguments, **keywords)
+        for name, value in bound.arguments.items():
             require_type(name, value, hints.get(name, Any))
-        return function(*arguments, **keywords)
+            if isinstance(value, np.generic):
+                bound.arguments[name] = value.item()
+        return function(*bound.args, **bound.kwargs)
 
     return call
 
@@ -95,6 +102,11 @@ def _test_for(hint: Any) -> Callable[[Any], bool]:
             all(map(tests[0], value)) if isinstance(value, Collection) else isinstance(value, Iterable)
         )
     return lambda value: any(test(value) for test in tests)
+
+
+def _is_finite(number: float) -> bool:
+    # A whole number can be too large to make a float of, which `isfinite` does.
+    return abs(number) <= sys.float_info.max if isinstance(number, int) else math.isfinite(number)
 
 
 def _has_length(value: object, length: int) -> bool:

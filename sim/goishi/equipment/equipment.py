@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from goishi.core.argument_types import require_field_types
 from goishi.core.color import Color
 from goishi.core.pose import Pose
 from goishi.equipment.dishes import Dish
@@ -28,6 +29,7 @@ class Equipment:
     white: StoneKind = field(default_factory=lambda: sized_stone(color=Color.WHITE))
 
     def __post_init__(self) -> None:
+        require_field_types(self)
         # The stones in Black's bowl are black, whatever colour their kind was made in.
         for color in Color:
             object.__setattr__(self, color.value, replace(self.kind(color), color=color))

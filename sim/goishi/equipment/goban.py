@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
+from goishi.core.argument_types import require_field_types
 from goishi.core.pose import Pose
 from goishi.equipment.geometry import RoundedBox, Segment, Stroke, Turned, disc
 from goishi.equipment.scene import Solid
@@ -38,6 +39,7 @@ class Goban:
     style: str = "japanese"
 
     def __post_init__(self) -> None:
+        require_field_types(self)
         if not all(MIN_LINES <= lines <= MAX_LINES for lines in (self.columns, self.rows)):
             raise InputError(
                 f"a board has {MIN_LINES} to {MAX_LINES} lines each way, not {self.columns} × {self.rows}"

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
 
+from goishi.core.argument_types import require_type
 from goishi.core.color import Color
-from goishi.errors import require_between
+from goishi.errors import InputError, require_between
 
 MAX_ARM_MM = 5.0  # an arm lies within the patch of contact, so it cannot grow without end
 
@@ -41,6 +42,9 @@ class Material:
     rolling_mm_per_rad_s: float = 0.0
 
     def __post_init__(self) -> None:
+        require_type("name", self.name, str)
+        if self.finish not in list(Finish):
+            raise InputError(f"the finish must be one of {', '.join(Finish)}, not {self.finish!r}")
         require_between("density", self.density_g_cm3, 0.1, 25, "g/cm³")
         require_between("friction", self.friction, 0, 2)
         require_between("restitution", self.restitution, 0, 1)

@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from goishi.core.argument_types import checked, require_field_types
 from goishi.core.color import Color
 from goishi.core.notebook import ShownInNotebooks
 from goishi.core.pose import Pose, Vector
@@ -41,6 +42,7 @@ class StoneKind(ShownInNotebooks):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "color", Color.named(self.color))  # users write "black"
+        require_field_types(self)
 
     def __repr__(self) -> str:
         shape = self.shape
@@ -120,6 +122,7 @@ def sized_shape(
     return form(round(width, 6), round(height, 6), bevel_mm)
 
 
+@checked
 def sized_stone(
     size: float = DEFAULT_SIZE,
     color: str = Color.WHITE,

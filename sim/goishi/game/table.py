@@ -8,9 +8,11 @@ from typing import NamedTuple, Self
 
 from goishi.appearance.marks import TerritoryOverlay
 from goishi.clips.clip import Clip
+from goishi.core.argument_types import checked
 from goishi.core.color import Color
 from goishi.core.notebook import ShownInNotebooks
 from goishi.core.pose import Place
+from goishi.core.quantities import idle_option
 from goishi.equipment.equipment import Equipment
 from goishi.equipment.goban import Point
 from goishi.equipment.stones import Stone
@@ -23,12 +25,13 @@ from goishi.game.physical_game import AnyMove
 from goishi.hand.change import Change, Spot
 from goishi.hand.config import TableConfig
 from goishi.hand.layout import Layout, Prisoners
-from goishi.hand.style import Gesture, Style
+from goishi.hand.style import AIMED_MOVES, Gesture, Style
 from goishi.players.player import Situation
 from goishi.players.voronoi_bots import VoronoiSituation
 from goishi.records.kinds import AnyRecord, game_config_from, new_record
 from goishi.records.nodes import LETTERS
 from goishi.records.reading import read_any_record
+from goishi.records.record import Record
 from goishi.records.tree import Node
 from goishi.rules.go.notation import parse_board
 from goishi.rules.go.scoring import Score
@@ -50,6 +53,7 @@ class Table(ShownInNotebooks):
     one, and keeps any later ones for `redo`.
     """
 
+    @checked
     def __init__(
         self,
         board: int | str | None = None,
@@ -76,12 +80,15 @@ class Table(ShownInNotebooks):
         lines = f"{equipment.goban.columns}x{equipment.goban.rows}" if board is None else str(board)
         goban, style = parse_board(lines), Style.named(style) if isinstance(style, str) else style
         record = new_record(game_config_from(goban, rules, komi, handicap))
+        if style != Style() and not isinstance(record, Record):
+            raise idle_option("style", AIMED_MOVES)
         self._game = load_game(
             record, TableConfig(equipment.with_grid(goban), style, seed, solver), None, _warn
         )
         self.jump(self.turns)
 
     @classmethod
+    @checked
     def from_record(
         cls,
         record: AnyRecord | str | Path,
@@ -142,6 +149,7 @@ class Table(ShownInNotebooks):
         """Return the name of whoever last played "black" or "white": by default the record's `player`."""
         return self._game.seated(Color.named(color)) or self.player(color)
 
+    @checked
     def seat(self, color: str, name: str | None) -> None:
         """Note the bot or engine that plays "black" or "white" from now on, or with None a person.
 
@@ -212,16 +220,19 @@ class Table(ShownInNotebooks):
         """
         return Bowls.filled(self.equipment).heap(Color.named(color), self.layout)
 
+    @checked
     def overlay(self, connections: bool = False) -> TerritoryOverlay | None:
         """Return each group's territory in Voronoi Go, with its connections if asked, and on a grid None."""
         return self._game.overlay(connections)
 
+    @checked
     def snap(self, place_mm: Place) -> Spot | None:
         """Return the spot nearest to (x, y) in mm that is open to the next stone, or None if none is."""
         return self._game.snap(place_mm)
 
     # Playing, and moving through the game.
 
+    @checked
     def play(self, move: AnyMove, gesture: str | None = None) -> Clip:
         """Play a move after the current turn, and return the clip of how the stones came to rest.
 
@@ -248,11 +259,13 @@ class Table(ShownInNotebooks):
         self._game.timeline.seek(self.turn + 1)
         return self._game.simulate(self.turn - 1)
 
+    @checked
     def jump(self, turn: int) -> None:
         """Go to just after a turn, simulating any new ones on the way. Raises InputError if there is none."""
         self._game.timeline.seek(turn)
         self._game.catch_up()
 
+    @checked
     def switch_variation(self, offset: int = 1) -> None:
         """Go to the first turn of the next branch at the latest fork, or with -1 of the previous branch.
 
@@ -287,6 +300,7 @@ class Table(ShownInNotebooks):
 
     # Ending and saving.
 
+    @checked
     def score(self, dead: str | Iterable[str] | None = None) -> Score:
         """Return the `points`, their `terms`, the `territory` and `result` if the game ended now.
 
@@ -314,6 +328,7 @@ class Table(ShownInNotebooks):
         """End the game with the resignation of "black" or "white"."""
         self.end(f"{LETTERS[Color.named(color).opponent]}+R")
 
+    @checked
     def end(self, result: str) -> None:
         """End the game with a result as SGF writes it. A record that has a result keeps its own too."""
         self._game.end(result)
@@ -323,6 +338,7 @@ class Table(ShownInNotebooks):
         """A number that rises whenever there is something new to save."""
         return self._game.revision
 
+    @checked
     def save(self, path: str | Path) -> None:
         """Write the game as SGF, or Voronoi Go as JSON, with all that it takes to look the same again.
 

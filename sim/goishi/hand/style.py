@@ -6,6 +6,7 @@ from enum import StrEnum
 from goishi.errors import InputError, require_between
 
 PACE_S = 1.8  # from one move to the next, in a replay or a film
+AIMED_MOVES = "Go on a grid; in Voronoi Go a stone falls where it is dropped"  # what a Style is for
 
 
 class Gesture(StrEnum):

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from goishi.clips.clip import Clip, Impact
+from goishi.core.argument_types import checked
 from goishi.equipment.clearance import bounding_radius_mm, poses_of
 from goishi.lab.drop import Drop, Trial
 from goishi.lab.ordinary import is_ordinary
@@ -18,6 +19,7 @@ _WATCH_S = 0.1  # between looks at whether a stone on a slope has run away
 _NEAR_MISS_MM = 0.1  # the solvers' drifts differ by less than this, so a wider miss is one on both
 
 
+@checked
 def run_drop(drop: Drop) -> Trial:
     """Simulate a drop on an endless board, and return its trial.
 

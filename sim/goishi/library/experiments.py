@@ -1,12 +1,12 @@
 """The library's experiments: `drop`, `pour`, `sweep` and `fit`. The commands of the same names call these."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from goishi.core.argument_types import checked
-from goishi.core.quantities import fields_for
+from goishi.core.argument_types import checked, require_type
+from goishi.core.quantities import fields_for, idle_option
 from goishi.equipment.stones import STONE_PARAMETERS, StoneSpec
 from goishi.errors import InputError
 from goishi.files import require_distinct, require_replaceable
@@ -18,11 +18,11 @@ from goishi.lab.pour.spec import POUR_PARAMETERS, make_pour
 from goishi.lab.solvers import run_drop
 from goishi.lab.spec import PARAMETERS, make_drop, require_neighbours
 from goishi.lab.sweep.experiment import read_experiment
-from goishi.lab.sweep.plan import SWEEP_PARAMETERS, make_plan
+from goishi.lab.sweep.plan import FRESH, SWEEP_PARAMETERS, Plan, PourPlan, make_plan
 from goishi.lab.sweep.result import Sweep, require_plot
 from goishi.lab.sweep.rows import read_rows, typed_rows
 from goishi.library.arguments import taking
-from goishi.typed_values import read_values
+from goishi.typed_values import given_values, read_values
 
 if TYPE_CHECKING:
     from goishi.lab.fit.fitting import Fit
@@ -101,9 +101,15 @@ def sweep(
     from goishi.lab.sweep.folder import SweepFolder
     from goishi.lab.sweep.running import lines_from
 
+    require_type("title", parameters.get("title"), str | None)
     plan = read_experiment(Path(experiment), parameters) if experiment else make_plan(parameters)
     if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= 1024):
         raise InputError(f"`jobs` must be a whole number from 1 to 1024, not {jobs!r}")
+    if jobs is not None and scheduler:
+        raise idle_option("jobs", "this machine's processes, and `scheduler` runs the trials elsewhere")
+    # A folder's experiment is carried on, or asked again, by the very keywords that began it.
+    if folder is None or not SweepFolder(Path(folder), plan).record.exists():
+        _refuse_idle_keywords(plan, given_values(parameters, SWEEP_PARAMETERS))
     require_plot(plot)
     if folder is None:
         if parquet or not keep_rows:
@@ -132,6 +138,17 @@ def sweep(
         result.plot(plot)
         result.files["plot"] = Path(plot)
     return result
+
+
+def _refuse_idle_keywords(plan: Plan, given: Collection[str]) -> None:
+    """Raise InputError if a keyword that was given changes none of a sweep's trials."""
+    is_random = plan.repeat > 1 or plan.sample or isinstance(plan, PourPlan)
+    if "seed" in given and plan.seed and not is_random:
+        raise idle_option("seed", "a sweep that has a `repeat`, a `sample` or pours")
+    if "releases" in given and (plan.repeat == 1 or (plan.releases != FRESH and not plan.paired)):
+        raise idle_option("releases", "drops with a `repeat`, and no `sample`")
+    if "clearance_mm" in given and not any(plan.axes.get("neighbours", ())):
+        raise idle_option("clearance_mm", "drops with `neighbours`")
 
 
 @taking(STONE_PARAMETERS)

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from goishi.core.color import Color
 from goishi.equipment.goban import Goban, Point
-from goishi.errors import InputError
+from goishi.errors import InputError, blaming
 from goishi.records.nodes import new_root, write_step
 from goishi.records.record import MAX_STEPS, Record
 from goishi.records.tree import Node
@@ -23,7 +23,8 @@ def record_from_boards(boards: ArrayLike) -> Record:
     A position that follows from the one before by a move becomes that move, and one that is the same a pass.
     The first, unless it is empty or a single stone, and any other change become set-ups.
     """
-    stack = np.asarray(boards)
+    with blaming("the boards are not one array", ValueError):
+        stack = np.asarray(boards)
     if stack.ndim != 3 or len(stack) > MAX_STEPS:
         raise InputError(
             f"the boards must be (up to {MAX_STEPS:,} positions, rows, columns), not {stack.shape}"

@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from goishi.core.argument_types import checked
+from goishi.core.quantities import idle_option
 from goishi.equipment.goban import Goban
 from goishi.errors import InputError
 from goishi.files import read_limited
@@ -29,6 +31,7 @@ _MOST_WARNINGS = 20
 _TERMINAL_COLORS = re.compile(r"\x1b\[[0-9;]*+m")
 
 
+@checked
 def read_record(
     path: str | Path, encoding: str | None = None, game: int | None = None, board: Goban | None = None
 ) -> Record:
@@ -53,11 +56,14 @@ def read_any_record(
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else Path(path).open("rb") as stream:
             data = read_limited(stream, MAX_BYTES)
         if data.startswith(np.lib.format.MAGIC_PREFIX):
-            return record_from_boards(_array(data))
+            if encoding:
+                raise idle_option("encoding", "a file of text")
+            return _as_asked(record_from_boards(_array(data)), game, board)
         text, warnings = decode_record(data, encoding)
         if voronoi.SIGNATURE.match(text):
-            return voronoi.parse_voronoi(text)
+            return _as_asked(voronoi.parse_voronoi(text), game, board)
         record = parse_record(text, game, board)
+        _as_asked(record, None, board)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except ValueError as error:
@@ -66,6 +72,15 @@ def read_any_record(
     if len(warnings) > _MOST_WARNINGS:
         warnings[_MOST_WARNINGS:] = [f"and {len(warnings) - _MOST_WARNINGS:,} more repairs"]
     return replace(record, warnings=tuple(warnings))
+
+
+def _as_asked(record: AnyRecord, game: int | None, board: Goban | None) -> AnyRecord:
+    """Return a file's only record. Raises InputError if another game or another board was asked for."""
+    if game not in (None, 1):
+        raise InputError(f"there is no game {game}: it holds one")
+    if board and (board.columns, board.rows) != (record.goban.columns, record.goban.rows):
+        raise idle_option("board", "a diagram that shows only a part of its board")
+    return record
 
 
 def _array(data: bytes) -> ArrayLike:

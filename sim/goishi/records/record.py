@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
+from goishi.core.argument_types import checked
 from goishi.core.color import Color
 from goishi.equipment.goban import Goban
 from goishi.errors import InputError
@@ -109,6 +110,7 @@ class Record:
         """How many moves the line has, passes included."""
         return sum(isinstance(step, Move) for step in self.steps)
 
+    @checked
     def until(self, move: int | None) -> Self:
         """This record cut off just before the move that follows `move`.
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from goishi.core.argument_types import checked
 from goishi.errors import InputError
 from goishi.files import write_whole
 from goishi.records.diagram import format_diagram
@@ -15,6 +16,7 @@ def write_games(path: str | Path, roots: list[Node]) -> None:
     write_whole(Path(path), format_sgf(roots))
 
 
+@checked
 def write_record(path: str | Path, record: Record) -> None:
     """Write a record's whole game as `.sgf`, or the position at the end of its line as a `.txt` diagram.
 
