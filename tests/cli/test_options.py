@@ -43,7 +43,8 @@ def options_of(name):
         ("show game.sgf", ""),
         ("convert game.sgf out/a.txt", ""),
         ("settle game.sgf --json", "--json --output"),
-        ("settle voronoi.json --json --move 1 --gesture slam", "--json --output --move --rules"),
+        # In Voronoi Go the seed matters only once a stone is dropped on another, or is captured.
+        ("settle voronoi.json --json --move 1", "--json --output --move --rules --seed"),
         ("match --board 2 -o out/a.sgf", ""),
         ("mesh --format glb --no-textures --up z -o out", "--no-textures"),
         ("mesh --item board --board 3 --format glb --no-textures --up z -o out", "--no-textures"),

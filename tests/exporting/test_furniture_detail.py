@@ -1,4 +1,6 @@
 import json
+import re
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -6,7 +8,7 @@ import pytest
 import trimesh
 from scipy.spatial import KDTree
 
-from goishi import Equipment, Goban, InputError, export
+from goishi import Equipment, Goban, InputError, Table, export
 from goishi.appearance import solids
 
 EQUIPMENT = Equipment(Goban(9, 9))
@@ -102,3 +104,27 @@ def test_grooves_are_kept_in_the_finest_level_and_never_dropped_for_a_budget():
     with pytest.raises(InputError, match=r"needs at least .* `grooves_mm` 0"):
         export(board, "small.stl", triangles=100)
     assert export(board, "fine.stl", tolerance_mm=0.002).manifest[0]["triangles"] > finest["triangles"]
+
+
+def test_a_budget_for_stones_leaves_a_printed_board_its_grooves_and_says_so(goishi):
+    options = "--item", "stone,board", "--board", 5, "--format", "stl", "-o", "out", "--json"
+    usual, run = goishi("mesh", *options), goishi("mesh", *options, "--triangles", 200)
+    stone, board = json.loads(run.out)
+    assert stone["triangles"] <= 200
+    assert board == json.loads(usual.out)[1]
+    assert run.err.startswith("goishi: warning: this board needs at least")
+
+
+def test_in_a_scene_the_budget_is_each_stone_s_and_the_tolerance_everything_s():
+    def triangles(**options):
+        export(Table(3), "a.glb", textures=False, **options)
+        counts = Counter()
+        for name, mesh in trimesh.load_scene("a.glb").geometry.items():
+            counts[re.search("stone|bowl|lid|board", name)[0]] += len(mesh.faces)
+        return counts
+
+    usual, budgeted, coarse = triangles(), triangles(triangles=100), triangles(tolerance_mm=1)
+    assert 2 * 80 < budgeted["stone"] <= 2 * 100  # one of each colour
+    assert budgeted["bowl"] == usual["bowl"]
+    for name in ("stone", "bowl", "lid", "board"):
+        assert coarse[name] < usual[name] / 4
