@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from goishi import Color, Goban, Table, read_record
-from goishi.game.players import seat_players
+from goishi.game.players import ready_players
 from goishi.players.bots import RandomBot
 from goishi.players.dead_stones import proposed_dead
 from goishi.players.life import estimate_dead
@@ -50,7 +50,7 @@ def test_the_empty_list_of_an_engine_that_sees_dead_stones_stands(monkeypatch):
         (passing(), {"estimated"}),
         ("random", {"estimated"}),
     ]:
-        with seat_players({Color.BLACK: name}, GameConfig(Goban(8, 8))) as seats:
+        with ready_players({Color.BLACK: name}, GameConfig(Goban(8, 8))) as seats:
             assert proposed_dead(seats.values(), Situation.of(game)) == dead
 
 

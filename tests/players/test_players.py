@@ -9,7 +9,7 @@ import pytest
 
 from goishi import Color, Goban, read_record
 from goishi.errors import EngineError
-from goishi.game.players import seat_players
+from goishi.game.players import ready_players
 from goishi.players.bots import MonteCarloBot, RandomBot, ShapesBot
 from goishi.players.player import RESIGN, Situation
 from goishi.rules.go.config import GameConfig
@@ -65,7 +65,7 @@ def test_montecarlo_takes_the_group_that_decides_the_game():
 
 def test_a_sloppy_engine_is_understood_and_told_every_move_in_order(tmp_path):
     game_config = GameConfig(Goban(9, 9), handicap=2)
-    with seat_players({Color.WHITE: scripted("sloppy", tmp_path)}, game_config) as seats:
+    with ready_players({Color.WHITE: scripted("sloppy", tmp_path)}, game_config) as seats:
         engine = seats[Color.WHITE]
         game = Game.after(
             game_config, [Setup(dict.fromkeys(map(parse_point, ["C3", "G7"]), Color.BLACK), Color.WHITE)]
@@ -112,7 +112,7 @@ def test_a_bad_engine_gets_a_message_and_leaves_the_game_and_no_process(goishi, 
 def test_an_engine_in_the_home_folder_that_tunes_itself_aloud_is_waited_for(tmp_path, monkeypatch):
     for variable in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(variable, str(tmp_path))
-    with seat_players({Color.WHITE: scripted("tunes", "~")}, GameConfig(), timeout_s=1.5) as seats:
+    with ready_players({Color.WHITE: scripted("tunes", "~")}, GameConfig(), timeout_s=1.5) as seats:
         assert seats[Color.WHITE].name == "Script"
     assert (tmp_path / "log").exists()
 
@@ -120,7 +120,7 @@ def test_an_engine_in_the_home_folder_that_tunes_itself_aloud_is_waited_for(tmp_
 def test_an_engine_that_falls_silent_as_it_starts_is_quoted(tmp_path):
     with (
         pytest.raises(EngineError, match=r"saying: Tuning 0; --engine-timeout allows longer$"),
-        seat_players({Color.WHITE: scripted("stalls", tmp_path)}, GameConfig(), timeout_s=1.5),
+        ready_players({Color.WHITE: scripted("stalls", tmp_path)}, GameConfig(), timeout_s=1.5),
     ):
         pass
 

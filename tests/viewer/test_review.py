@@ -86,7 +86,7 @@ def test_a_records_variations_are_marked_followed_and_left_and_nothing_is_saved(
     assert not review.control("DELETE").enabled
     assert not review.shell.attempt(review.background.delete_variation)
     review.press("B")
-    assert (review.table.turn, review.background.line.departure) == (1, None)
+    assert (review.table.turn, review.background.line.branch_turn) == (1, None)
     review.press("END")
     assert review.marks(Symbol.LABEL, Symbol.LAST_NUMBER) == points(C3="1", B4="2", A5="3")
     review.press("DOWN")
@@ -111,7 +111,7 @@ def test_deleting_ones_own_variation_leaves_the_record_as_it_was(keys):
 
 def test_a_move_is_found_by_its_number_among_set_ups():
     line = Review("(;SZ[5]AB[aa];W[bb];AE[bb];AB[bb];B[cc])").background.line
-    assert [line.place_of(move) for move in range(3)] == [1, 4, 5]
+    assert [line.turn_of_move(move) for move in range(3)] == [1, 4, 5]
     assert {spot.name: number for spot, number in line.numbers(5).items()} == {"C3": 2}
 
 

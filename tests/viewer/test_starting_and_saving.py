@@ -13,7 +13,7 @@ import pytest
 from goishi import Color, Goban, Table, read_record
 from goishi.errors import EngineError, InputError
 from goishi.files.ledger import command_ledger
-from goishi.game.players import seat_players
+from goishi.game.players import ready_players
 from goishi.gtp import gnugo
 from goishi.records.kinds import game_config_from
 from goishi.records.reading import read_any_record
@@ -87,7 +87,7 @@ def program(path, text):
     ("rules", "score", "suicide"), [("japanese", "B+1.5", "0"), ("new-zealand", "B+2.0", "1")]
 )
 def test_gnu_go_is_told_the_rules(rules, score, suicide):
-    with seat_players({WHITE: "GnuGo"}, config(rules)) as seats:
+    with ready_players({WHITE: "GnuGo"}, config(rules)) as seats:
         ask = seats[WHITE]._connection.ask
         for row in range(1, 10):
             ask(f"play black E{row}")

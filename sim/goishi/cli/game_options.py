@@ -19,7 +19,7 @@ from goishi.cli.values import Parsed
 from goishi.core.color import Color
 from goishi.equipment.goban import Goban
 from goishi.errors import InputError
-from goishi.players.player import THINK_S, TIMEOUT_S, Seats
+from goishi.players.player import THINK_S, TIMEOUT_S, PlayersByColor
 from goishi.records.bundled import located
 from goishi.records.kinds import RULES_NAMES, AnyGameConfig, AnyRecord, game_config_from, new_record
 from goishi.records.reading import read_any_record, read_record
@@ -75,21 +75,21 @@ class PlayerChoice:
         """Return whether either player is of one of these kinds, such as "montecarlo" or "gtp"."""
         return any(name.partition(":")[0].strip().lower() in kinds for name in self.names.values())
 
-    def seated(self, game_config: AnyGameConfig, seed: int | None) -> AbstractContextManager[Seats]:
-        """Start the bots and engines for a `with` block, as `seat_players` does.
+    def seated(self, game_config: AnyGameConfig, seed: int | None) -> AbstractContextManager[PlayersByColor]:
+        """Start the bots and engines for a `with` block, as `ready_players` does.
 
         Raises InputError for an option that neither of them has a use for.
         """
-        from goishi.game.players import seat_players
+        from goishi.game.players import ready_players
 
         if not self.includes("montecarlo"):
             refuse_typed(["think"], "the player montecarlo")
         if not self.includes("gnugo", "gtp"):
             refuse_typed(["engine_timeout"], "an engine: gnugo or gtp:COMMAND")
-        return seat_players(self.names, game_config, seed or 0, self.think, self.engine_timeout)
+        return ready_players(self.names, game_config, seed or 0, self.think, self.engine_timeout)
 
 
-def record_between(game_config: AnyGameConfig, seats: Seats) -> AnyRecord:
+def record_between(game_config: AnyGameConfig, seats: PlayersByColor) -> AnyRecord:
     """Return the record of a new game, with the names of its bots and engines."""
     return new_record(game_config, *(seats[color].name if color in seats else None for color in Color))
 

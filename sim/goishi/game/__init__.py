@@ -1,1 +1,1 @@
-"""Games and the sandbox: the rules joined to the hand. `Table` is the front door."""
+"""Games and the sandbox, which join the rules to the hand. Other packages use `Table` and `Sandbox`."""

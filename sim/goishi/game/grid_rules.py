@@ -1,4 +1,4 @@
-"""The rules of Go on a grid, in the spots and changes that the hand understands."""
+"""Adapts the rules of Go on a grid to the hand, which knows only spots in millimetres and changes to them."""
 
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ class GridMove(NamedTuple):
 
 
 class GridRules:
-    """The `Rules` of a timeline for Go on a grid."""
+    """Go on a grid, as the `Rules` that a timeline needs."""
 
     def __init__(self, game_config: GameConfig, goban: Goban) -> None:
         self.game = Game(game_config)
@@ -31,7 +31,11 @@ class GridRules:
         }
 
     def play(self, move: AnyMove) -> tuple[Step, Change]:
-        """Apply a point's name or a pass if it is legal, and a record's step as it is written."""
+        """Apply a move, and return it as a step, with the change that it made to the position.
+
+        A point's name or a pass must be legal, while a record's step is applied as it is written. Raises
+        IllegalMoveError for an illegal move, and InputError for anything that is not a move on a grid.
+        """
         if isinstance(move, str):
             outcome = self.game.play(parse_move(move))
         elif isinstance(move, Move | Setup):
@@ -53,9 +57,10 @@ class GridRules:
         return {self.spots[point]: color for point, color in self.game.stones.items()}
 
     def _change(self, outcome: Outcome) -> Change:
+        """Return the outcome of the latest step, with spots in place of its points."""
         return Change(
-            tuple(self.spots[point] for point in outcome.cleared),
-            tuple((self.spots[point], color) for point, color in outcome.placed.items()),
-            tuple(self.spots[point] for point in outcome.captured),
+            cleared=tuple(self.spots[point] for point in outcome.cleared),
+            placed=tuple((self.spots[point], color) for point, color in outcome.placed.items()),
+            captured=tuple(self.spots[point] for point in outcome.captured),
             played=isinstance(self.game.steps[-1], Move),
         )

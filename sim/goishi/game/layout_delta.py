@@ -10,7 +10,7 @@ from goishi.equipment.stones import Stone, StoneKind
 from goishi.hand.change import Spot
 from goishi.hand.layout import Layout, Prisoners
 
-_NO_STONE = (0,) * 8
+_NUMBERS_PER_STONE = 8  # its id, position and quaternion
 
 
 class LayoutDelta(NamedTuple):
@@ -20,27 +20,38 @@ class LayoutDelta(NamedTuple):
     kinds: tuple[StoneKind | None, ...]  # at each spot before the turn, and then at each after it
     numbers: "array[float]"  # the id, position and quaternion of each of those stones
     lids: Mapping[Color, Prisoners]  # after the turn
-    drawn: int  # after the turn
+    drawn: int  # how many stones have left the bowls, after the turn
 
     @classmethod
     def between(cls, before: Layout, after: Layout) -> Self:
-        old, new = before.board, after.board
-        spots = (*(spot for spot, stone in new.items() if old.get(spot) != stone), *(old.keys() - new.keys()))
-        stones = [board.get(spot) for board in (old, new) for spot in spots]
-        rows = ((s.id, *s.pose.position_mm, *s.pose.quaternion) if s else _NO_STONE for s in stones)
+        """Return the difference that turns one layout into the next."""
+        placed_or_moved = [spot for spot, stone in after.board.items() if before.board.get(spot) != stone]
+        emptied = before.board.keys() - after.board.keys()
+        spots = (*placed_or_moved, *emptied)
+        stones = [layout.board.get(spot) for layout in (before, after) for spot in spots]
         return cls(
-            spots,
-            tuple(stone.kind if stone else None for stone in stones),
-            array("d", [number for row in rows for number in row]),
-            before.lids if before.lids == after.lids else after.lids,
-            after.drawn,
+            spots=spots,
+            kinds=tuple(stone.kind if stone else None for stone in stones),
+            numbers=array("d", [number for stone in stones for number in _numbers_of(stone)]),
+            lids=before.lids if before.lids == after.lids else after.lids,  # shared, to save memory
+            drawn=after.drawn,
         )
 
     def apply(self, board: dict[Spot, Stone], forwards: bool) -> None:
-        """Change a board from before the turn to after it, or back."""
-        for index, spot in enumerate(self.spots, forwards * len(self.spots)):
-            if kind := self.kinds[index]:
-                stone_id, x, y, z, qx, qy, qz, qw = self.numbers[8 * index : 8 * index + 8]
-                board[spot] = Stone(int(stone_id), kind, Pose((x, y, z), (qx, qy, qz, qw)))
-            else:
+        """Change a board in place, from before the turn to after it if `forwards`, and otherwise back."""
+        first_index = len(self.spots) if forwards else 0
+        for index, spot in enumerate(self.spots, first_index):
+            kind = self.kinds[index]
+            if kind is None:
                 del board[spot]
+                continue
+            start = _NUMBERS_PER_STONE * index
+            stone_id, x, y, z, qx, qy, qz, qw = self.numbers[start : start + _NUMBERS_PER_STONE]
+            board[spot] = Stone(int(stone_id), kind, Pose((x, y, z), (qx, qy, qz, qw)))
+
+
+def _numbers_of(stone: Stone | None) -> tuple[float, ...]:
+    """Return a stone's id, position and quaternion, or zeros for an empty spot."""
+    if stone is None:
+        return (0,) * _NUMBERS_PER_STONE
+    return (stone.id, *stone.pose.position_mm, *stone.pose.quaternion)

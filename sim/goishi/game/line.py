@@ -1,4 +1,4 @@
-"""What a reviewer needs to know of a whole line of play, gathered once so that no frame has to walk it."""
+"""A summary of one line of play, made once so that the window need not walk the record in every frame."""
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
@@ -10,34 +10,39 @@ from goishi.records.tree import Node
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """A timeline's moves, forks and comments. A place in it is a number of turns, from 0 at the start."""
+    """The moves, forks and comments of the main line or of one variation.
 
-    moves: tuple[int, ...]  # how many have been played at each place
-    placed: tuple[tuple[Spot, ...], ...]  # the spots that got a stone from the turn before each place
+    A position on the line is given as the number of turns that lead to it, so the start is turn 0. Turns and
+    moves differ, since a set-up is a turn but not a move.
+    """
+
+    moves: tuple[int, ...]  # how many moves have been played after each turn
+    placed: tuple[tuple[Spot, ...], ...]  # the spots that each turn put a stone on
     info: Node = field(default_factory=Node)  # the players, the date and so on
-    forks: tuple[int, ...] = ()  # the places from which the tree goes on in several ways
-    comments: tuple[int, ...] = ()
-    departure: int | None = None  # the last place on the main line, if this line leaves it
-    result: str | None = None  # at its end, on a grid
+    forks: tuple[int, ...] = ()  # the turns after which the record has several continuations
+    comments: tuple[int, ...] = ()  # the turns that have a comment
+    branch_turn: int | None = None  # the last turn on the main line, if this line leaves it
+    result: str | None = None  # at the line's end, on a grid
 
-    def place_of(self, move: int) -> int:
-        """The last place at which so many moves have been played. Raises InputError if there is none."""
+    def turn_of_move(self, move: int) -> int:
+        """Return the last turn at which so many moves have been played. Raises InputError if none is."""
         if not 0 <= move <= self.moves[-1]:
             raise InputError(f"there is no move {move}: this line has {self.moves[-1]}")
         return bisect_right(self.moves, move) - 1
 
-    def is_variation(self, place: int) -> bool:
-        """Whether a place is off the main line."""
-        return self.departure is not None and place > self.departure
+    def is_variation(self, turn: int) -> bool:
+        """Return whether a turn is off the main line."""
+        return self.branch_turn is not None and turn > self.branch_turn
 
-    def numbers(self, place: int) -> dict[Spot, int]:
-        """The number of the latest move on each spot. A variation numbers only its own moves, from 1."""
-        start = (self.departure or 0) if self.is_variation(place) else 0
+    def numbers(self, last_turn: int) -> dict[Spot, int]:
+        """Return the number of the latest move on each spot. A variation numbers only its own, from 1."""
+        start = (self.branch_turn or 0) if self.is_variation(last_turn) else 0
         numbers: dict[Spot, int] = {}
-        for turn in range(start + 1, place + 1):
+        for turn in range(start + 1, last_turn + 1):
+            is_move = self.moves[turn] > self.moves[turn - 1]
             for spot in self.placed[turn]:
-                if self.moves[turn] > self.moves[turn - 1]:
+                if is_move:
                     numbers[spot] = self.moves[turn] - self.moves[start]
                 else:
-                    numbers.pop(spot, None)
+                    numbers.pop(spot, None)  # a stone that was set up has no number
         return numbers

@@ -1,4 +1,4 @@
-"""From a record of either kind to its physical game."""
+"""Turns a record, of Go on a grid or of Voronoi Go, into a game with physical stones."""
 
 from collections.abc import Callable
 
@@ -17,14 +17,20 @@ Warn = Callable[[str], object]
 
 
 def load_game(record: AnyRecord, config: TableConfig, gesture: Gesture | None, warn: Warn) -> AnyGame:
-    """The record's game, with its cursor at the start. A gesture replaces the record's own."""
+    """Return the record's game, with its cursor at the start.
+
+    A `gesture` replaces the record's own gestures. `warn` is told of any saved poses that cannot be used.
+    """
     if isinstance(record, Record):
         return GridGame(record, config, gesture, warn)
     return PhysicalVoronoiGame(record, config, gesture)
 
 
 def load_config(record: AnyRecord, warn: Warn) -> TableConfig:
-    """The configuration that a game was saved with, if it has one that can be used, or else the usual one."""
+    """Return the configuration that a game was saved with, or the default one if it has none.
+
+    A saved configuration that cannot be used gives a warning, and the default.
+    """
     try:
         if isinstance(record, Record):
             return read_config(record.root, record.goban) or TableConfig.usual(record.goban)

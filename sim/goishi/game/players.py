@@ -1,4 +1,4 @@
-"""Bots and engines, from the names that users type."""
+"""Starts bots and engines from the names that users type."""
 
 import os
 import shlex
@@ -10,12 +10,15 @@ from goishi.errors import InputError, require_between
 from goishi.gtp import gnugo
 from goishi.gtp.engine import GtpEngine, require_square
 from goishi.players.bots import MonteCarloBot, RandomBot, ShapesBot
-from goishi.players.player import THINK_S, TIMEOUT_S, AnyPlayer, Seats
+from goishi.players.player import THINK_S, TIMEOUT_S, AnyPlayer, PlayersByColor
 from goishi.players.voronoi_bots import GreedyVoronoiBot, RandomVoronoiBot
 from goishi.records.kinds import AnyGameConfig
 from goishi.rules.go.config import GameConfig
 
-HUMAN, GNU_GO, ENGINE = "human", "gnugo", "gtp:"
+HUMAN = "human"
+GNU_GO = "gnugo"
+ENGINE = "gtp:"  # followed by the engine's command
+# The name that users type for each bot, by the name that it has in records.
 _BOTS = {RandomBot.name: "random", ShapesBot.name: "shapes", MonteCarloBot.name: "montecarlo"}
 
 Names = Mapping[Color, str]  # the players, as users type them
@@ -27,61 +30,67 @@ def start_players(
     seed: int = 0,
     think_s: float = THINK_S,
     timeout_s: float = TIMEOUT_S,
-) -> Seats:
-    """Start the named players that are not human, and wait for none. The caller greets and closes them.
+) -> PlayersByColor:
+    """Start the named players that are not human, and return them without waiting until they are ready.
 
-    `think_s` is montecarlo's time for a move, and `timeout_s` an engine's for one command.
-    Raises InputError for a name that is no player, and EngineError for an engine that cannot start.
+    The caller must greet and close them. `think_s` is montecarlo's time for a move, and `timeout_s` an
+    engine's for one command. Raises InputError for an unknown name, and EngineError for an engine that cannot
+    start.
     """
     require_between("time to think", think_s, 0, 600, "s")
     require_between("engine's timeout", timeout_s, 0.1, 86_400, "s")
     with ExitStack() as stack:
-        seats = {}
+        players = {}
         for color, name in names.items():
             if name.strip().lower() == HUMAN:
                 continue
             if isinstance(game_config, GameConfig):
-                seats[color] = _grid_player(name, game_config, seed, think_s, timeout_s)
+                players[color] = _grid_player(name, game_config, seed, think_s, timeout_s)
             else:
-                seats[color] = _voronoi_player(name, seed)
-            stack.callback(seats[color].close)
-        stack.pop_all()
-    return seats
+                players[color] = _voronoi_player(name, seed)
+            stack.callback(players[color].close)
+        stack.pop_all()  # all have started, so none is closed
+    return players
 
 
 @contextmanager
-def seat_players(
+def ready_players(
     names: Names,
     game_config: AnyGameConfig,
     seed: int = 0,
     think_s: float = THINK_S,
     timeout_s: float = TIMEOUT_S,
-) -> Iterator[Seats]:
+) -> Iterator[PlayersByColor]:
     """Yield the players of `start_players` once they are ready. No engine's process outlives the block."""
-    seats = start_players(names, game_config, seed, think_s, timeout_s)
+    players = start_players(names, game_config, seed, think_s, timeout_s)
     try:
-        for player in seats.values():
+        for player in players.values():
             player.greet(game_config)
-        yield seats
+        yield players
     finally:
-        for player in seats.values():
+        for player in players.values():
             player.close()
 
 
 def available_players(on_grid: bool) -> list[str]:
-    """The names that need no command, and that can play this kind of Go on this machine."""
+    """Return the names of the players that need no command, and can play this kind of Go here."""
     if not on_grid:
         return [HUMAN, "shapes", "random"]
-    return [HUMAN, *([GNU_GO] if gnugo.find_gnugo() else []), "montecarlo", "shapes", "random"]
+    engines = [GNU_GO] if gnugo.find_gnugo() else []
+    return [HUMAN, *engines, "montecarlo", "shapes", "random"]
 
 
 def player_called(name: str | None) -> str:
-    """The bot or GNU Go that a record means by a player's name, and otherwise `human`. Never a command."""
+    """Return the name to type for the bot or GNU Go that a record names, and otherwise `human`.
+
+    It is never an engine's command, so opening a record cannot run a program that the record chooses.
+    """
     is_gnugo = (name or "").replace(" ", "").lower().startswith(GNU_GO)
     return GNU_GO if is_gnugo else _BOTS.get(name or "", HUMAN)
 
 
 def _voronoi_player(name: str, seed: int) -> AnyPlayer:
+    """Return the named bot for Voronoi Go. Raises InputError if there is none."""
     match name.strip().lower():
         case "random":
             return RandomVoronoiBot(seed)
@@ -93,6 +102,7 @@ def _voronoi_player(name: str, seed: int) -> AnyPlayer:
 def _grid_player(
     name: str, game_config: GameConfig, seed: int, think_s: float, timeout_s: float
 ) -> AnyPlayer:
+    """Return the named bot or engine for Go on a grid. Raises InputError if there is none."""
     kind, _, command = name.partition(":")
     match kind.strip().lower(), command.strip():
         case "random", "":

@@ -25,7 +25,7 @@ class _SavedTable(msgspec.Struct):
     floor_board: bool
     black: Fields  # those of a _SavedShape and of a Material, side by side
     white: Fields
-    solver: str = PYBULLET  # the only one that Goishi 0.1 had for games
+    solver: str = PYBULLET  # games that Goishi 0.1 saved do not say, and all used this
 
 
 class _SavedShape(msgspec.Struct):
@@ -36,7 +36,7 @@ class _SavedShape(msgspec.Struct):
 
 
 def config_fields(config: TableConfig) -> Fields:
-    """The fields to save. They leave out the board's size, which the record has."""
+    """Return a configuration's fields for saving. They leave out the board's size, which the record has."""
     goban = config.equipment.goban
     stones = {
         kind.color.value: {"shape": kind.shape.name, **asdict(kind.shape), **asdict(kind.material)}
@@ -47,19 +47,22 @@ def config_fields(config: TableConfig) -> Fields:
 
 
 def parse_config(stored: Fields | str, goban: Goban) -> TableConfig:
-    """The configuration in saved fields, or in their JSON text. Raises InputError if they are damaged."""
+    """Return the configuration in saved fields or their JSON text. Raises InputError if they are damaged."""
     try:
         fields = msgspec.json.decode(stored) if isinstance(stored, str) else stored
         saved = msgspec.convert(fields, _SavedTable)
         goban = goban.in_style(saved.board_style)
-        stones = _stone_kind(saved.black, Color.BLACK), _stone_kind(saved.white, Color.WHITE)
-        equipment = Equipment(goban.on_legs() if saved.floor_board else goban, *stones)
+        black = _stone_kind(saved.black, Color.BLACK)
+        white = _stone_kind(saved.white, Color.WHITE)
+        equipment = Equipment(goban.on_legs() if saved.floor_board else goban, black, white)
         return TableConfig(equipment, msgspec.convert(fields, Style), saved.seed, saved.solver)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise InputError(f"its stored equipment is damaged ({error})") from error
 
 
 def _stone_kind(fields: Fields, color: Color) -> StoneKind:
-    saved, material = msgspec.convert(fields, _SavedShape), msgspec.convert(fields, Material)
+    """Return the kind of stone that one colour's saved fields describe."""
+    saved = msgspec.convert(fields, _SavedShape)
+    material = msgspec.convert(fields, Material)
     shape = shape_named(saved.shape)(saved.width_mm, saved.height_mm, saved.bevel_mm)
     return StoneKind(shape, replace(material, name=printable(material.name.encode())), color)

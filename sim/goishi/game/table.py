@@ -1,4 +1,4 @@
-"""The front door to a game, for the library, the window, films, `match` and `serve`."""
+"""`Table`, through which the library, the window, films, `match` and `serve` all play a game."""
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping
@@ -38,7 +38,7 @@ from goishi.rules.go.scoring import Score
 
 
 class GameState(NamedTuple):
-    """How a game stands by the rules."""
+    """The state of a game according to its rules."""
 
     moves: int  # passes included
     to_play: Color
@@ -78,13 +78,14 @@ class Table(ShownInNotebooks):
         """
         equipment = equipment or Equipment()
         lines = f"{equipment.goban.columns}x{equipment.goban.rows}" if board is None else str(board)
-        goban, style = parse_board(lines), Style.named(style) if isinstance(style, str) else style
+        goban = parse_board(lines)
+        if isinstance(style, str):
+            style = Style.named(style)
         record = new_record(game_config_from(goban, rules, komi, handicap))
         if style != Style() and not isinstance(record, Record):
             raise idle_option("style", AIMED_MOVES)
-        self._game = load_game(
-            record, TableConfig(equipment.with_grid(goban), style, seed, solver), None, _warn
-        )
+        config = TableConfig(equipment.with_grid(goban), style, seed, solver)
+        self._game = load_game(record, config, gesture=None, warn=_warn)
         self.jump(self.turns)
 
     @classmethod
@@ -109,13 +110,16 @@ class Table(ShownInNotebooks):
         warn = warn or _warn
         for warning in record.warnings:
             warn(warning)
-        config, table = load_config(record, warn), cls.__new__(cls)
-        config = configure(config) if configure else config
+        config = load_config(record, warn)
+        if configure:
+            config = configure(config)
+        table = cls.__new__(cls)  # `__init__` would start a new game
         table._game = load_game(record, config, Gesture.named(gesture) if gesture else None, warn)
         return table
 
     def __repr__(self) -> str:
-        goban, kind = self.equipment.goban, "" if self.on_grid else " Voronoi Go"
+        goban = self.equipment.goban
+        kind = "" if self.on_grid else " Voronoi Go"
         standing = self.result or f"{self.state.to_play} to play"
         return f"<Table {goban.columns}x{goban.rows}{kind}, turn {self.turn} of {self.turns}, {standing}>"
 
@@ -147,18 +151,18 @@ class Table(ShownInNotebooks):
 
     def seated(self, color: str) -> str | None:
         """Return the name of whoever last played "black" or "white": by default the record's `player`."""
-        return self._game.seated(Color.named(color)) or self.player(color)
+        return self._game.last_player(Color.named(color)) or self.player(color)
 
     @checked
     def seat(self, color: str, name: str | None) -> None:
-        """Note the bot or engine that plays "black" or "white" from now on, or with None a person.
+        """Note the name of the bot or engine that plays "black" or "white" from now on; None is a person.
 
-        It becomes the `player` too, unless the game has a result or names somebody else.
+        The name also becomes the record's `player`, unless the game has a result or names somebody else.
         """
-        side, was = Color.named(color), self.seated(color)
-        if name != was:
-            is_unnamed = self.player(color) in (None, self._game.seated(side))
-            self._game.seat(side, name or "human", as_player=bool(name) and is_unnamed)
+        side = Color.named(color)
+        if name != self.seated(color):
+            is_unnamed = self.player(color) in (None, self._game.last_player(side))
+            self._game.set_last_player(side, name or "human", as_player=bool(name) and is_unnamed)
 
     # The game after the current turn.
 
@@ -239,18 +243,21 @@ class Table(ShownInNotebooks):
         move: a point such as "Q16", or "pass". In Voronoi Go, the (x, y) in mm at which to drop the stone.
         gesture: "set", "drop", "slide", "snap", "spin" or "slam"; by default the table's own.
 
-        Raises IllegalMoveError if the rules refuse the move, and InputError if it is none. Nothing changes.
+        Raises IllegalMoveError if the rules refuse the move, and InputError if it is not a move.
+        Nothing then changes.
         """
-        game, gesture = self._game, Gesture.named(gesture) if gesture else self.gesture
-        game.catch_up()
-        landing_task = game.landing_task(move, gesture)
-        fall = landing_task() if landing_task else None
+        game = self._game
+        gesture = Gesture.named(gesture) if gesture else self.gesture
+        game.simulate_to_cursor()
+        fall_task = game.fall_task(move, gesture)
+        fall = fall_task() if fall_task else None
         game.play(move, gesture, fall)
         return game.simulate(self.turn - 1, fall)
 
     def undo(self) -> Clip:
         """Take back the current turn, and return the clip of that. Raises IllegalMoveError at the start."""
-        return self._game.undo()()
+        takeback_task = self._game.undo()
+        return takeback_task()
 
     def redo(self) -> Clip:
         """Play the next turn, and return its clip. Raises IllegalMoveError at the last turn."""
@@ -261,9 +268,12 @@ class Table(ShownInNotebooks):
 
     @checked
     def jump(self, turn: int) -> None:
-        """Go to just after a turn, simulating any new ones on the way. Raises InputError if there is none."""
+        """Go to just after a turn, and simulate any turns on the way that have not been simulated yet.
+
+        Raises InputError if the game has no such turn.
+        """
         self._game.timeline.seek(turn)
-        self._game.catch_up()
+        self._game.simulate_to_cursor()
 
     @checked
     def switch_variation(self, offset: int = 1) -> None:
@@ -272,7 +282,7 @@ class Table(ShownInNotebooks):
         Raises IllegalMoveError if no fork comes before the current turn.
         """
         self._game.switch_variation(offset)
-        self._game.catch_up()
+        self._game.simulate_to_cursor()
 
     def forget_ahead(self) -> None:
         """Drop the turns that `redo` would play. Those that came with an SGF record stay in its file."""
@@ -320,17 +330,24 @@ class Table(ShownInNotebooks):
     def lifting(self) -> tuple[Clip, Layout]:
         """Return the clip in which the counted dead stones go to the lids, and the layout after it.
 
-        The table itself keeps them on the board, as its record does. With none, nothing moves.
+        The table itself keeps them on the board, as its record does. If none is dead, the clip is empty.
         """
-        return self._game.lifting()[1]() if self._game.dead else (Clip(), self.layout)
+        if not self._game.dead:
+            return Clip(), self.layout
+        _, task = self._game.dead_stone_removal()
+        return task()
 
     def resign(self, color: str) -> None:
         """End the game with the resignation of "black" or "white"."""
-        self.end(f"{LETTERS[Color.named(color).opponent]}+R")
+        winner = Color.named(color).opponent
+        self.end(f"{LETTERS[winner]}+R")
 
     @checked
     def end(self, result: str) -> None:
-        """End the game with a result as SGF writes it. A record that has a result keeps its own too."""
+        """End the game with a result as SGF writes it, such as "W+R".
+
+        If the record has a result already, that stays, and this one ends a variation.
+        """
         self._game.end(result)
 
     @property

@@ -1,4 +1,4 @@
-"""One line of play: its turns, the place reached in it, and the layouts that have been simulated."""
+"""The turns of one line of play, a cursor among them, and the layouts that have been simulated."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -17,37 +17,42 @@ _MoveT_contra = TypeVar("_MoveT_contra", contravariant=True)
 
 
 class Rules(Protocol[_MoveT_contra]):
-    """What a timeline needs from the rules, to keep them at its cursor. It assumes no grid."""
+    """What a timeline needs from either kind of Go, in order to keep the position at its cursor."""
 
-    def replay(self, move: _MoveT_contra) -> Change: ...
+    def replay(self, move: _MoveT_contra) -> Change:
+        """Apply a move that was accepted before, and return the change that it makes to the position."""
 
-    def undo(self) -> None: ...
+    def undo(self) -> None:
+        """Take back the latest move."""
 
-    def position(self) -> dict[Spot, Color]: ...
+    def position(self) -> dict[Spot, Color]:
+        """Return the colour of the stone on each spot that has one."""
 
-    def captures(self) -> Mapping[Color, int]: ...
+    def captures(self) -> Mapping[Color, int]:
+        """Return how many stones each colour has captured."""
 
 
 @dataclass(slots=True)
 class Entry(Generic[MoveT]):
-    """All that is kept of one turn: for the rules, for the hand, and from the physics."""
+    """One turn: its `move` for the rules, its `turn` for the hand, and its `delta` from the physics."""
 
     move: MoveT
     turn: Turn
-    delta: LayoutDelta | None = None  # until the turn is simulated
+    delta: LayoutDelta | None = None  # what it changed in the layout, or None until it is simulated
 
 
 class Timeline(Generic[MoveT]):
-    """The turns of a game, numbered from 0. The rules may run ahead of the physics."""
+    """The turns of a game, numbered from 0. The rules may have applied more than have been simulated."""
 
     def __init__(self, rules: Rules[MoveT]) -> None:
         self.rules = rules
         self.cursor = 0  # how many turns the rules have applied
         self.simulated = 0  # how many turns, from the first, have a known layout
-        self.edition = 0  # it rises whenever turns are added or dropped
+        self.revision = 0  # it rises whenever turns are added or dropped
         self._entries: list[Entry[MoveT]] = []
-        self._board: dict[Spot, Stone] = {}  # of the layout that was read last
-        self._board_turns = 0
+        # Only one whole board is kept, that which was last asked for. The deltas give any other.
+        self._board: dict[Spot, Stone] = {}
+        self._board_turns = 0  # how many turns lead to it
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -72,13 +77,16 @@ class Timeline(Generic[MoveT]):
 
     def forget_ahead(self) -> None:
         """Drop the turns after the cursor."""
-        self._wind_board(min(self.cursor, self._board_turns))
+        self._seek_board(min(self.cursor, self._board_turns))
         self.simulated = min(self.simulated, self.cursor)
         del self._entries[self.cursor :]
-        self.edition += 1
+        self.revision += 1
 
     def seek(self, cursor: int) -> None:
-        """Bring the rules to just after this many turns. Raises InputError if there are not so many."""
+        """Move the cursor, and the rules with it, to just after so many turns.
+
+        Raises InputError if the game has fewer.
+        """
         if not 0 <= cursor <= len(self):
             raise InputError(f"there is no turn {cursor}: the game has {len(self)}")
         while self.cursor > cursor:
@@ -89,19 +97,23 @@ class Timeline(Generic[MoveT]):
             self.cursor += 1
 
     def awaits(self, turn: Turn) -> bool:
-        """Whether this is the first turn with no layout, and has not been replaced by another move."""
+        """Return whether a turn is the first with no layout, and has not been replaced by another move."""
         return self.simulated < len(self) and self[self.simulated].turn is turn
 
     def add_layout(self, after: Layout) -> None:
-        """Keep the layout that follows the first turn that has none."""
+        """Keep the layout after the first turn that had not been simulated."""
         self[self.simulated].delta = LayoutDelta.between(self.layout_after(self.simulated), after)
         self.simulated += 1
         # The next move gets the very stones that this one left, which it can compare by identity.
-        self._board, self._board_turns = dict(after.board), self.simulated
+        self._board = dict(after.board)
+        self._board_turns = self.simulated
 
     def layout_after(self, turns: int) -> Layout:
-        """The layout after this many simulated turns. It costs their distance from the last one read."""
-        self._wind_board(turns)
+        """Return the layout after so many turns, which must all have been simulated.
+
+        The time that this takes grows with the distance from the layout that was last asked for.
+        """
+        self._seek_board(turns)
         if not turns:
             return Layout()
         delta = self._delta(turns - 1)
@@ -112,7 +124,8 @@ class Timeline(Generic[MoveT]):
         assert delta, "the turn has not been simulated"
         return delta
 
-    def _wind_board(self, turns: int) -> None:
+    def _seek_board(self, turns: int) -> None:
+        """Apply deltas to `_board`, forwards or backwards, until it is the board after so many turns."""
         while self._board_turns < turns:
             self._delta(self._board_turns).apply(self._board, forwards=True)
             self._board_turns += 1

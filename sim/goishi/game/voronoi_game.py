@@ -33,7 +33,10 @@ def _is_pass(move: AnyMove) -> bool:
 
 
 class TakenBackError(IllegalMoveError):
-    """A move that was refused after its stone fell. `clip_task()` gives the clip of the fall and return."""
+    """A move that the rules refused only after its stone had fallen.
+
+    `clip_task()` returns the clip in which the stone falls and the hand takes it back.
+    """
 
     def __init__(self, reason: str, clip_task: Callable[[], Clip]) -> None:
         super().__init__(reason)
@@ -41,16 +44,19 @@ class TakenBackError(IllegalMoveError):
 
 
 class PhysicalVoronoiGame(PhysicalGame[VoronoiMove | None]):
-    """A game with no variations: a new move replaces any that were undone. A pass is kept as None.
+    """A game of Voronoi Go with physical stones. In its timeline a pass is None.
 
-    A game that so leaves its record is a new one, and is saved without the players' names.
+    It has no variations: a new move replaces any that were undone. A game that departs from its record in
+    that way is a new game, and is saved without the players' names.
     """
 
     def __init__(self, record: VoronoiRecord, config: TableConfig, gesture: Gesture | None = None) -> None:
+        """Load a record's game, with the cursor at its start. Raises InputError if a move is illegal."""
         config = replace(config, equipment=voronoi_equipment(config.equipment))
         self._rules = VoronoiRules(record.game_config, config.equipment)
         super().__init__(config, self._rules, gesture or Gesture.DROP)
-        self.game, self.node = self._rules.game, Node()
+        self.game = self._rules.game
+        self.node = Node()  # always empty, since the record is not SGF
         self._record = record
         for number, step in enumerate(record.steps, 1):
             with blaming(f"move {number} of the record is impossible", IllegalMoveError):
@@ -58,17 +64,21 @@ class PhysicalVoronoiGame(PhysicalGame[VoronoiMove | None]):
                     self._add(VoronoiMove(step.aim, step.spot), gesture or Gesture.named(step.gesture))
                 else:
                     self._add(None, self.gesture)
-        self._ending = record.result
-        self._recorded = len(self.timeline)  # how many turns are the named players' own
+        self._final_result = record.result
+        self._recorded_turns = len(self.timeline)  # how many were played by those whom the record names
         self.timeline.seek(0)
 
     @property
     def result(self) -> str | None:
         if self.game.passes == 2:
             return self.game.score().result
-        return self._ending if self.timeline.cursor == len(self.timeline) else None
+        return self._final_result if self.timeline.cursor == len(self.timeline) else None
 
-    def landing_task(self, move: AnyMove, gesture: Gesture) -> Callable[[], Fall] | None:
+    def fall_task(self, move: AnyMove, gesture: Gesture) -> Callable[[], Fall] | None:
+        """Return the task that drops a move's stone, or None for a pass.
+
+        Raises IllegalMoveError if the game is over, the place is off the board, or no stone fits anywhere.
+        """
         if _is_pass(move):
             return None
         aim = self._aim(move)
@@ -80,7 +90,10 @@ class PhysicalVoronoiGame(PhysicalGame[VoronoiMove | None]):
         return partial(simulate_fall, self.config, self.layout(), self.game.to_play, aim_mm, gesture)
 
     def play(self, move: AnyMove, gesture: Gesture, fall: Fall | None = None) -> None:
-        """Add a pass, or the move that was chosen by the fall from `landing_task`."""
+        """Add a pass, or a move at the free spot nearest to where its `fall` ended.
+
+        Raises TakenBackError if the rules refuse that spot.
+        """
         number = self.timeline.cursor
         if number >= MAX_MOVES:
             raise IllegalMoveError(f"a game holds at most {MAX_MOVES:,} moves")
@@ -104,12 +117,14 @@ class PhysicalVoronoiGame(PhysicalGame[VoronoiMove | None]):
     def player(self, color: Color) -> str | None:
         return self._record.black_player if color is Color.BLACK else self._record.white_player
 
-    def seated(self, color: Color) -> str | None:
+    def last_player(self, color: Color) -> str | None:
         return self._record.black_seat if color is Color.BLACK else self._record.white_seat
 
-    def seat(self, color: Color, name: str, as_player: bool) -> None:
-        fields = [f"{color}_seat", *[f"{color}_player"] * (as_player and not self._record.result)]
-        self._record = msgspec.structs.replace(self._record, **dict.fromkeys(fields, name))
+    def set_last_player(self, color: Color, name: str, as_player: bool) -> None:
+        fields = {f"{color}_seat": name}
+        if as_player and not self._record.result:
+            fields[f"{color}_player"] = name
+        self._record = msgspec.structs.replace(self._record, **fields)
         self.revision += 1
 
     def situation(self) -> VoronoiSituation:
@@ -132,7 +147,7 @@ class PhysicalVoronoiGame(PhysicalGame[VoronoiMove | None]):
 
     def resume(self) -> None:
         if not self._record.result:
-            self._recorded = 0
+            self._recorded_turns = 0
 
     def forget_ahead(self) -> None:
         if self.timeline.cursor < len(self.timeline):
@@ -141,14 +156,15 @@ class PhysicalVoronoiGame(PhysicalGame[VoronoiMove | None]):
 
     def end(self, result: str, counted: Score | None = None) -> None:
         self.forget_ahead()
-        if result != self._ending:
+        if result != self._final_result:
             self._leave_record_at(self.timeline.cursor)
-        self._ending = result
+        self._final_result = result
         self.revision += 1
 
     def save(self, path: Path) -> None:
-        timeline, cursor = self.timeline, self.timeline.cursor
-        timeline.seek(len(timeline))
+        timeline = self.timeline
+        cursor = timeline.cursor
+        timeline.seek(len(timeline))  # the result is known only at the end
         result = self.result
         timeline.seek(cursor)
         steps = tuple(
@@ -158,9 +174,13 @@ class PhysicalVoronoiGame(PhysicalGame[VoronoiMove | None]):
         msgspec.structs.replace(self._record, result=result, table=table, steps=steps).write(path)
 
     def _aim(self, move: AnyMove) -> Place:
-        """The place over which a move lets its stone go, in the rules' units."""
+        """Return the place over which a move lets its stone go, in the rules' units.
+
+        Raises InputError if the move is not a place, and IllegalMoveError if it is off the board.
+        """
         try:
-            x_mm, y_mm = (along + 0.0 for along in cast(Place, move))
+            # Unlike `float`, addition refuses text.
+            x_mm, y_mm = (coordinate + 0.0 for coordinate in cast(Place, move))
         except (TypeError, ValueError):
             raise InputError("a move of Voronoi Go is a place (x, y) in millimetres, or a pass") from None
         if not self.config.equipment.goban.covers(x_mm, y_mm):
@@ -171,9 +191,13 @@ class PhysicalVoronoiGame(PhysicalGame[VoronoiMove | None]):
         self.timeline.add(move, self._rules.replay(move), gesture)
 
     def _leave_record_at(self, number: int) -> None:
-        """Note that the game goes another way from this turn on."""
-        self._ending = None
-        if number < self._recorded or self._record.result:
+        """Note that the game differs from its record from this turn on.
+
+        It loses the record's result. If it replaces a recorded move or result, it loses the players' names
+        and the date too.
+        """
+        self._final_result = None
+        if number < self._recorded_turns or self._record.result:
             self._record = msgspec.structs.replace(
                 self._record, black_player=None, white_player=None, date=None
             )

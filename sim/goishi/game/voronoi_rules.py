@@ -1,4 +1,4 @@
-"""The rules of Voronoi Go, in the spots and changes that the hand understands."""
+"""Adapts the rules of Voronoi Go to the hand, which knows only spots in millimetres and changes to them."""
 
 from dataclasses import replace
 
@@ -15,27 +15,38 @@ _GAP_MM = 0.06
 
 
 def voronoi_equipment(equipment: Equipment) -> Equipment:
-    """The equipment for Voronoi Go: Black's stones as wide as White's, and a square board with no lines."""
-    width_mm, black = equipment.white.shape.width_mm, equipment.black
+    """Return the equipment for Voronoi Go: Black's stones as wide as White's, on a square, unlined board."""
+    width_mm = equipment.white.shape.width_mm
+    black = equipment.black
     narrowed = replace(black, shape=replace(black.shape, width_mm=width_mm))
     return Equipment(equipment.goban.unlined(width_mm + _GAP_MM), narrowed, equipment.white)
 
 
 class VoronoiRules:
-    """Converts between the rules' stone radii and millimetres. A spot is named by its move's number."""
+    """Voronoi Go, as the `Rules` that a timeline needs.
+
+    The rules measure in stone radii from the board's corner, and the hand in millimetres from its centre. A
+    spot's name is the number of its move.
+    """
 
     def __init__(self, game_config: VoronoiConfig, equipment: Equipment) -> None:
         self.game = VoronoiGame(game_config)
-        self._radius_mm, self._middle = equipment.goban.spacing_mm[0] / 2, game_config.side / 2
+        self._radius_mm = equipment.goban.spacing_mm[0] / 2
+        self._middle = game_config.side / 2  # of the board, in radii from its corner
 
     def to_mm(self, place: Place) -> Place:
+        """Return a place of the rules in the hand's millimetres."""
         return (place[0] - self._middle) * self._radius_mm, (place[1] - self._middle) * self._radius_mm
 
     def from_mm(self, place_mm: Place) -> Place:
+        """Return a place of the hand's in the rules' stone radii."""
         return place_mm[0] / self._radius_mm + self._middle, place_mm[1] / self._radius_mm + self._middle
 
     def replay(self, move: VoronoiMove | None) -> Change:
-        """Apply a move, or None for a pass. Raises IllegalMoveError, and changes nothing, if illegal."""
+        """Apply a move, or None for a pass, and return the change that it makes to the position.
+
+        Raises IllegalMoveError, and changes nothing, if the move is illegal.
+        """
         color = self.game.to_play
         captured = tuple(map(self._spot, self.game.play(move.spot if move else None)))
         if not move:
@@ -53,13 +64,13 @@ class VoronoiRules:
         return {self._spot(stone): stone.color for stone in self.game.stones}
 
     def overlay(self, connections: bool) -> TerritoryOverlay:
-        game, to_mm = self.game, self.to_mm
-        return TerritoryOverlay(
-            tuple((color, tuple(map(to_mm, outer))) for color, outer in game.territories()),
-            tuple(to_mm(stone.spot) for stone in game.stones),
-            self._radius_mm,
-            tuple((color, to_mm(a), to_mm(b)) for color, a, b in (game.connections() if connections else ())),
-        )
+        """Return the territories to draw, with the lines between connected stones if asked."""
+        to_mm = self.to_mm
+        territories = tuple((color, tuple(map(to_mm, outline))) for color, outline in self.game.territories())
+        stones_mm = tuple(to_mm(stone.spot) for stone in self.game.stones)
+        lines = self.game.connections() if connections else ()
+        lines_mm = tuple((color, to_mm(start), to_mm(end)) for color, start, end in lines)
+        return TerritoryOverlay(territories, stones_mm, self._radius_mm, lines_mm)
 
     def _spot(self, stone: PlayedStone) -> Spot:
         return Spot(str(stone.move), *self.to_mm(stone.spot))

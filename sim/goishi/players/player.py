@@ -67,4 +67,4 @@ class Player(ABC, Generic[_Situation, _Choice]):
 
 GoPlayer = Player[Situation, Choice]
 AnyPlayer = Player[Any, Any]  # of either kind of Go
-Seats = Mapping[Color, AnyPlayer]  # a colour that is missing is played by a person
+PlayersByColor = Mapping[Color, AnyPlayer]  # a colour that is missing is played by a person

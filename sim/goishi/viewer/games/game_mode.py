@@ -16,7 +16,7 @@ from goishi.game.physical_game import AnyMove
 from goishi.game.table import Table
 from goishi.graphics.scene import Scene
 from goishi.hand.style import Gesture
-from goishi.players.player import RESIGN, Seats
+from goishi.players.player import RESIGN, PlayersByColor
 from goishi.records.kinds import AnyRecord
 from goishi.viewer import widgets
 from goishi.viewer.controls import Control
@@ -146,7 +146,7 @@ class GameMode(RecordMode):
         return self._table.turn, self._table.node
 
     @property
-    def _seats(self) -> Seats:
+    def _seats(self) -> PlayersByColor:
         return self._context.opponents.seats
 
     def notes(self) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 from goishi.core.color import Color
 from goishi.errors import EngineError
 from goishi.players.dead_stones import proposed_dead
-from goishi.players.player import AnyPlayer, Seats
+from goishi.players.player import AnyPlayer, PlayersByColor
 from goishi.records.kinds import AnyGameConfig
 
 
@@ -33,7 +33,9 @@ class Opponents:
         """The names of the engines that have not yet answered their first commands."""
         return [self.seats[color].name for color in self._greetings if not self.seats[color].thinks_in_python]
 
-    def seat(self, seats: Seats, game_config: AnyGameConfig, on_ready: Callable[[Color], object]) -> None:
+    def seat(
+        self, seats: PlayersByColor, game_config: AnyGameConfig, on_ready: Callable[[Color], object]
+    ) -> None:
         """Dismiss the players, and greet these. `on_ready` hears of each one that has given its name."""
         self.clear()
         self.seats, self._on_ready = dict(seats), on_ready

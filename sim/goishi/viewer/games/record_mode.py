@@ -190,7 +190,7 @@ class RecordMode(Mode):
     def _go_to_move(self, typed: str) -> None:
         if not typed.isdecimal() or len(typed) > 9:
             raise InputError(f"{typed[:20]!r} is not the number of a move")
-        self._jump(self._background.line.place_of(int(typed)))
+        self._jump(self._background.line.turn_of_move(int(typed)))
 
     def _ask_for_move(self) -> None:
         self._wants_move = self._shell.settings.panel = True

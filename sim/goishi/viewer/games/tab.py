@@ -16,7 +16,7 @@ from goishi.game.sgf_poses import VERSION
 from goishi.game.table import Table
 from goishi.hand.config import TableConfig
 from goishi.hand.style import PACE_S
-from goishi.players.player import THINK_S, TIMEOUT_S, Seats
+from goishi.players.player import THINK_S, TIMEOUT_S, PlayersByColor
 from goishi.records.bundled import bundled_game
 from goishi.records.kinds import AnyGameConfig, AnyRecord, new_record
 from goishi.records.reading import read_any_record
@@ -241,11 +241,11 @@ class GamesTab(Tab[RecordMode]):
         self.show_record(record, OpenOptions(len(record.steps)), path)
         self.carry_on(names if same_kind else {})
 
-    def _start(self, names: Names, game_config: AnyGameConfig, seed: int | None) -> Seats:
+    def _start(self, names: Names, game_config: AnyGameConfig, seed: int | None) -> PlayersByColor:
         seed = random.randrange(2**31) if seed is None else seed  # or a bot would repeat its last game
         return start_players(names, game_config, seed, self.options.think_s, self.options.timeout_s)
 
-    def _seat(self, seats: Seats, names: Names) -> None:
+    def _seat(self, seats: PlayersByColor, names: Names) -> None:
         table, self._names = self._game.table, names
 
         def note_name(color: Color) -> None:

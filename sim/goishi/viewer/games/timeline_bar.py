@@ -28,8 +28,8 @@ def draw_timeline(line: Line, turn: int, simulated: int, jump: Callable[[int], o
             corners = (left + start * step_px, middle - em(0.15)), (left + end * step_px, middle + em(0.15))
             shapes.add_rect_filled(*corners, packed(colour, opacity))
 
-    departure = max(turns, 1) if line.departure is None else line.departure
-    for start, end, colour in ((0, departure, FAINT), (departure, turns, VARIATION)):
+    branch_turn = max(turns, 1) if line.branch_turn is None else line.branch_turn
+    for start, end, colour in ((0, branch_turn, FAINT), (branch_turn, turns, VARIATION)):
         track(start, end, colour, 0.25)
         track(start, min(end, simulated), colour, 0.8)
     forks, comments = _thinned(line, max(int(em(_MARK_SPACING_EMS) / step_px), 1))

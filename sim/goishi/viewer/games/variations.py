@@ -65,7 +65,7 @@ class Variations:
                 "Back to the game",
                 partial(self._go, background.leave_variation),
                 ("B",),
-                enabled=background.line.departure is not None,
+                enabled=background.line.branch_turn is not None,
             ),
             Control(
                 menu, "Delete your variation...", self._ask, ("DELETE",), enabled=bool(self.standing.own)
@@ -120,8 +120,8 @@ class Variations:
     def _find_standing(self) -> Standing:
         line, table, own, sign = self._background.line, self._table, self._background.own_variation, ""
         node, goban = table.node, table.equipment.goban
-        if line.departure is not None and line.is_variation(table.turn):
-            sign = "In your variation" if own else f"In a variation from move {line.moves[line.departure]}"
+        if line.branch_turn is not None and line.is_variation(table.turn):
+            sign = "In your variation" if own else f"In a variation from move {line.moves[line.branch_turn]}"
             if node.parent and len(siblings := node.parent.children) > 1:
                 sign += f" ({siblings.index(node) + 1} of {len(siblings)})"
         children = node.children if table.turn in line.forks else []
