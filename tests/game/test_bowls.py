@@ -12,9 +12,10 @@ from scipy.spatial.transform import Rotation
 from goishi import Equipment, Table
 from goishi.clips.playback import Playback
 from goishi.core.color import Color
-from goishi.game.bowl_ways import gripped_way
+from goishi.game.bowl_transfers import simulate_transfer
 from goishi.game.bowls import Bowls
 from goishi.hand.table_hand import above_bowl
+from goishi.hand.traffic import BOWL_S
 from goishi.records.reading import parse_record
 from goishi_meshes import tessellate
 from tests.support.mechanics import deepest_overlap_mm
@@ -28,7 +29,7 @@ def watch(table, act, frame_s=0.012):
     """Play a turn's clip with the bowls, and check that no stone jumps, meets another, or comes or goes."""
     bowls, before = Bowls.filled(table.equipment), table.layout
     playback = Playback(shown(table, bowls))
-    playback.add(bowls.extend(act(), before))
+    playback.add(bowls.extend(act(), before, table.solver))
     while playback.busy:
         earlier = playback.stones
         playback.advance(frame_s)
@@ -63,9 +64,11 @@ def test_stones_from_under_a_full_bowls_shoulder_pass_through_no_other(color):
     above = above_bowl(equipment, equipment.kind(color), np.random.default_rng(0))
     outermost = sorted(range(130, 180), key=lambda at: bowl.from_axis_mm(heap[at].pose.position_mm))[-4:]
     for index in outermost:
-        way = gripped_way(equipment, heap[index], heap[:index], above, outward=index % 2)
-        for time_s in np.arange(0, way.end_s, 0.03):
-            stone = heap[index]._replace(pose=way.pose_at(time_s))
+        transfer = simulate_transfer(
+            equipment, "pybullet", heap[index], heap[:index], above, outward=index % 2
+        )
+        for time_s in np.arange(0, transfer.end_s, 0.02):
+            stone = heap[index]._replace(pose=transfer.pose_at(time_s))
             near = (s for s in heap[:index] if math.dist(s.pose.position_mm, stone.pose.position_mm) < 22.2)
             assert all(deepest_overlap_mm([stone, other]) < 0.01 for other in near)
 
@@ -77,7 +80,9 @@ def test_no_stone_of_a_set_passes_through_its_bowls_wall(color):
     above = above_bowl(equipment, equipment.kind(color), np.random.default_rng(0))
     skin, (radii, heights) = tessellate(equipment.kind(color).shape, 0.2).vertices, bowl.inner_mm.T
     for index, stone in enumerate(heap):
-        frames = gripped_way(equipment, stone, heap[:index], above, outward=index % 2).frames[::2]
+        transfer = simulate_transfer(equipment, "pybullet", stone, heap[:index], above, outward=index % 2)
+        assert transfer.end_s < BOWL_S
+        frames = transfer.frames[::2]
         turned = Rotation.from_quat(frames[:, 3:]).as_matrix() @ skin.T
         x, y, z = (turned + (frames[:, :3] - bowl.base_mm)[..., None]).transpose(1, 0, 2)
         in_wood = np.hypot(x, y) - np.interp(z, heights, radii)
@@ -98,12 +103,44 @@ def test_streams_of_stones_keep_apart_in_the_bowls():
     assert len(table.bowl("black")) == 36
 
 
+def test_the_bowls_neither_pause_nor_slow_the_hands_clip():
+    table = Table.from_record(parse_record("(;SZ[9]AB[aa:ea]AW[ai][bi];AE[aa:ca]AB[ee][ff])"))
+    bowls = Bowls.filled(table.equipment)
+    for act in (table.redo, table.redo, table.undo):
+        before = table.layout
+        clip = act()
+        extended = bowls.extend(clip, before, table.solver)
+        shown_with = {id(track.frames): track for track in extended.tracks}
+        delays_s = [shown_with[id(track.frames)].start_s - track.start_s for track in clip.tracks]
+        assert np.ptp(delays_s) < 1e-9
+        assert 0 <= delays_s[0] < BOWL_S
+        assert {track.frame_s for track in extended.tracks} == {0.004}
+
+
+def test_the_exact_solver_plays_and_pours_without_pybullet(tmp_path):
+    script = """
+import sys
+sys.modules["pybullet"] = None  # which makes its import fail
+import goishi
+table = goishi.Table(9, handicap=2, solver="exact")
+table.play("E5")
+goishi.export(table, "game.glb", turns="..", tolerance_mm=0.5)
+table.undo()
+with goishi.Sandbox(table.equipment) as box:
+    box.drop(0, 0)
+    box.pour(0, 0, "black", count=2)
+    box.advance(1.003)
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    assert (tmp_path / "game.glb").stat().st_size > 10_000
+
+
 def test_a_game_goes_on_beyond_the_set():
     table = Table.from_record(parse_record("(;SZ[2];B[aa];W[];B[ab];W[];B[ba])"))
     table.jump(4)
     bowls, before = Bowls.filled(table.equipment), table.layout
     clip = table.redo()
-    assert bowls.extend(clip, before) is clip
+    assert bowls.extend(clip, before, table.solver) is clip
     assert (len(table.stones), len(table.bowl("black")), len(table.bowl("white"))) == (3, 0, 2)
 
 

@@ -52,7 +52,7 @@ def test_a_stone_is_placed_exactly(box):
         ((STONE, (21, 0, LYING_MM)), r"0\.90 mm inside stone 0"),
         ((sized_stone(40), (0, 0, 14.5)), r"0\.35 mm inside stone 0"),
         ((STONE, (317, -90, -39)), "inside the black bowl"),
-        ((STONE, (317, 90, -37)), r"1\.60 mm inside the black bowl's lid"),
+        ((STONE, (317, 90, -37)), r"1\.60 mm inside the black lid"),
         ((STONE, (50, 0)), r"`position_mm` must be 3 finite numbers"),
         ((STONE, (50, 0, math.nan)), r"`position_mm` must be 3 finite numbers"),
         ((STONE, (50, 0, 9), (0, 0, 0, 0)), "`quaternion` must not be all zeros"),
@@ -102,7 +102,7 @@ def test_a_settled_pile_can_be_placed_again():
 def test_a_leg_is_in_the_way_and_the_space_beside_it_is_not():
     with Sandbox(Equipment(SMALL_HEAPS.goban.on_legs()), solver="pybullet") as box:
         box.place(STONE, (0, 0, -200))
-        with pytest.raises(InputError, match="a leg"):
+        with pytest.raises(InputError, match="inside leg 4"):
             box.place(STONE, (150, 165, -200))
 
 

@@ -117,7 +117,7 @@ def replay(
     "solver_name",
     type=click.Choice([AUTO, *SOLVERS], False),
     default=AUTO,
-    help="Auto is exact. pybullet cannot tip a bowl, so it pours by hand.",
+    help="Auto is exact. pybullet cannot tip a bowl, so its stones fall in a stream.",
 )
 @options.window_options
 def sandbox(board: Goban, table: TableChoice, solver_name: str, window: WindowChoice) -> None:

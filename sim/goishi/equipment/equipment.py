@@ -8,6 +8,7 @@ from goishi.core.argument_types import require_field_types
 from goishi.core.color import Color
 from goishi.core.pose import Pose
 from goishi.equipment.dishes import Dish
+from goishi.equipment.gaps import highest_solid_mm
 from goishi.equipment.geometry import Plane
 from goishi.equipment.goban import Goban
 from goishi.equipment.scene import Scene, Solid, cover_of
@@ -98,10 +99,10 @@ class Equipment:
     def _bowl_covers(self) -> tuple[Solid, ...]:
         return tuple(cover_of(bowl.solid(bowl_name(color))) for color, bowl in self.bowls.items())
 
-    @property
+    @cached_property
     def carry_height_mm(self) -> float:
-        """The height above which a stone can be carried anywhere."""
-        return max(*(dish.lip_z_mm for dish in self.dishes), 2 * self.black.shape.height_mm)
+        """The height above which a stone can be carried anywhere: over every solid, and over two stones."""
+        return max(highest_solid_mm(self.scene(), [(0.0, 0.0)], math.inf), 2 * self.black.shape.height_mm)
 
     def _dish(self, owner: Color, deep: bool) -> Dish:
         """A player's bowl or lid. Black sits at −y and White at +y, each with both on their right."""

@@ -289,12 +289,14 @@ class BackgroundPlay:
         """Start simulating the turn before the cursor, with its stones' paths to and from the bowls."""
         number = self._timeline.cursor - 1
         task = self._game.simulation_task(number, fall)
-        future = self._workers.submit(partial(_turn_with_bowls, task, self._bowls, self.destination))
+        solver = self._game.config.solver
+        future = self._workers.submit(partial(_turn_with_bowls, task, self._bowls, self.destination, solver))
         return _Simulation(self._timeline[number].turn, future)
 
     def _submit_takeback(self, task: Callable[[], Clip]) -> Future[Clip]:
         """Start a task that takes a turn back, and return the future clip of that."""
-        return self._workers.submit(partial(_clip_with_bowls, task, self._bowls, self.destination))
+        solver = self._game.config.solver
+        return self._workers.submit(partial(_clip_with_bowls, task, self._bowls, self.destination, solver))
 
     def _return_dead_stones(self) -> None:
         """Start moving the dead stones from the lids back to the board."""
@@ -323,13 +325,13 @@ class BackgroundPlay:
 
 
 def _turn_with_bowls(
-    task: Callable[[], tuple[Clip, Layout]], bowls: Bowls, before: Layout
+    task: Callable[[], tuple[Clip, Layout]], bowls: Bowls, before: Layout, solver: str
 ) -> tuple[Clip, Layout]:
     """Simulate a turn, and return its clip, extended into the bowls, and the layout after it."""
     clip, after = task()
-    return bowls.extend(clip, before), after
+    return bowls.extend(clip, before, solver), after
 
 
-def _clip_with_bowls(task: Callable[[], Clip], bowls: Bowls, before: Layout) -> Clip:
+def _clip_with_bowls(task: Callable[[], Clip], bowls: Bowls, before: Layout, solver: str) -> Clip:
     """Run a task, and return its clip, extended into the bowls."""
-    return bowls.extend(task(), before)
+    return bowls.extend(task(), before, solver)

@@ -7,9 +7,9 @@ import numpy as np
 from goishi.core.color import Color
 from goishi.core.pose import Pose
 from goishi.equipment.equipment import Equipment
-from goishi.equipment.perch import lowest_perch
 from goishi.equipment.stones import Stone
 from goishi.hand.change import Spot
+from goishi.hand.handful import place_in_lid
 from goishi.hand.layout import LID_CAPACITY, Layout, Prisoners
 
 
@@ -44,5 +44,5 @@ class ProvisionalLayouts:
         kind = self._equipment.kind(captor.opponent)
         while len(pile) < count:
             random = np.random.default_rng(len(pile))
-            pile.append(Stone(0, kind, lowest_perch(lid, kind.shape, pile, random)))
+            pile.append(Stone(0, kind, place_in_lid(kind, lid, pile, random)))
         return [stone.pose for stone in pile[:count]]

@@ -131,6 +131,11 @@ class Table(ShownInNotebooks):
         return self._game.config.equipment
 
     @property
+    def solver(self) -> str:
+        """The solver that simulates the moves: "pybullet" or "exact"."""
+        return self._game.config.solver
+
+    @property
     def on_grid(self) -> bool:
         """True for Go on a grid, and False for Voronoi Go."""
         return isinstance(self._game, GridGame)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goishi.core.pose import axes_of
-from goishi.equipment.clearance import reach_from_hub_mm
+from goishi.equipment.gaps import reach_from_equator_mm
 from goishi.equipment.stones import Stone
 from goishi.graphics import regions
 from goishi.graphics.camera import Camera, Size
@@ -106,7 +106,7 @@ def _outlines(poses: Sequence[Stone], camera: Camera, size: Size) -> Outlines:
     slopes = (camera.basis[:2] + local[:, :2, None] / depths * camera.basis[2]) / depths
     slopes *= size[1] / (2 * camera.tangent)
     margin_mm = _MARGIN_WIDTHS * shape.width_mm
-    radius_mm, half_height_mm = shape.width_mm / 2 + margin_mm, reach_from_hub_mm(shape) + margin_mm
+    radius_mm, half_height_mm = shape.width_mm / 2 + margin_mm, reach_from_equator_mm(shape) + margin_mm
     along = slopes @ axes[:, :, None]
     spreads = radius_mm**2 * slopes @ slopes.transpose(0, 2, 1)
     spreads -= (radius_mm**2 - half_height_mm**2) * along @ along.transpose(0, 2, 1)

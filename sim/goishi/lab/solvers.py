@@ -7,7 +7,7 @@ import numpy as np
 
 from goishi.clips.clip import Clip, Impact
 from goishi.core.argument_types import checked
-from goishi.equipment.clearance import bounding_radius_mm, poses_of
+from goishi.equipment.gaps import bounding_radius_mm, poses_of
 from goishi.lab.drop import Drop, Trial
 from goishi.lab.ordinary import is_ordinary
 from goishi.lab.trace import SAMPLE_S, Trace

@@ -182,7 +182,7 @@ def _export_table(
         for _ in progress("Playing", "move", range(table.turn, last)):
             before = table.layout
             clip = table.redo()
-            clips.append(bowls.extend(clip, before))
+            clips.append(bowls.extend(clip, before, table.solver))
             if on_turn:
                 on_turn(clip)
         if choice.lift_dead and is_animated:

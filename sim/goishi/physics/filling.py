@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from goishi.core.pose import GRAVITY_MM_S2, ZERO, Pose, orientation
-from goishi.equipment.clearance import Poses, covering, overlapping, poses_of
 from goishi.equipment.dishes import Dish
+from goishi.equipment.gaps import Poses, covering, overlapping, poses_of
 from goishi.equipment.geometry import Plane
 from goishi.equipment.scene import Scene, Solid
 from goishi.equipment.stones import Stone, StoneKind

@@ -11,8 +11,8 @@ import platformdirs
 
 from goishi.core.color import Color
 from goishi.core.pose import ZERO, Pose
-from goishi.equipment.clearance import Poses
 from goishi.equipment.dishes import Dish
+from goishi.equipment.gaps import Poses
 from goishi.equipment.stones import Stone, StoneKind
 from goishi.files import write_own
 from goishi.physics.filling import fill

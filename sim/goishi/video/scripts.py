@@ -83,11 +83,13 @@ def game_moments(
         while last_look_s > 0:
             while table.turn < last and until_next_s <= 0:
                 before = table.layout
-                playback.add(bowls.extend(table.redo(), before))
+                clip = bowls.extend(table.redo(), before, table.solver)
+                playback.add(clip)
                 overlay, coming = coming, table.overlay(framing.connections)
                 watched = Watched(table.last_played, [*before.stones, *table.layout.stones])
                 rig.goal = _table_camera(framing, follower, watched, output)
-                until_next_s += framing.pace_s
+                is_set_up = not table.last_change.played  # such as a handicap, which is not hurried
+                until_next_s += max(framing.pace_s, clip.duration_s) if is_set_up else framing.pace_s
                 bar.update()
             if will_lift and table.turn == last and not playback.busy:
                 playback.add(table.lifting()[0])

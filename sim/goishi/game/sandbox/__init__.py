@@ -1,1 +1,1 @@
-"""Stones on a table with no rules. `sandbox.py` is the way in."""
+"""Stones on a table with no rules. Start reading at `sandbox.py`, which has the public class."""

@@ -1,39 +1,55 @@
-"""The heaps in a sandbox's bowls, which are filled again whenever they run out."""
+"""A sandbox's world, and the heaps in its bowls, which are filled again whenever they run out."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import count
+from typing import NamedTuple
 
 from goishi.core.color import Color
-from goishi.equipment.equipment import Equipment
+from goishi.core.pose import Pose, Vector
+from goishi.equipment.equipment import Equipment, bowl_name
+from goishi.equipment.scene import Scene
 from goishi.equipment.stones import Stone, StoneKind
+from goishi.errors import InputError
 from goishi.physics.heaps import settled_heap
 from goishi.physics.solvers import ABILITIES, new_world
+from goishi.physics.tipping import Tipping
 
 Heap = tuple[Stone, ...]  # lowest first
 
 
+class LiftedBowl(NamedTuple):
+    """A bowl that is being poured. In the present frame it goes from `pose_before` to `tipping.pose`."""
+
+    tipping: Tipping
+    pose_before: Pose
+
+
 def bowlful_task(equipment: Equipment, kind: StoneKind) -> Callable[[], Heap]:
-    """A call, which any process can make, for a full bowl: the set, or as many as fit if they are larger."""
+    """Return a call, which any process can make, that settles a full bowl of this kind of stone.
+
+    That is the board's set or, if these stones are larger than the bowl was made for, as many as fit.
+    """
     bowl = equipment.bowls[kind.color]
-    fitting = replace(equipment, **{kind.color.value: kind}).bowls[kind.color]  # type: ignore[arg-type]
-    share = min(bowl.scale / fitting.scale, 1.0) ** 3
+    suited = replace(equipment, black=kind) if kind.color is Color.BLACK else replace(equipment, white=kind)
+    share = min(bowl.scale / suited.bowls[kind.color].scale, 1.0) ** 3
     return partial(settled_heap, bowl, kind, max(int(equipment.set_count(kind.color) * share), 1))
 
 
 class SandboxBowls:
-    """A new world, and its bowls' heaps. A stone's id is negative until the hand draws it.
+    """A `world`, and the heaps in its bowls. A stone's id is negative until the hand draws it.
 
-    On the exact solver the bowls are open, and the heaps are stones of the world. pybullet is too slow for
-    that, so there they lie still, outside the world, as in a game.
+    If the solver can hold heaps, the bowls are open, and the heaps are stones of the world. Otherwise the
+    bowls are covered, and the heaps lie still outside the world, as they do in a game.
     """
 
     def __init__(self, equipment: Equipment, solver: str) -> None:
-        self._equipment, self._solver, self.are_open = equipment, solver, ABILITIES[solver].holds_heaps
-        self.bowlfuls: dict[StoneKind, Heap] = {}
+        self.equipment = equipment
+        self.solver = solver
+        self.are_open = ABILITIES[solver].holds_heaps
+        self.bowlfuls: dict[StoneKind, Heap] = {}  # the full heaps that have been settled so far
         self._ids = count(-1, -1)
-        self._seen_in_heap: dict[int, Stone] = {}  # a stone that has not moved since is the same object
         heaps = {color: self._numbered(self.bowlful(equipment.kind(color))) for color in Color}
         if self.are_open:
             self.start_world([stone for heap in heaps.values() for stone in heap], {})
@@ -42,9 +58,23 @@ class SandboxBowls:
 
     def start_world(self, resting: Iterable[Stone], still_heaps: Mapping[Color, Iterable[Stone]]) -> None:
         """Make a new `world` of these stones, with any heaps that lie outside it."""
-        self._seen_in_heap.clear()
+        self.lifted: dict[Color, LiftedBowl] = {}  # one bowl at most, so that two never meet
+        # A stone that has not moved since it was last found in a heap is still the same object.
+        self._found_in_heap: dict[int, Stone] = {}
         self._still = {color: list(heap) for color, heap in still_heaps.items()}
-        self.world = new_world(self._solver, resting, self._equipment.scene(open_bowls=self.are_open))
+        self.world = new_world(self.solver, resting, self.scene)
+
+    @property
+    def scene(self) -> Scene:
+        """The table's solids, with any lifted bowl where it is at the end of the present frame."""
+        return self.scene_with({color: bowl.tipping.pose for color, bowl in self.lifted.items()})
+
+    def scene_with(self, bowl_poses: Mapping[Color, Pose]) -> Scene:
+        """Return the table's solids, with some bowls moved to these poses."""
+        scene = self.equipment.scene(open_bowls=self.are_open)
+        if not bowl_poses:
+            return scene
+        return scene.with_poses({bowl_name(color): pose for color, pose in bowl_poses.items()})
 
     @property
     def still_heaps(self) -> dict[Color, Heap]:
@@ -56,67 +86,83 @@ class SandboxBowls:
         """The stones in the bowls, and all the others."""
         return [*self.world.stones.values(), *(stone for heap in self._still.values() for stone in heap)]
 
+    @property
+    def stones_outside(self) -> list[Stone]:
+        """The world's stones, but for those in a standing bowl's heap or still inside a lifted bowl."""
+        stones = self.world.stones.values()
+        carried = {stone.id for bowl in self.lifted.values() for stone in bowl.tipping.within(stones)}
+        return [
+            stone
+            for stone in stones
+            if stone.id not in carried and (stone.kind.color in self.lifted or not self._is_in_heap(stone))
+        ]
+
+    def require_not_covered(self, position_mm: Vector) -> None:
+        """Raise InputError for a position inside a bowl that is covered, and so is as good as solid."""
+        for color, bowl in self.equipment.bowls.items():
+            if not self.are_open and bowl.holds(position_mm) and position_mm[2] < bowl.lip_z_mm:
+                raise InputError(f"on {self.solver}, no stone can be put inside the {bowl_name(color)}")
+
     def bowlful(self, kind: StoneKind) -> Heap:
-        """A full bowl of this kind. The first may take seconds. Raises InputError if none fits the bowl."""
+        """Return a full heap of this kind. The first may take seconds. Raises InputError if none fits."""
         if kind not in self.bowlfuls:
-            self.bowlfuls[kind] = bowlful_task(self._equipment, kind)()
+            self.bowlfuls[kind] = bowlful_task(self.equipment, kind)()
         return self.bowlfuls[kind]
 
     def heap(self, color: Color) -> list[Stone]:
-        """The stones in a standing bowl that were never drawn, lowest first."""
+        """Return the stones in a standing bowl that were never drawn, lowest first."""
         if not self.are_open:
-            return self._still[color]
+            return list(self._still[color])
         own = (stone for stone in self.world.stones.values() if stone.kind.color is color)
-        lying = (stone for stone in filter(self._is_in_heap, own) if not self.world.state(stone.id).held)
+        lying = (stone for stone in own if self._is_in_heap(stone) and not self.world.state(stone.id).held)
         return sorted(lying, key=lambda stone: stone.pose.position_mm[2])
 
-    def beyond_heaps(self, lifted: Container[Color]) -> dict[int, Stone]:
-        """The world's stones by id, without the heaps of the bowls that are standing, and not `lifted`."""
-        return {
-            stone.id: stone
-            for stone in self.world.stones.values()
-            if stone.kind.color in lifted or not self._is_in_heap(stone)
-        }
-
     def supply(self, kind: StoneKind) -> Iterator[None]:
-        """Fill the bowl of this kind's colour if it is empty, or holds another kind."""
-        if not (heap := self.heap(kind.color)) or heap[0].kind != kind:
+        """Fill the bowl of this kind's colour if it is empty, or holds another kind. It yields as `fill`."""
+        heap = self.heap(kind.color)
+        if not heap or heap[0].kind != kind:
             yield from self.fill(kind.color, self.bowlful(kind))
 
     def fill(self, color: Color, heap: Iterable[Stone]) -> Iterator[None]:
-        """Wait until the hand is out of a standing bowl, and put this heap in place of what lies there."""
+        """Put a heap in place of whatever lies in a standing bowl. It yields while the hand is in there."""
         while any(self.world.state(stone.id).held for stone in self._stones_in(color)):
             yield
         if not self.are_open:
             self._still[color] = self._numbered(heap)
             return
-        self._seen_in_heap.clear()
+        self._found_in_heap.clear()
         for stone in self._stones_in(color):
             self.world.remove(stone.id)
         for stone in self._numbered(heap):
             self.world.add(stone)
 
-    def draw(self, stone: Stone, stone_id: int) -> None:
-        """Make one of a heap's stones a stone of the world with this id, where it lies."""
+    def take_away(self, stone: Stone) -> None:
+        """Remove one stone of a heap."""
         if self.are_open:
             self.world.remove(stone.id)
         else:
             self._still[stone.kind.color].remove(stone)
+
+    def draw(self, stone: Stone, stone_id: int) -> None:
+        """Make one stone of a heap an ordinary stone of the world, with this id, where it lies."""
+        self.take_away(stone)
         self.world.add(stone._replace(id=stone_id))
 
     def _stones_in(self, color: Color) -> list[Stone]:
         return [stone for stone in self.world.stones.values() if self._is_in_bowl(stone, color)]
 
     def _is_in_bowl(self, stone: Stone, color: Color) -> bool:
-        bowl, at = self._equipment.bowls[color], stone.pose.position_mm
-        return bowl.holds(at) and at[2] < bowl.lip_z_mm + stone.kind.shape.width_mm
+        bowl = self.equipment.bowls[color]
+        position_mm = stone.pose.position_mm
+        return bowl.holds(position_mm) and position_mm[2] < bowl.lip_z_mm + stone.kind.shape.width_mm
 
     def _is_in_heap(self, stone: Stone) -> bool:
-        if self._seen_in_heap.get(stone.id) is not stone:
+        if self._found_in_heap.get(stone.id) is not stone:
             if stone.id >= 0 or not self._is_in_bowl(stone, stone.kind.color):
                 return False
-            self._seen_in_heap[stone.id] = stone
+            self._found_in_heap[stone.id] = stone
         return True
 
     def _numbered(self, heap: Iterable[Stone]) -> list[Stone]:
+        """Return a heap's stones with new, negative ids."""
         return [stone._replace(id=next(self._ids)) for stone in heap]

@@ -9,8 +9,8 @@ import numpy as np
 from goishi.clips.clip import Impact
 from goishi.core.color import Color
 from goishi.core.pose import Motion, Pose
-from goishi.equipment.clearance import poses_of
 from goishi.equipment.equipment import Equipment
+from goishi.equipment.gaps import poses_of
 from goishi.equipment.stones import Stone
 from goishi.game.sandbox.bowls import Heap
 from goishi.game.sandbox.fetching import Agenda
@@ -23,13 +23,14 @@ class PackedStones:
     """Stones, and the motions of those that are awake, in a fraction of the memory that their tuples take."""
 
     def __init__(self, stones: Sequence[Stone], motions: Mapping[int, Motion]) -> None:
-        self._ids, self._kinds = np.array([stone.id for stone in stones]), [stone.kind for stone in stones]
+        self._ids = np.array([stone.id for stone in stones])
+        self._kinds = [stone.kind for stone in stones]
         self._poses = poses_of(stones)
         self._awake = np.array([*motions])
         self._motions = np.array([velocity + spin for velocity, spin in motions.values()])
 
     def __iter__(self) -> Iterator[tuple[Stone, Motion | None]]:
-        """Each stone, with its motion unless it is asleep."""
+        """Yield each stone with its motion, which is None if the stone is asleep."""
         motions = {
             stone_id: Motion(tuple(row[:3]), tuple(row[3:]))
             for stone_id, row in zip(self._awake.tolist(), self._motions.tolist(), strict=True)
@@ -58,5 +59,5 @@ class StillSandbox:
     busy = False
 
     def advance(self, duration_s: float) -> list[Impact]:
-        """Nothing moves, however long a film of it lasts."""
+        """Return no impacts, since nothing moves however long a film of it lasts."""
         return []

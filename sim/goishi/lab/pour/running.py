@@ -12,7 +12,7 @@ from goishi.equipment.scene import box_scene
 from goishi.equipment.stones import Stone
 from goishi.lab.pour.pile import Pile
 from goishi.lab.pour.spec import Pour
-from goishi.lab.pour.stream import room_mm3, stream
+from goishi.lab.pour.stream import Stream, room_mm3
 from goishi.physics.heaps import settled_heap
 from goishi.physics.live import LiveWorld
 from goishi.physics.solvers import ABILITIES, new_world
@@ -62,7 +62,8 @@ class Pouring:
                 yield
             self.lifted_bowls = {}
         else:
-            yield from stream(world, pour)
+            random = np.random.default_rng(pour.seed)
+            yield from Stream.of(pour).frames(world, iter(range(pour.count)), random)
         end_s = world.time_s + pour.patience_s
         while world.awake and world.time_s < end_s - 1e-9:
             yield

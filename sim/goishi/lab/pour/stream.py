@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from goishi.clips.clip import FRAME_S
-from goishi.core.pose import Motion, Pose, orientation
+from goishi.core.pose import Motion, Place, Pose, orientation
 from goishi.equipment.stones import Stone, StoneKind
 from goishi.lab.pour.spec import BOWL, Pour
 from goishi.physics.world import World
@@ -25,31 +26,49 @@ def room_mm3(kind: StoneKind) -> float:
     return mass_properties(kind.shape).volume_mm3 / _LOOSE_FRACTION
 
 
-def stream(world: World, pour: Pour) -> Iterator[None]:
-    """Let a pour's stones into a world. The caller advances that by FRAME_S at each yield."""
-    random, kind = np.random.default_rng(pour.seed), pour.kind
-    width_mm = kind.shape.width_mm
-    pitch_mm = _PITCH_IN_WIDTHS * width_mm
-    centre = np.array(pour.bowl.base_mm[:2] if pour.into == BOWL else (0.0, 0.0))
-    level_mm = pour.bowl.lip_z_mm - _FALL_MM / 2 if pour.into == BOWL else 0.0
-    speed_mm_s = _TORRENT_MM_S if pour.sides_mm else _GENTLE_MM_S
+@dataclass(frozen=True)
+class Stream:
+    """So many stones that fall on one place, or all over a box."""
 
-    first = 0
-    while first < pour.count:
-        lanes = max(math.isqrt(first // _LAYERS_TO_WIDEN), 2)
-        sides = np.array(pour.sides_mm or ((lanes + 0.5) * pitch_mm,) * 2)
-        columns, rows = (sides / pitch_mm + 1e-9).astype(int).tolist()
-        cell = sides / (columns, rows)
-        cells = centre - sides / 2 + cell * (np.indices((columns, rows)).reshape(2, -1).T + 0.5)
-        centres = np.array([stone.pose.position_mm for stone in world.stones.values()]).reshape(-1, 3)
-        below = (np.abs(centres[:, :2] - centre) < sides / 2 + width_mm).all(axis=1)
-        z_mm = (
-            level_mm + max(_FALL_MM, width_mm) + first * room_mm3(kind) / sides.prod() * bool(pour.sides_mm)
-        )
-        z_mm = max(z_mm, float(centres[below, 2].max(initial=-math.inf)) + pitch_mm)
-        for number, middle in enumerate(random.permutation(cells)[: pour.count - first], first):
-            x, y = (middle + (cell - 1.05 * width_mm) * random.uniform(-0.5, 0.5, 2)).tolist()
-            turn = orientation(math.acos(random.uniform(-1, 1)), *random.uniform(0, 2 * math.pi, 2).tolist())
-            world.add(Stone(number, kind, Pose((x, y, z_mm), turn)), Motion((0.0, 0.0, -speed_mm_s)))
-        first += len(cells)
-        yield from (None for _ in range(math.ceil(pitch_mm / speed_mm_s / FRAME_S)))
+    kind: StoneKind
+    count: int
+    place_mm: Place
+    ground_mm: float  # the height of what they fall on
+    box_sides_mm: tuple[float, float] | None = None
+
+    @classmethod
+    def of(cls, pour: Pour) -> "Stream":
+        if pour.into == BOWL:
+            return cls(pour.kind, pour.count, pour.bowl.base_mm[:2], pour.bowl.lip_z_mm - _FALL_MM / 2)
+        return cls(pour.kind, pour.count, (0.0, 0.0), 0.0, pour.sides_mm)
+
+    def frames(self, world: World, ids: Iterator[int], random: np.random.Generator) -> Iterator[None]:
+        """Let the stones into a world, with these ids. The caller advances it by FRAME_S at each yield."""
+        width_mm = self.kind.shape.width_mm
+        pitch_mm = _PITCH_IN_WIDTHS * width_mm
+        centre = np.array(self.place_mm)
+        speed_mm_s = _TORRENT_MM_S if self.box_sides_mm else _GENTLE_MM_S
+
+        entered = 0
+        while entered < self.count:
+            # A layer is a grid of cells, with one stone somewhere in each.
+            lanes = max(math.isqrt(entered // _LAYERS_TO_WIDEN), 2)
+            sides = np.array(self.box_sides_mm or ((lanes + 0.5) * pitch_mm,) * 2)
+            columns, rows = (sides / pitch_mm + 1e-9).astype(int).tolist()
+            cell = sides / (columns, rows)
+            cells = centre - sides / 2 + cell * (np.indices((columns, rows)).reshape(2, -1).T + 0.5)
+
+            centres = np.array([stone.pose.position_mm for stone in world.stones.values()]).reshape(-1, 3)
+            below = (np.abs(centres[:, :2] - centre) < sides / 2 + width_mm).all(axis=1)
+            filled_mm = entered * room_mm3(self.kind) / sides.prod() if self.box_sides_mm else 0.0
+            z_mm = self.ground_mm + max(_FALL_MM, width_mm) + filled_mm
+            z_mm = max(z_mm, float(centres[below, 2].max(initial=-math.inf)) + pitch_mm)
+
+            for middle in random.permutation(cells)[: self.count - entered]:
+                x, y = (middle + (cell - 1.05 * width_mm) * random.uniform(-0.5, 0.5, 2)).tolist()
+                tilt_rad = math.acos(random.uniform(-1, 1))
+                turn = orientation(tilt_rad, *random.uniform(0, 2 * math.pi, 2).tolist())
+                stone = Stone(next(ids), self.kind, Pose((x, y, z_mm), turn))
+                world.add(stone, Motion((0.0, 0.0, -speed_mm_s)))
+            entered += len(cells)
+            yield from (None for _ in range(math.ceil(pitch_mm / speed_mm_s / FRAME_S)))

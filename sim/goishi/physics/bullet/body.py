@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from goishi.clips.clip import FRAME_S, Impact, Track
 from goishi.core.pose import GRAVITY_MM_S2, Motion, axes_of
-from goishi.equipment.clearance import bounding_radius_mm
 from goishi.equipment.contact import BOUNCE_THRESHOLD_MM_S, contact_law
+from goishi.equipment.gaps import bounding_radius_mm
 from goishi.equipment.stones import Stone
 from goishi.equipment.surfaces import Struck
 from goishi.physics.bullet import pacing

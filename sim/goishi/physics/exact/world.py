@@ -8,7 +8,7 @@ import numpy as np
 
 from goishi.clips.clip import FRAME_S, Clip, Impact, Track
 from goishi.core.pose import GRAVITY_MM_S2, STILL, ZERO, Motion, Pose, Vector, axes_of
-from goishi.equipment.clearance import poses_of
+from goishi.equipment.gaps import poses_of
 from goishi.equipment.scene import Scene
 from goishi.equipment.stones import Stone, StoneKind
 from goishi.physics.exact.scenery import STRUCK, scenery_parts

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from goishi.equipment.clearance import reach_from_hub_mm
+from goishi.equipment.gaps import reach_from_equator_mm
 from goishi.equipment.stones import Stone
 from goishi.graphics.camera import Ray
 
@@ -16,7 +16,7 @@ _REACH = 1.15  # of the stone's measures, within which the pointer is on it
 def touch_mm(ray: Ray, stone: Stone) -> np.ndarray | None:
     """Where a ray first meets the spheroid that holds a stone, from its hub. None if it passes by."""
     shape = stone.kind.shape
-    reach_mm = _REACH * np.array([[shape.width_mm / 2], [reach_from_hub_mm(shape)]])
+    reach_mm = _REACH * np.array([[shape.width_mm / 2], [reach_from_equator_mm(shape)]])
     (away_mm,) = ray.to_spheroids_mm(np.array([stone.hub_mm]), np.array([stone.pose.axis]), *reach_mm)
     return ray.origin_mm + away_mm * ray.direction - stone.hub_mm if away_mm < math.inf else None
 

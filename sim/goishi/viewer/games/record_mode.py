@@ -71,7 +71,8 @@ class RecordMode(Mode):
 
     def advance(self, duration_s: float) -> list[Impact]:
         self._until_next_s -= duration_s
-        if self._replaying and not self._background.waiting:
+        is_setting_up = self._background.playback.busy and not self._table.last_change.played
+        if self._replaying and not (self._background.waiting or is_setting_up):
             if self._table.turn == self._table.turns and (
                 self._background.lifted or not self._background.dead
             ):

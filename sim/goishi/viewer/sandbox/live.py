@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
-from goishi.clips.clip import Impact
+from goishi.clips.clip import FRAME_S, Impact
 from goishi.equipment.equipment import Equipment
 from goishi.equipment.stones import StoneKind
 from goishi.game.sandbox.bowls import Heap
@@ -35,6 +35,7 @@ class LiveSandbox:
         self.sandbox: Sandbox | None = None
         self.seen = StillSandbox(equipment, {}, [], {})
         self._busy = self._touched = False
+        self._spare_s = 0.0  # time that has passed, but is less than one of the solver's frames
 
     @property
     def state(self) -> str:
@@ -66,7 +67,9 @@ class LiveSandbox:
         if not (self._touched or (duration_s and self._busy)):
             return []
         budget_s = min(max(_BUDGET_SHARE * duration_s, _BUDGET_S[0]), _BUDGET_S[1])
-        impacts = sandbox.advance(duration_s, budget_s)
+        # A part of a frame would be simulated twice, and the eye would not see the difference.
+        frames, self._spare_s = divmod(self._spare_s + duration_s + 1e-12, FRAME_S)
+        impacts = sandbox.advance(frames * FRAME_S, budget_s)
         self.seen, self._busy, self._touched = sandbox.still(), sandbox.busy, False
         return impacts
 

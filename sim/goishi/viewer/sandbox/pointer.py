@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from goishi.core.pose import Place, axes_of
-from goishi.equipment.clearance import poses_of
+from goishi.equipment.gaps import poses_of
 from goishi.equipment.stones import Stone
 from goishi.graphics.camera import Ray
 
