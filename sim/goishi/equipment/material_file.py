@@ -110,7 +110,9 @@ def _parse(path: Path, text: str, make: _Maker[_Found]) -> _Found:
     try:
         values = {"name": path.stem} | parse_toml(text)
         if values.pop("version", None) != FORMAT_VERSION:
-            raise InputError(f"this Goishi reads such files if they say `version = {FORMAT_VERSION}`")
+            raise InputError(
+                f"this Goishi reads such files if they say `version = {FORMAT_VERSION}`, unquoted"
+            )
         given = msgspec.to_builtins(msgspec.convert(values, _Keys))
         return make(given | {"name": str(given["name"])})
     except (ValueError, msgspec.ValidationError) as error:

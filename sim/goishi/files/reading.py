@@ -101,7 +101,7 @@ def parse_toml(text: str) -> dict[str, Any]:
         line = text.split("\n")[int(place[1]) - 1].strip()
         raise InputError(
             f"{line[:40]!r} is not TOML: {error}; text and ranges go in straight quotes, "
-            "decimals take a point, and paths take /"
+            "decimals take a point, paths take /, and spaces must be plain ones"
         ) from error
     values: dict[str, Any] = {}
     for typed_key, value in table.items():
