@@ -34,13 +34,14 @@ BRIEF, SMALL = "--duration 0.05", "--resolution 32x32"
 # Every way of writing a named file: the parameter, a command that ends with it, and the files to try.
 WRITERS = [
     ("output", "mesh --triangles 60 -o", "a.obj a.stl a.ply a.glb a.3mf a.urdf"),
-    ("sheet", "mesh --triangles 60 -o batch --contact-sheet", "a.png"),
+    ("contact_sheet", "mesh --triangles 60 -o batch --contact-sheet", "a.png"),
     ("output", "convert game.sgf", "a.sgf a.txt"),
     ("output", "settle game.sgf --move 1 --tolerance 1 -o", "a.3mf"),
     ("output", f"render game.sgf --move 1 {SMALL} -o", "a.png"),
     ("output", f"wobble {BRIEF} {SMALL} --fps 2 -o", "a.gif a.mp4"),
     ("output", f"drop {BRIEF} -o", "a.glb"),
-    ("output", f"pour --count 1 --into box {SMALL} -o", "a.png a.stl"),
+    ("output", f"pour --count 1 --into box {SMALL} -o", "a.png"),
+    ("output", "pour --count 1 --into box -o", "a.stl"),
     ("trace", f"drop {BRIEF} --trace", "a.csv a.dat"),
     ("plot", f"drop {BRIEF} --plot", "a.svg a.pdf"),
     ("output", "fit wobble.csv -o", "a.toml"),
@@ -82,7 +83,7 @@ def test_every_command_and_request_that_can_write_is_tested_here():
         (name, parameter.name)
         for name, command in commands.commands.items()
         for parameter in command.params
-        if isinstance(parameter.type, click.Path | click.File) or parameter.name == "output"
+        if isinstance(parameter.type, click.Path | click.File) or parameter.name in OUTPUTS
     }
     assert paths - INPUTS == tested
     assert {parameter for _, parameter in tested} == OUTPUTS.keys()
