@@ -83,7 +83,8 @@ def test_every_command_and_request_that_can_write_is_tested_here():
         (name, parameter.name)
         for name, command in commands.commands.items()
         for parameter in command.params
-        if isinstance(parameter.type, click.Path | click.File) or parameter.name in OUTPUTS
+        if isinstance(parameter.type, click.Path | click.File)
+        or (parameter.name in OUTPUTS and not getattr(parameter, "is_flag", False))
     }
     assert paths - INPUTS == tested
     assert {parameter for _, parameter in tested} == OUTPUTS.keys()
