@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -119,6 +119,12 @@ class Shape(ABC):
             rho, z = np.where(angles > piece.start_rad, piece.points(angles), (rho, z))
         return rho, z
 
+    def outline_point_mm(self, angle: float) -> tuple[float, float]:
+        """Return `outline_mm` for one angle, which needs only one piece of the profile and is quicker."""
+        passed = [piece for piece in self.profile[1:] if angle > piece.start_rad]
+        rho, z = (passed[-1] if passed else self.profile[0]).points(np.array(angle))
+        return float(rho), float(z)
+
     def supports_mm(self, cosines: Array) -> Array:
         """How far the stone reaches in each direction, given by the cosine of its angle from +z."""
         sines = np.sqrt(np.maximum(1 - cosines**2, 0))
@@ -134,7 +140,11 @@ class Shape(ABC):
 
     def standing_height_mm(self, tilt_rad: float) -> float:
         """The height of the centre of mass when the stone touches a flat surface at a tilt of 0 to π."""
-        return float(self.supports_mm(np.array(-math.cos(tilt_rad))))
+        # This is `supports_mm` for one direction, which needs only one piece and is ten times as quick.
+        cosine: Any = -math.cos(tilt_rad)
+        sine: Any = math.sqrt(1 - cosine * cosine)
+        passed = [piece for piece in self.profile[1:] if cosine < math.cos(piece.start_rad)]
+        return float((passed[-1] if passed else self.profile[0]).supports_mm(cosine, sine))
 
 
 def threshold(is_below: Callable[[float], bool], high: float) -> float:

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+import goishi
 from goishi import Drop, Release, run_drop, sized_stone
 from goishi.lab import measures
 from goishi.lab.trace import Trace
+from goishi_meshes import SHAPES
 
 
 def test_the_measures_of_a_made_up_decay():
@@ -53,3 +55,26 @@ def test_the_gap_is_that_of_the_lowest_point_at_every_tilt(shape):
     rho, z = kind.shape.outline_mm(np.linspace(0, np.pi, 5001))
     lowest = (np.outer(np.cos(tilts), z) - np.outer(np.sin(tilts), rho)).min(axis=1)
     assert Trace(kind, rows).gap_mm == pytest.approx(20 + lowest, abs=1e-4)
+
+
+@pytest.mark.parametrize("inputs", [{"gap_mm": 20, "tilt_deg": 30}, {"spin_rad_s": 60}, {"tilt_deg": 0.2}])
+def test_measures_of_short_stretches_agree_with_their_definitions_over_the_whole_trace(inputs):
+    trial = goishi.drop(**inputs, solver="exact")
+    trace = trial.trace
+    is_away = np.abs(trace.tilt_deg - trace.tilt_deg[-1]) > measures.SETTLED_WITHIN_DEG
+    is_aloft = trace.lowest_mm[:, 2] > 0.005
+    assert trial.settle_time_s == trace.time_s[is_away | is_aloft].max(initial=0)
+    assert trial.rest_tilt_deg == pytest.approx(trace.tilt_deg[-1], abs=1e-9)
+    assert trial.peak_tilt_deg == pytest.approx(
+        trace.tilt_deg.max(), abs=0.5 * (trial.peak_tilt_deg == 90) + 1e-9
+    )
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_a_shapes_outline_at_one_angle_is_that_at_many(name):
+    shape = SHAPES[name](22, 8)
+    angles = np.linspace(0, np.pi, 91)
+    points = [shape.outline_point_mm(angle) for angle in angles]
+    assert np.transpose(points) == pytest.approx(np.array(shape.outline_mm(angles)), abs=1e-12)
+    heights = [shape.standing_height_mm(angle) for angle in angles]
+    assert heights == pytest.approx(shape.supports_mm(-np.cos(angles)), abs=1e-7)

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from importlib import metadata
+from itertools import islice
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -85,7 +86,8 @@ def test_the_hands_scatter_passes_a_limit_as_often_as_not_and_every_trial_runs(n
 
 def test_the_last_repeat_of_a_pour_with_the_greatest_seed_is_within_the_limits():
     plan = make_plan({"count": 2, "seed": 10**18, "repeat": 10**6})
-    assert next(plan.cells(10**6 - 1))["seed"] == 10**18 + 10**6 - 1
+    _, inputs = islice(plan.cells(10**6 - 1), 2)
+    assert inputs["seed"] == 10**18 + 10**6 - 1
 
 
 @pytest.mark.parametrize("options", ["--tilt 4,8 --solver exact", "--count 2"])

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, Any
 
 from goishi.clips.clip import Impact, Track
@@ -71,6 +71,8 @@ class Drop:
     def stones(self) -> list[Stone]:
         """The stone as it is let go, and then its neighbours."""
         stone = Stone(0, self.kind, self.release.pose(self.kind.shape))
+        if not self.neighbours:
+            return [stone]
         neighbours = crowd.ring(stone, self.neighbours, self.clearance_mm)
         return [crowd.clear_of(stone, neighbours), *neighbours]
 
@@ -80,18 +82,31 @@ class Drop:
         return self.release.motion(self.kind.shape)
 
     def describe(self) -> dict[str, Any]:
-        """The drop's inputs by keyword, with the values that its defaults stand for."""
-        material = self.kind.material
+        """Return the drop's inputs by keyword, with the values that its defaults stand for."""
+        stone, material, is_lossless = _describe_kind(self.kind)
         return {
             "size": self.size,
-            **self.kind.describe(),
+            **stone,
             "surface": self.surface,
-            **{name: value for name, value in vars(material).items() if name not in ("name", "finish")},
+            **material,
             **values_of(self.release),
             **self.motion._asdict(),
             **values_of(self),
-            "lossless": material == material.lossless(),
+            "lossless": is_lossless,
         }
+
+    def with_release(self, release: Release) -> "Drop":
+        """Return the same drop with another release. Unlike `replace`, this does not check the rest again."""
+        drop = object.__new__(Drop)
+        vars(drop).update({name: getattr(self, name) for name in self.__dataclass_fields__}, release=release)
+        return drop
+
+
+@lru_cache(maxsize=256)  # a sweep's trials share a few kinds
+def _describe_kind(kind: StoneKind) -> tuple[dict[str, object], dict[str, object], bool]:
+    """Return a kind's own inputs by keyword, its material's, and whether that material is lossless."""
+    material = {name: value for name, value in vars(kind.material).items() if name not in ("name", "finish")}
+    return kind.describe(), material, kind.material == kind.material.lossless()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -122,35 +137,39 @@ class Trial(ShownInNotebooks):
 
     @property
     def _unrest(self) -> str:
+        """Why the trial did not settle, in words."""
         ran_away = self.drop.slope_deg and self.trace.position_mm[-1, 1] < -RUNAWAY_MM
         return f"{RUNAWAY_MM:g} mm downhill" if ran_away else "still moving"
 
     def track(self, stone_id: int = 0, start_s: float = 0.0) -> Track:
-        """The stone's motion, as part of a clip in which it has this id and starts at this time."""
-        frames, frame_s = self.trace.rows[:, 1:8], float(self.trace.time_s[1])
+        """Return the stone's motion, as part of a clip in which it has this id and starts at this time."""
+        frames = self.trace.rows[:, 1:8]
+        frame_s = float(self.trace.time_s[1])
         return Track(stone_id, self.drop.kind, start_s, frames, frame_s=frame_s, surface=self.drop.surface)
 
     def tracks(self, first_id: int = 0, start_s: float = 0.0) -> tuple[Track, ...]:
-        """The stone's `track`, and then its neighbours', whose ids count on from the first."""
+        """Return the stone's `track`, and then its neighbours', whose ids count on from the first."""
         own = self.track(first_id, start_s)
         traces = enumerate(self.neighbour_traces, first_id + 1)
         return own, *(replace(own, stone_id=each, frames=trace.rows[:, 1:8]) for each, trace in traces)
 
     @cached_property
     def measured(self) -> Results:
-        """The figures that are read off the motion."""
-        trace, settled = self.trace, self.settled
+        """The results that are read off the motion."""
+        trace = self.trace
+        settled = self.settled
+        neighbours = self.neighbour_stones
         x_mm, y_mm, z_mm = trace.position_mm[-1].tolist() if settled else (None, None, None)
         shifts_mm = (
             math.dist(before.pose.position_mm[:2], after.pose.position_mm[:2])
-            for before, after in zip(self.drop.stones[1:], self.neighbour_stones, strict=True)
+            for before, after in zip(self.drop.stones[1:], neighbours, strict=True)
         )
         return Results(
             settled=settled,
             reason=None if settled else f"{self._unrest} after {trace.time_s[-1]:g} s",
             settle_time_s=measures.settle_time_s(trace) if settled else None,
             stop_time_s=self.stop_time_s,
-            rest_tilt_deg=float(trace.part(-1).tilt_deg[0]) if settled else None,
+            rest_tilt_deg=trace.tilt_deg_at(-1) if settled else None,
             rest_height_mm=z_mm,
             rest_x_mm=x_mm,
             rest_y_mm=y_mm,
@@ -161,13 +180,13 @@ class Trial(ShownInNotebooks):
             simulated_s=round(float(trace.time_s[-1]), 9),
             solver=self.solver,
             neighbour_shift_mm=max(shifts_mm, default=None),
-            neighbour_tilt_deg=max((stone.pose.tilt_deg for stone in self.neighbour_stones), default=None),
+            neighbour_tilt_deg=max((stone.pose.tilt_deg for stone in neighbours), default=None),
         )
 
     def results(self) -> dict[str, Any]:
-        """The results by name, as `goishi drop` prints them. One that does not exist is None.
+        """Return the results by name, as `goishi drop` prints them. One that does not exist is None.
 
-        Only a trial that did not settle has a `reason`, and only one with neighbours has their figures.
+        Only a trial that did not settle has a `reason`, and only one with neighbours has results about them.
         """
         return {
             name: value
@@ -176,7 +195,7 @@ class Trial(ShownInNotebooks):
         }
 
     def describe(self) -> dict[str, Any]:
-        """The results and then the inputs, as `goishi drop --json` prints them."""
+        """Return the results and then the inputs, as `goishi drop --json` prints them."""
         return self.results() | self.drop.describe() | {"solver": self.solver}
 
     def __getattr__(self, name: str) -> Any:

@@ -82,8 +82,9 @@ PARAMETERS = {
 
 
 def make_drop(values: Mapping[str, Any]) -> Drop:
-    """The drop that has these typed values, by keyword. Raises InputError if there can be none."""
-    stone, contact = StoneSpec(**fields_for(StoneSpec, values)), Contact(**fields_for(Contact, values))
+    """Return the drop that has these typed values, by keyword. Raises InputError if there can be none."""
+    stone = StoneSpec(**fields_for(StoneSpec, values))
+    contact = Contact(**fields_for(Contact, values))
     release = Release(**fields_for(Release, values))
     reported: dict[str, Any] = {"size": stone.size_number, "surface": str(contact.surface or KAYA)}
     drop = Drop(kind_of(stone, contact), release, **fields_for(Drop, values), **reported)

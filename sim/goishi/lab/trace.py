@@ -3,9 +3,10 @@
 import math
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,11 +38,11 @@ class Trace:
         return f"<Trace of {len(self.rows):,} samples over {self.time_s[-1] - self.time_s[0]:g} s>"
 
     def part(self, first: int, end: int | None = None) -> "Trace":
-        """The samples from `first` up to `end`, counted as in a slice."""
-        return replace(self, rows=self.rows[first:end])
+        """Return the samples from `first` up to `end`, counted as in a slice."""
+        return Trace(self.kind, self.rows[first:end], self.slope_deg)
 
     def state(self, sample: int) -> tuple[Pose, Motion]:
-        """The stone's pose and motion at one sample, as `Sandbox.place` takes them."""
+        """Return the stone's pose and motion at one sample, as `Sandbox.place` takes them."""
         _, x, y, z, qx, qy, qz, qw, vx, vy, vz, wx, wy, wz = self.rows[sample].tolist()
         return Pose((x, y, z), (qx, qy, qz, qw)), Motion((vx, vy, vz), (wx, wy, wz))
 
@@ -68,7 +69,7 @@ class Trace:
     @cached_property
     def axis(self) -> Array:
         """The unit vector along the stone's axis."""
-        return np.array(axis_of(*self.rows[:, 4:8].T.copy())).T  # each component contiguous, for speed
+        return np.array(axis_of(*self.quaternion.T.copy())).T  # each component is contiguous, for speed
 
     @cached_property
     def axis_z(self) -> Array:
@@ -78,20 +79,29 @@ class Trace:
     @cached_property
     def tilt_deg(self) -> Array:
         """The lean of the stone's axis from the vertical, 0 to 90 whichever side is up."""
-        x, y, z = self.axis.T
-        tilt: Array = np.degrees(np.arctan2(np.sqrt(x * x + y * y), np.abs(z)))
-        return tilt
+        return self.tilts_deg(0, None)
+
+    def tilts_deg(self, first: int, end: int | None) -> Array:
+        """Return `tilt_deg` for the samples from `first` up to `end` only, which is quicker."""
+        tilts: Array = _tilt_deg(*self.rows[first:end, 4:8].T.copy())
+        return tilts
+
+    def tilt_deg_at(self, sample: int) -> float:
+        """Return `tilt_deg` at one sample only, which is quicker."""
+        return float(_tilt_deg(*self.rows[sample, 4:8].tolist()))
 
     @cached_property
     def gap_mm(self) -> Array:
         """The height of the stone's lowest point above the board."""
-        shape, down = self.kind.shape, -self.axis_z
-        upness = down if shape.has_flat_base else np.abs(down)
+        shape = self.kind.shape
+        # The cosine of the angle between "down" and the pole of the lower cap.
+        cosines = -self.axis_z if shape.has_flat_base else np.abs(self.axis_z)
         # Most samples are on a cap, whose reach takes a fraction of the work.
-        reach_mm = shape.cap_radius_mm - shape.cap_offset_mm * upness
-        if len(off_cap := np.flatnonzero(upness < math.cos(shape.bevel_tilt_rad))):
-            reach_mm[off_cap] = shape.supports_mm(down[off_cap])
-        gap: Array = self.position_mm[:, 2] - reach_mm
+        reach_mm = shape.cap_radius_mm - shape.cap_offset_mm * cosines
+        (off_cap,) = (cosines < math.cos(shape.bevel_tilt_rad)).nonzero()
+        if len(off_cap):
+            reach_mm[off_cap] = shape.supports_mm(-self.axis_z[off_cap])
+        gap: Array = self.rows[:, 3] - reach_mm
         return gap
 
     @cached_property
@@ -127,6 +137,12 @@ class Trace:
     def write_csv(self, path: str | os.PathLike[str]) -> None:
         """Write the samples with their tilt and energy. Raises InputError if the file cannot be written."""
         write_columns(Path(path), self.columns)
+
+
+def _tilt_deg(qx: Any, qy: Any, qz: Any, qw: Any) -> Any:
+    """Return the tilt of a quaternion, whose components may be numbers or arrays."""
+    x, y, z = axis_of(qx, qy, qz, qw)
+    return np.degrees(np.arctan2(np.sqrt(x * x + y * y), abs(z)))
 
 
 def write_columns(path: Path, columns: Mapping[str, Array]) -> None:

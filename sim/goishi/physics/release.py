@@ -4,8 +4,6 @@ import math
 from dataclasses import dataclass
 from typing import Annotated
 
-import numpy as np
-
 from goishi.core.pose import Motion, Pose, Vector, orientation
 from goishi.core.quantities import Quantity, require_limits
 from goishi.errors import InputError
@@ -43,7 +41,7 @@ class Release:
             raise InputError("give `spin_rad_s` or `angular_velocity_rad_s`, not both")
 
     def pose(self, shape: Shape, x_mm: float = 0.0, y_mm: float = 0.0, yaw_rad: float = 0.0) -> Pose:
-        """The pose of a stone of this shape that is let go over a place, turned about its axis by the yaw."""
+        """Return the pose of a stone that is let go over a place, turned about its own axis by the yaw."""
         tilt = math.radians(self.tilt_deg)
         return Pose(
             (x_mm, y_mm, shape.standing_height_mm(tilt) + self.gap_mm),
@@ -51,18 +49,21 @@ class Release:
         )
 
     def motion(self, shape: Shape) -> Motion:
-        """The starting velocities. A stone in contact rolls, unless it was given a velocity."""
+        """Return the starting velocities. A stone in contact rolls, unless it was given a velocity."""
         spin = self.angular_velocity_rad_s or (0.0, 0.0, self.spin_rad_s)
         if self.velocity_mm_s is not None:
             return Motion(self.velocity_mm_s, spin)
         if self.gap_mm > 0:
             return Motion(angular_velocity_rad_s=spin)
-        (x, y, z), (p, q, r) = self._lowest_point_mm(shape), spin
+        # Without slip, the centre's velocity is the lowest point's position crossed with the spin.
+        x, y, z = self._lowest_point_mm(shape)
+        p, q, r = spin
         return Motion((y * r - z * q, z * p - x * r, x * q - y * p), spin)
 
     def _lowest_point_mm(self, shape: Shape) -> Vector:
-        """The lowest point, seen from the centre of mass. A level flat base touches at its middle."""
-        tilt, direction = math.radians(self.tilt_deg), math.radians(self.direction_deg)
-        rho, z = map(float, shape.outline_mm(np.array(math.pi - tilt)))
+        """Return the lowest point, from the centre of mass. A level flat base touches at its middle."""
+        tilt = math.radians(self.tilt_deg)
+        direction = math.radians(self.direction_deg)
+        rho, z = shape.outline_point_mm(math.pi - tilt)
         lever = rho * math.cos(tilt) + z * math.sin(tilt) if tilt else 0.0
         return lever * math.sin(direction), lever * math.cos(direction), -shape.standing_height_mm(tilt)

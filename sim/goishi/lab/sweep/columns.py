@@ -8,8 +8,8 @@ from goishi.lab.pour.spec import POUR_PARAMETERS
 from goishi.lab.results import RESULTS
 from goishi.lab.spec import PARAMETERS
 
-# A row's `format` says by which definitions it was measured.
-FORMAT_VERSION = 2
+# A row's `format` says by which definitions it was measured. The folder's format is another number.
+ROW_FORMAT = 2
 
 VECTORS = {
     "velocity_mm_s": ("vx_mm_s", "vy_mm_s", "vz_mm_s"),

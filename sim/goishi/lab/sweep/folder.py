@@ -23,13 +23,19 @@ class SweepFolder:
     """The files of one plan's sweep. Its table is trials.csv.partial until every trial is in it."""
 
     def __init__(self, path: Path, plan: Plan) -> None:
-        self.path, self.plan = path, plan
-        self.trials, self.report = path / "trials.csv", path / "report.html"
-        self.record, self._partial = path / "experiment.json", path / "trials.csv.partial"
+        self.path = path
+        self.plan = plan
+        self.trials = path / "trials.csv"
+        self.report = path / "report.html"
+        self.record = path / "experiment.json"
+        self._partial = path / "trials.csv.partial"
 
     @contextmanager
     def claimed(self) -> Iterator[int]:
-        """Lock the folder, and give the number of trials done. Raises InputError if it is another plan's."""
+        """Lock the folder, and yield the number of trials that are done.
+
+        Raises InputError if it holds another experiment, is in use, or cannot be written.
+        """
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             with FileLock(self.path / ".lock", timeout=0):
@@ -49,12 +55,12 @@ class SweepFolder:
             self._partial.replace(self.trials)
 
     def rows(self) -> Iterator[Row]:
-        """The rows of the finished table."""
+        """Yield the rows of the finished table."""
         with blaming_changes():
             yield from typed_rows(read_rows(self.trials), self.plan.columns)
 
     def record_text(self) -> str:
-        """What experiment.json holds."""
+        """Return the text of experiment.json."""
         return as_text(self.record.read_bytes())
 
     def require_parquet(self) -> None:
@@ -64,14 +70,17 @@ class SweepFolder:
         require_replaceable(self.trials.with_suffix(".parquet"), named=False)
 
     def write_parquet(self) -> Path:
+        """Write the finished table as trials.parquet, and return that file's path."""
         import pyarrow
         from pyarrow import parquet
 
         arrow = {float: pyarrow.float64(), int: pyarrow.int64(), str: pyarrow.string(), bool: pyarrow.bool_()}
         types = {column: arrow[kind] for column, kind in self.plan.columns.items()}
-        rows, schema = self.rows(), pyarrow.schema(types)
+        schema = pyarrow.schema(types)
+        rows = self.rows()
+        path = self.trials.with_suffix(".parquet")
         with (
-            written_whole(path := self.trials.with_suffix(".parquet")) as stream,
+            written_whole(path) as stream,
             parquet.ParquetWriter(stream, schema) as writer,
         ):
             while batch := list(islice(rows, _PARQUET_BATCH_ROWS)):
@@ -97,7 +106,7 @@ class SweepFolder:
             record.carried_on(self._mend_partial()).write(self.record)
 
     def _count_finished(self) -> int:
-        """The number of trials, if the table still has the columns that those of every format have."""
+        """Return the number of trials. Raises InputError if the table has lost one of its oldest columns."""
         with blaming_changes(), opened_table(self.trials) as lines:
             header, _ = split_table(lines)
             columns = list(self.plan.columns)
@@ -107,8 +116,13 @@ class SweepFolder:
         return len(self.plan)
 
     def _mend_partial(self) -> int:
-        """Keep the lines that are whole and in order, in today's columns, and count their trials."""
-        count, length, header = -1, 0, b""
+        """Keep the unfinished table's lines that are whole and in order, and return how many trials they are.
+
+        A table from an earlier release gains today's columns.
+        """
+        count = -1  # of the trials so far; the header makes it 0
+        length = 0  # in bytes, of the lines to keep
+        header = b""
         today = (",".join(self.plan.columns) + "\n").encode()
         with self._partial.open("ab+") as stream:
             stream.seek(0)
@@ -123,7 +137,8 @@ class SweepFolder:
                         aside = unused_path(self.path / "trials-edited.csv")
                         write_whole(aside, self._partial.read_bytes())
                     break
-                count, length = count + 1, length + len(line)
+                count += 1
+                length += len(line)
         os.truncate(self._partial, length)
         if count < 0:
             self.append(today)

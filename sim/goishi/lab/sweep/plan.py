@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
@@ -27,7 +28,8 @@ MAX_TRIALS = 1_000_000
 # The parameters that can vary, in the order of their columns. The first changes most slowly.
 AXES = {name: PARAMETERS[name] for name in COLUMNS if name in PARAMETERS and not PARAMETERS[name].fixed}
 POUR_AXES = {name: parameter for name, parameter in POUR_PARAMETERS.items() if not parameter.fixed}
-SAME, FRESH = "same", "fresh"
+SAME = "same"
+FRESH = "fresh"
 # None leaves a value to the stone: its usual bevel and material, and that material's figures.
 DEFAULTS = {name: axis.default for name, axis in AXES.items()} | {"size": DEFAULT_SIZE}
 POUR_DEFAULTS = {name: axis.default for name, axis in POUR_AXES.items()} | {"size": DEFAULT_SIZE}
@@ -46,10 +48,8 @@ class Plan:
     )
     usual_axis: ClassVar[str] = "tilt_deg"  # to report along, if nothing varies
     make: ClassVar[Callable[[Mapping[str, Any]], object]] = make_drop
-    names_for_pybullet: ClassVar[tuple[str, ...]] = (
-        PYBULLET,
-        AUTO,
-    )  # values of `solver` that may take it
+    # The values of `solver` under which a trial may run on pybullet.
+    names_for_pybullet: ClassVar[tuple[str, ...]] = (PYBULLET, AUTO)
 
     axes: Mapping[str, list[Any] | Interval] = field(default_factory=dict)
     fixed: Mapping[str, Any] = field(default_factory=dict)
@@ -103,19 +103,25 @@ class Plan:
         return any(solver in self.names_for_pybullet for solver in solvers)
 
     def asking(self, keywords: Mapping[str, object]) -> Self:
-        """The same trials, with these keywords of the question changed. Raises InputError for a bad one."""
+        """Return the same trials with these keywords of the question changed.
+
+        Raises InputError for an unknown keyword, or a value that cannot be.
+        """
         given = given_values(keywords, QUESTION_PARAMETERS)
         return replace(self, question=self.question.changed(given, self.columns, self.varied))
 
-    @property
+    @cached_property
     def unasked(self) -> dict[str, Any]:
-        """The defaults that the axes leave in force."""
-        replaced = {*self.axes, *["size"] * ("width_mm" in self.axes)}
+        """The defaults of the parameters that the axes do not set."""
+        replaced = set(self.axes)
+        if "width_mm" in replaced:
+            replaced.add("size")
         return {name: value for name, value in self.defaults.items() if name not in replaced}
 
     def condition(self, trial: int) -> dict[str, Any]:
-        """A trial's value on every axis, before a hand varies its release."""
-        index, chosen = trial // self.repeat, self.unasked
+        """Return a trial's value on every axis, before a hand varies its release."""
+        index = trial // self.repeat
+        chosen = self.unasked.copy()
         random = np.random.default_rng([self.seed, 0, index]) if self.sample else None
         for name, levels in reversed(list(self.axes.items())):
             if random is None:
@@ -128,22 +134,38 @@ class Plan:
         return chosen
 
     def drop(self, trial: int, as_planned: bool = False) -> Drop:
-        """A trial's drop. If conditions are repeated, a hand varies its release, unless `as_planned`."""
-        drop = make_drop({**self.fixed, **self.condition(trial)})
+        """Return a trial's drop. Under `repeat` a hand varies its release, unless it is wanted `as_planned`.
+
+        Raises InputError if its condition is a combination that cannot be.
+        """
+        return self._drop(trial, self.condition(trial), as_planned)
+
+    def _drop(self, trial: int, condition: Mapping[str, Any], as_planned: bool = False) -> Drop:
+        drop = _planned_drop((*self.fixed.items(), *condition.items()))
         if self.repeat == 1 or as_planned:
             return drop
         draw = trial % self.repeat if self.paired else trial
-        return replace(drop, release=scattered(drop.release, self.seed, draw))
+        return drop.with_release(scattered(drop.release, self.seed, draw))
 
     def cells(self, trial: int) -> Iterator[dict[str, Any]]:
-        """A trial's inputs by column and then, once it is simulated, its results."""
-        yield (inputs := (drop := self.drop(trial)).describe())
+        """Yield a trial's cells by column: its condition, all its inputs, and then its results.
+
+        Later cells replace earlier ones. A trial that fails raises its error after yielding what it can.
+        """
+        condition = self.condition(trial)
+        yield condition
+        drop = self._drop(trial, condition)
+        inputs = drop.describe()
         for vector, names in VECTORS.items():
-            yield dict(zip(names, inputs[vector], strict=True))
+            inputs.update(zip(names, inputs[vector], strict=True))
+        yield inputs
         yield run_drop(drop).results()
 
     def check(self) -> None:
-        """Refuse a value that no trial could use. A combination that cannot be is only a failed trial."""
+        """Raise InputError for too many trials, or for a value that no trial could use.
+
+        A combination of values that cannot be is not refused: it is only a failed trial.
+        """
         if self.count > MAX_TRIALS:
             raise InputError(f"that is {self.count:,} trials; the limit is {MAX_TRIALS:,}")
         ends = {name: list(dict.fromkeys([levels[0], levels[-1]])) for name, levels in self.axes.items()}
@@ -164,6 +186,11 @@ class Plan:
         raise InputError(str(failure))
 
 
+@lru_cache(maxsize=1)  # a condition's repeats run one after another
+def _planned_drop(values: tuple[tuple[str, Any], ...]) -> Drop:
+    return make_drop(dict(values))
+
+
 @dataclass(frozen=True)
 class PourPlan(Plan):
     """A plan whose trials are pours. Each condition's repeats count their seeds from the plan's."""
@@ -182,7 +209,9 @@ class PourPlan(Plan):
         return False
 
     def cells(self, trial: int) -> Iterator[dict[str, Any]]:
-        pour = make_pour({**self.fixed, **self.condition(trial), "seed": self.seed + trial % self.repeat})
+        condition = self.condition(trial)
+        yield condition
+        pour = make_pour({**self.fixed, **condition, "seed": self.seed + trial % self.repeat})
         yield pour.describe() | dict(zip(BOX_SIDES, pour.sides_mm or (), strict=False))
         pile = run_pour(pour)
         yield {pour_column(name): value for name, value in pile.results().items()}
@@ -194,21 +223,23 @@ SWEEP_PARAMETERS = PARAMETERS | _OF_POURS | quantities_of(Plan) | QUESTION_PARAM
 
 
 def make_plan(keywords: Mapping[str, object], folders: Mapping[str, Path] | None = None) -> Plan:
-    """The plan for values as users give them, by keyword.
+    """Return the plan for values as users give them, by keyword.
 
-    `folders` says, by keyword, where to look for a material's or a surface's file, if not here.
-    Raises InputError for an unknown keyword, too many trials, or a value that no trial could use.
+    `folders` says, by keyword, where to look for a material's or a surface's file, if not here. Raises
+    InputError for an unknown keyword, too many trials, or a value that no trial could use.
     """
     given = given_values(keywords, SWEEP_PARAMETERS)
     asked = {name: given.pop(name) for name in QUESTION_PARAMETERS if name in given}
-    of_pours, of_drops = given.keys() & _OF_POURS, given.keys() & PARAMETERS.keys() - POUR_PARAMETERS.keys()
+    of_pours = given.keys() & _OF_POURS
+    of_drops = given.keys() & PARAMETERS.keys() - POUR_PARAMETERS.keys()
     if of_pours and of_drops:
         raise InputError(
             f"`{min(of_pours)}` is for pours, and `{min(of_drops)}` for drops; a sweep runs one kind"
         )
     axes = POUR_AXES if of_pours else AXES
     single = {name: read_value(SWEEP_PARAMETERS[name], given[name]) for name in given if name not in axes}
-    sampled, folders = "sample" in given, folders or {}
+    sampled = "sample" in given
+    folders = folders or {}
     levels = {
         name: read_levels(axes[name], given[name], sampled, folders.get(name, Path()))
         for name in axes

@@ -75,7 +75,7 @@ class SweepRecord(msgspec.Struct, kw_only=True):
             inputs=_Inputs(_by_option(axes), _by_option(plan.fixed), plan.repeat, plan.sample, plan.seed),
             releases=SAME if plan.paired else FRESH,
             defaults=_by_option(plan.unasked),
-            constants=_plain(
+            constants=_as_json(
                 _CONSTANTS | ({"trial": "pour"} if isinstance(plan, PourPlan) else {"hand": HAND})
             ),
             trials=len(plan),
@@ -84,7 +84,10 @@ class SweepRecord(msgspec.Struct, kw_only=True):
 
     @classmethod
     def read(cls, text: str) -> Self:
-        """Decode any format. The message of an InputError follows the folder's name."""
+        """Return the record in the text of an experiment.json, of this format or an earlier one.
+
+        Raises InputError if it is not one. The message is written to follow the folder's name.
+        """
         try:
             stored = msgspec.json.decode(text, type=dict[str, Any])
             if isinstance(stored.get("format"), int) and stored["format"] > FORMAT_VERSION:
@@ -101,7 +104,10 @@ class SweepRecord(msgspec.Struct, kw_only=True):
         return record
 
     def resuming(self, plan: Plan) -> Plan:
-        """The plan under this record's defaults and releases. Raises InputError if it is another one."""
+        """Return the plan under the defaults and the releases that this record began with.
+
+        Raises InputError if the plan is of a different experiment.
+        """
         try:
             defaults = {
                 _KEYWORDS[key]: None if value is None else read_value(SWEEP_PARAMETERS[_KEYWORDS[key]], value)
@@ -110,33 +116,38 @@ class SweepRecord(msgspec.Struct, kw_only=True):
         except (KeyError, InputError) as error:
             raise InputError("holds a different experiment") from error
         plan = replace(plan, defaults={**plan.defaults, **defaults}, releases=plan.releases or self.releases)
-        if self.of(plan)._experiment() != self._experiment():
+        if self.of(plan)._identity() != self._identity():
             raise InputError("holds a different experiment")
         return plan
 
     def carried_on(self, done: int) -> Self:
-        """The record once the trials after the first `done` are run here."""
-        earlier = [_EarlierRun(done, self.versions)] if done and self.versions != versions() else []
-        return msgspec.structs.replace(self, versions=versions(), earlier_runs=[*self.earlier_runs, *earlier])
+        """Return the record as it must be once the trials after the first `done` are run here."""
+        current = versions()
+        earlier_runs = self.earlier_runs
+        if done and self.versions != current:
+            earlier_runs = [*earlier_runs, _EarlierRun(done, self.versions)]
+        return msgspec.structs.replace(self, versions=current, earlier_runs=earlier_runs)
 
     def write(self, path: Path) -> None:
         write_whole(path, msgspec.json.format(msgspec.json.encode(self)) + b"\n")
 
-    def _experiment(self) -> tuple[_Inputs, str, dict[str, Any]]:
-        """What decides the trials. A value counts the same whether it was asked for or is a default."""
+    def _identity(self) -> tuple[_Inputs, str, dict[str, Any]]:
+        """Return all that decides the trials. A value counts the same whether it was asked for or not."""
         defaults = _by_option(DEFAULTS) | self.defaults  # a record may be older than a parameter
         axes = {name: [value] for name, value in defaults.items()} | self.inputs.axes
         return msgspec.structs.replace(self.inputs, axes=axes), self.releases, self.constants
 
 
 def _by_option(values: Mapping[str, object]) -> dict[str, Any]:
-    return _plain({SWEEP_PARAMETERS[name].option: value for name, value in values.items()})
+    """Return values that are given by keyword as JSON's types, under the names of their options."""
+    return _as_json({SWEEP_PARAMETERS[name].option: value for name, value in values.items()})
 
 
-def _plain(value: object) -> dict[str, Any]:
-    return dict(json.loads(json.dumps(value, default=_figures)))
+def _as_json(value: object) -> dict[str, Any]:
+    return dict(json.loads(json.dumps(value, default=_fields_to_store)))
 
 
-def _figures(value: Any) -> dict[str, Any]:
-    """A material's or a surface's fields, but for any at its default, which a record may be older than."""
-    return {field.name: x for field in fields(value) if (x := getattr(value, field.name)) != field.default}
+def _fields_to_store(value: Any) -> dict[str, Any]:
+    """Return a material's or a surface's fields. Those at their defaults are left out, as in old records."""
+    changed = (field.name for field in fields(value) if getattr(value, field.name) != field.default)
+    return {name: getattr(value, name) for name in changed}

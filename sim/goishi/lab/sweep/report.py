@@ -37,13 +37,16 @@ _HELD = ("size", "material", "surface", "slope_deg", "tilt_deg", "gap_mm", "spin
 
 def write_report(folder: SweepFolder, answer: Answer) -> None:
     """Write the report.html of a finished sweep, which gave this answer."""
-    plan, summary = folder.plan, answer.summary
+    plan = folder.plan
+    summary = answer.summary
     of_pours = isinstance(plan, PourPlan)
     page = _template("report.html").substitute(
         title=escape(plan.question.title or f"How Go stones {'pile up' if of_pours else 'settle'}"),
         trials=f"{len(plan):,}",
         outcomes=listed(summary.outcomes),
-        method=escape(" ".join(filter(None, (_held(summary), _method(answer), _format_note(summary))))),
+        method=escape(
+            " ".join(filter(None, (_constants_note(summary), _method(answer), _format_note(summary))))
+        ),
         success=_success(answer) if plan.question.success else "",
         measures="".join(_measure(answer, measure) for measure in summary.measures),
         table=_condition_table(answer),
@@ -61,9 +64,10 @@ def _figure(figure: Figure | None, caption: str = "") -> str:
     return f"<figure>{as_svg(figure)}<figcaption>{escape(caption)}</figcaption></figure>" if figure else ""
 
 
-def _held(summary: Summary) -> str:
-    """The main parameters that did not vary."""
-    plan, held = summary.plan, []
+def _constants_note(summary: Summary) -> str:
+    """Return a sentence that lists the main parameters that did not vary."""
+    plan = summary.plan
+    held = []
     condition = plan.condition(0)
     for name in (name for name in _HELD if name in condition and name not in plan.varied):
         values = {row[name] for row in summary.sample} if condition[name] is None else {condition[name]}
@@ -74,8 +78,9 @@ def _held(summary: Summary) -> str:
 
 
 def _method(answer: Answer) -> str:
-    """What each point of a plot stands for."""
-    plan, grid = answer.summary.plan, answer.grid
+    """Return sentences that say what each point of a plot stands for."""
+    plan = answer.summary.plan
+    grid = answer.grid
     if plan.sample:
         pooled, mixed = (
             joined([QUANTITIES[n].title.lower() for n in names]) for names in (grid.pooled, grid.mixed)
@@ -99,7 +104,8 @@ def _method(answer: Answer) -> str:
 
 
 def _format_note(summary: Summary) -> str:
-    if not (count := summary.first_format_rows):
+    count = summary.first_format_rows
+    if not count:
         return ""
     mixed = ", and the plot of frequencies leaves them out" * (count < len(summary.plan))
     return (
@@ -115,7 +121,7 @@ def _success(answer: Answer) -> str:
         + html_list(answer.findings)
         + f"<p class=note>{brackets}</p>"
         * any("(" in each for each in answer.findings if answer.has_boundary)
-        + _figure(figures.success_figure(answer), _left_out(answer))
+        + _figure(figures.success_figure(answer), _panels_note(answer))
         + _figure(
             figures.boundary_figure(answer),
             f"The first crossing, going up in {answer.grid.along.title}. A missing point never crosses.",
@@ -124,28 +130,33 @@ def _success(answer: Answer) -> str:
     )
 
 
-def _left_out(answer: Answer) -> str:
+def _panels_note(answer: Answer) -> str:
     if math.prod(answer.grid.settings[:-1]) <= figures.MOST_PANELS:
         return ""
     return f"These are some of {math.prod(answer.grid.settings[:-1]):,} panels, spread evenly among them."
 
 
 def _measure(answer: Answer, measure: str) -> str:
-    """A measure's trends and plots. Where success depends on it, the mean would only distract."""
+    """Return a measure's section, with its trends and plots. A question of success leaves out the mean."""
     asked = answer.question.percentile
     if answer.question.success and not answer.question.measure:
         percents: list[float | None] = [*asked] if asked else [answer.deciding_percentile(measure)]
-        findings, change = "", None
+        findings = ""
+        change = None
     else:
         percents = [None, *(asked or answer.percentiles[1:] * (not answer.question.measure))]
-        findings, change = html_list(trends(answer.grid, measure)), figures.change_figure(answer, measure)
+        findings = html_list(trends(answer.grid, measure))
+        change = figures.change_figure(answer, measure)
     lacking = int((~np.isfinite(answer.summary.values[measure])).sum())
     notes = [
-        _left_out(answer),
+        _panels_note(answer),
         f"{lacking:,} trials have no such figure; a hollow point leaves some out." * bool(lacking),
     ]
     plots = [
-        _figure(figures.measure_figure(answer, measure, percent), " ".join([*notes, _doubt(answer, percent)]))
+        _figure(
+            figures.measure_figure(answer, measure, percent),
+            " ".join([*notes, _percentile_note(answer, percent)]),
+        )
         for percent in percents
     ]
     paired = "Each release is set against itself, so the hand's scatter cancels. The scales differ."
@@ -154,7 +165,7 @@ def _measure(answer: Answer, measure: str) -> str:
     return f"<h2>{quantity.title}</h2><p class=note>{escape(quantity.help)}</p>{findings}{''.join(plots)}"
 
 
-def _doubt(answer: Answer, percent: float | None) -> str:
+def _percentile_note(answer: Answer, percent: float | None) -> str:
     count = answer.grid.trials.shape[-1]
     if not percent or np.isfinite(intervals.percentile(np.zeros(count), percent, answer.grid.alike)).all():
         return ""
@@ -162,7 +173,8 @@ def _doubt(answer: Answer, percent: float | None) -> str:
 
 
 def _boundary_table(answer: Answer) -> str:
-    grid, rows = answer.grid, []
+    grid = answer.grid
+    rows = []
     if not (answer.has_boundary and grid.settings):
         return ""
     for setting in spread_settings(grid.settings, _MOST_TABLE_ROWS):
@@ -173,7 +185,8 @@ def _boundary_table(answer: Answer) -> str:
 
 
 def _condition_table(answer: Answer) -> str:
-    grid, statistics = answer.grid, answer.statistics().values()
+    grid = answer.grid
+    statistics = answer.statistics().values()
     indices = spread(len(grid.along.levels), _MOST_TABLE_ROWS // 4)
     rows = []
     for setting in spread_settings(grid.settings, _MOST_TABLE_ROWS // len(indices)):
@@ -224,7 +237,7 @@ def _pour_details(answer: Answer) -> str:
 
 
 def _estimate_table(summary: Summary) -> str:
-    """The figures of contact that the trials used."""
+    """Return a table of the coefficients of contact that the trials used."""
     columns = ["material", "surface", "friction", "restitution", "rolling_mm", "spinning_mm"]
     used = list(dict.fromkeys(tuple(as_text(row[name]) for name in columns) for row in summary.sample))
     return html_table([*map(label, columns)], (used[index] for index in spread(len(used), 12)))
@@ -239,7 +252,7 @@ def _solver_comparison(examples: motion_figures.Examples) -> str:
 
 
 def _solver_table(examples: motion_figures.Examples) -> str:
-    """Both solvers' figures for the examples that pybullet ran, or could have been trusted to."""
+    """Return a table of both solvers' results, for the examples that are within pybullet's limits."""
     named = [
         (f"{panel}, {name}".lstrip(", "), trial)
         for panel in examples

@@ -1,6 +1,7 @@
 """One stone on an endless board, which needs none of the many-body solver, and compiles much sooner."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -20,6 +21,7 @@ from goishi.physics.laws import REST_TIME_S
 Array = NDArray[np.float64]
 
 _BOUNCES_PER_SAMPLE = 4  # the shortest flight from a bounce lasts longer than a sample
+_cached_model_of = lru_cache(maxsize=256)(model_of)  # a sweep's trials share a few kinds of stone
 
 
 def solve(
@@ -37,10 +39,11 @@ def solve(
     """
     rows, bounces = np.empty((samples + 1, 14)), np.empty((_BOUNCES_PER_SAMPLE * samples + 100, 5))
     rows[0] = 0, *chain(*stone.pose, *motion)
-    model = model_of(stone.kind, refinement, slope_deg)
+    model = _cached_model_of(stone.kind, refinement, slope_deg)
     taken, bounced, calm_s = _simulate(model, rows, interval_s, stops, bounces, np.empty(STAGES_SHAPE))
+    mass_g = stone.kind.mass_g
     impacts = [
-        Impact(time_s, stone.id, Struck.BOARD, kick * stone.kind.mass_g, True, (x, y, z), stone.kind)
+        Impact(time_s, stone.id, Struck.BOARD, kick * mass_g, True, (x, y, z), stone.kind)
         for time_s, kick, x, y, z in bounces[:bounced].tolist()
     ]
     return rows[:taken], impacts, calm_s
