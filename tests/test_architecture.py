@@ -61,8 +61,8 @@ def names_in(node):
             return [module, *(f"{module}.{alias.name}" for alias in names)]
         case ast.Attribute(ast.Name("goishi"), name):
             return [f"goishi.{name}"]
-        case ast.Constant(str(text)) if text in MODULES or text in PUBLIC:
-            return [text]
+        case ast.Constant(str(text)) if text.partition(":")[0] in MODULES or text in PUBLIC:
+            return [text.partition(":")[0]]
     return []
 
 
@@ -86,6 +86,7 @@ def test_imports_point_one_way(layer):
         "def late():\n    from goishi.library.rendering import render",
         "import_module('goishi.library.notebook')",
         "lazy_loader.load('goishi.library')",
+        "pkgutil.resolve_name('goishi.library.rendering:render')",
         "from goishi import render",
         "import goishi\ngoishi.render",
     ],

@@ -46,7 +46,7 @@ def options_of(name):
         # In Voronoi Go the seed matters only once a stone is dropped on another, or is captured.
         ("settle voronoi.json --json --move 1", "--json --output --move --rules --seed"),
         ("match --board 2 -o out/a.sgf", ""),
-        ("mesh --format glb --no-textures --up z -o out", "--no-textures"),
+        ("mesh --item stone --format glb --no-textures --up z -o out", "--no-textures"),
         ("mesh --item board --board 3 --format glb --no-textures --up z -o out", "--no-textures"),
         # These stones are large enough for their set to need a larger bowl.
         ("mesh --item bowl --size 50 --format glb --no-textures --up z -o out", "--no-textures"),

@@ -33,13 +33,13 @@ def test_with_no_distance_the_board_fills_the_picture(size, angles_deg):
 
 
 def test_the_picture_turns_with_the_azimuth(tmp_path):
-    table = Table(5, style="exact")
-    table.play("E3")  # on Black's right
+    table = Table(3, style="exact")
+    table.play("C2")  # on Black's right
 
     def side_of_the_stone(azimuth):
         path = render(table, tmp_path / "a.png", camera=(azimuth, 90), resolution=(96, 96), draft=True)
         grey = np.asarray(Image.open(path).convert("L"))
-        places = {"right": (48, 72), "left": (48, 24), "bottom": (72, 48), "top": (24, 48)}
+        places = {"right": (48, 66), "left": (48, 30), "bottom": (66, 48), "top": (30, 48)}
         return min(places, key=lambda side: grey[tuple(slice(at - 3, at + 3) for at in places[side])].mean())
 
     assert side_of_the_stone(0) == "right"

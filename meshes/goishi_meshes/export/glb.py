@@ -24,15 +24,17 @@ _HIDDEN_SCALE = 1e-4
 
 
 def to_glb(request: Request) -> Encoded:
-    model, frame = request.model, request.frame
-    # trimesh writes UVs only for a mesh with a material.
-    scene, stand_in = trimesh.Scene(), PBRMaterial()
+    model = request.model
+    frame = request.frame
+    scene = trimesh.Scene()
+    stand_in = PBRMaterial()  # trimesh writes UVs only for a mesh with a material
     surfaces: dict[str, Surface] = {}  # by the names of the parts
     for body in dict.fromkeys(placed.body for placed in model):
         for index, (part, surface) in enumerate(body.parts):
             mesh = frame.mesh(part)
             visual = TextureVisuals(uv=mesh.uvs, material=stand_in)
-            surfaces[name := f"{body.name}/{index}"] = surface
+            name = f"{body.name}/{index}"
+            surfaces[name] = surface
             scene.add_geometry(
                 trimesh.Trimesh(
                     mesh.vertices, mesh.faces, vertex_normals=mesh.normals, visual=visual, process=False
@@ -53,7 +55,7 @@ def to_glb(request: Request) -> Encoded:
 
 
 def _coat(tree: _Tree, buffers: dict[object, bytes], surfaces: dict[str, Surface], request: Request) -> None:
-    """A material for each surface, and its picture."""
+    """Add a material for each surface to the tree, and its picture to the buffers."""
     used = list(dict.fromkeys(surfaces.values()))
     for mesh in tree["meshes"]:
         mesh["primitives"][0]["material"] = used.index(surfaces[mesh["name"]])
@@ -74,7 +76,7 @@ def _coat(tree: _Tree, buffers: dict[object, bytes], surfaces: dict[str, Surface
 
 
 def _place(tree: _Tree, model: Model, frame: Frame) -> None:
-    """A mesh for each body, with a primitive for each part, and a node for each time that it is placed."""
+    """Give the tree a mesh for each body, with a primitive for each part, and a node for each placing."""
     primitives: dict[str, list[_Tree]] = defaultdict(list)
     for mesh in tree["meshes"]:
         primitives[mesh["name"].rpartition("/")[0]] += mesh["primitives"]
@@ -91,7 +93,8 @@ def _animate(tree: _Tree, buffers: dict[object, bytes], model: Model, frame: Fra
     channels: list[_Tree] = []
 
     def store(values: Array) -> int:
-        key, single = len(buffers), values.astype("<f4").reshape(len(values), -1)
+        key = len(buffers)
+        single = values.astype("<f4").reshape(len(values), -1)
         buffers[f"movement {key}"] = single.tobytes()
         tree["accessors"][f"movement {key}"] = {
             "bufferView": key,
@@ -108,10 +111,12 @@ def _animate(tree: _Tree, buffers: dict[object, bytes], model: Model, frame: Fra
         samplers.append({"input": times, "output": store(values), "interpolation": interpolation})
 
     for node, placed in enumerate(model):
-        if not (movement := placed.movement):
+        movement = placed.movement
+        if not movement:
             continue
         times_s, kept = np.unique(movement.times_s.astype("f4"), return_index=True)
-        poses, times = frame.poses(movement.poses[kept]), store(times_s.astype(float))
+        poses = frame.poses(movement.poses[kept])
+        times = store(times_s.astype(float))
         # q and −q are one turn, and a reader that blends them naively must not go the long way round.
         flips = np.einsum("ij,ij->i", poses[1:, 3:], poses[:-1, 3:]) < 0
         poses[1:, 3:] *= np.cumprod(1 - 2 * flips)[:, None]

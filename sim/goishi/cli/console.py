@@ -7,6 +7,8 @@ import re
 import signal
 import sys
 
+NO_COMMAND = "no command"  # the context's object when `goishi` is given none
+
 
 def write_utf_8() -> None:
     """Make redirected output UTF-8 with plain line ends, and let no letter stop a terminal's."""

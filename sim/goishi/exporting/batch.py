@@ -56,16 +56,19 @@ class Batch(NamedTuple):
             require_replaceable(path, named=self.is_named)
         for path in companions:
             require_replaceable(path, named=False)
-        if manifest := self.folder and manifest_path(self.folder):
+        manifest = manifest_path(self.folder) if self.folder else None
+        if manifest:
             require_replaceable(manifest)
 
-        rows, frame = [], self.form.frame
+        rows = []
+        frame = self.form.frame
         written: set[Path] = set()
         with progress("Writing", "model", total=len(captioned)) as bar:
             for path, items in self.files.items():
                 bodies = []
                 for item in items:
-                    bodies.append(body := item.body())
+                    body = item.body()
+                    bodies.append(body)
                     rows.append(
                         {"file": str(path), **item.describe(body), "units": frame.units, "up": frame.up}
                     )
@@ -132,7 +135,7 @@ def plan_batch(
 
 
 def _fitting_one_file(items: Iterable[Item]) -> Iterator[Item]:
-    """The items, until their stones are too much for one file, when it raises InputError."""
+    """Yield the items. Raises InputError as soon as their stones are too many for one file."""
     stones = triangles = 0
     for item in items:
         if isinstance(item, StoneItem) and not item.level:

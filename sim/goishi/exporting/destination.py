@@ -41,7 +41,7 @@ class FileForm:
         return Frame(self.units or usual.units, self.up or usual.up)
 
     def of_file(self, path: Path) -> Self:
-        """This form in the format that a file's suffix names. Raises InputError if the two disagree."""
+        """Return this form in the format of a file's suffix. Raises InputError if the two disagree."""
         suffix = path.suffix.lower()[1:]
         if suffix not in FORMATS:
             raise InputError(f"cannot write {path.name}; the formats are {', '.join(FORMATS)}")
@@ -50,7 +50,7 @@ class FileForm:
         return type(self)(suffix, self.units, self.up, self.textures)
 
     def companions(self, path: Path, surfaces: Iterable[Surface]) -> Iterator[Path]:
-        """The files that go beside a model with these surfaces."""
+        """Yield the files that go beside a model with these surfaces."""
         stem = path.stem
         if self.suffix == "urdf":
             stem = urdf_mesh_stem(stem)

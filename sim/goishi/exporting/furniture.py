@@ -92,7 +92,8 @@ def coarser_level(piece: Goban | Dish, printing: Printing, triangles: int) -> Me
 
 def _nearest_to_budget(piece: Goban | Dish, printing: Printing, triangles: int) -> Meshed:
     """Return a piece's finest mesh with at most so many triangles, or its coarsest if all have more."""
-    fine_mm, tolerance_mm = _FINEST_MM, _COARSEST_MM
+    fine_mm = _FINEST_MM
+    tolerance_mm = _COARSEST_MM
     for _ in range(16):
         middle_mm = math.sqrt(fine_mm * tolerance_mm)
         if _plain_triangles(piece, middle_mm) <= min(triangles, MAX_TRIANGLES):

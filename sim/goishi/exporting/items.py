@@ -215,7 +215,7 @@ def _stone_levels(
 
 
 def _name(stone: StoneSpec) -> str:
-    """A stone's file name, which gives its shape and material only where they are not the usual ones."""
+    """Return a stone's file name, which gives its shape and material only where they are unusual."""
     material = stone.material or DEFAULT_MATERIALS[stone.color]
     words = [
         stone.color,
@@ -228,6 +228,6 @@ def _name(stone: StoneSpec) -> str:
 
 
 def file_stem(text: str) -> str:
-    """The text as a file's stem, which stays in its folder on any system and is never taken for an option."""
+    """Return the text as a file's stem that stays in its folder on any system, and looks like no option."""
     stem = re.sub(r"[^\w.+-]+", "_", text).strip("._-+")[:60] or "stone"
     return re.sub(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", r"\1_", stem)  # Windows' devices

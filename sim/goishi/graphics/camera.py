@@ -216,7 +216,7 @@ def close_up(focus_mm: Vector, span_mm: float, size: Size, pitch_deg: float) -> 
 
 
 def _framing(camera: Camera, points_mm: list[Vector], size: Size, filled: Offset = _FILLED) -> Camera:
-    """The camera backed away and slid along y, until the points fill such a share of the width or height."""
+    """Return the camera, backed away and slid along y until the points fill these shares of its picture."""
     for _ in range(6):
         camera = replace(camera, distance_mm=_distance_to_fit_mm(camera, points_mm, size, filled))
         heights = camera.project(points_mm, size)[:, 1]

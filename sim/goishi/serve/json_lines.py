@@ -58,10 +58,13 @@ def _answer(line: bytes | None, games: Games) -> str:
         result = msgspec.convert(fields, COMMANDS[name]).run(games)
         return json.dumps({"id": request_id, "ok": True, **result}, allow_nan=False)
     except IllegalMoveError as error:
-        kind, reason = "illegal", str(error)
+        return _refusal(request_id, "illegal", str(error))
     except (GoishiError, OSError, ValueError, OverflowError, RecursionError, msgspec.DecodeError) as error:
-        kind, reason = "invalid", str(error)
+        return _refusal(request_id, "invalid", str(error))
     except Exception as error:  # a fault in one request must not end the other games
         traceback.print_exc()
-        kind, reason = "internal", repr(error)
+        return _refusal(request_id, "internal", repr(error))
+
+
+def _refusal(request_id: object, kind: str, reason: str) -> str:
     return json.dumps({"id": request_id, "error": reason[:1000], "kind": kind})

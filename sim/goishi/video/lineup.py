@@ -110,7 +110,7 @@ class Lineup(Row):
 
 
 def row_of(kinds: Sequence[StoneKind], spacing_widths: float) -> tuple[Equipment, float, list[float]]:
-    """The equipment for stones side by side, their pitch in mm, and each one's offset from the middle.
+    """Return the equipment for a row of stones, their pitch in mm, and each one's offset from the middle.
 
     Raises InputError if they do not fit on the board.
     """
@@ -123,7 +123,7 @@ def row_of(kinds: Sequence[StoneKind], spacing_widths: float) -> tuple[Equipment
 
 
 def _telling_apart(drops: Sequence[Drop]) -> list[str]:
-    """A short label for each drop, of no more of its inputs than it takes to tell them apart."""
+    """Return a short label for each drop, made of just enough of its inputs to tell them apart."""
     inputs = [drop.describe() for drop in drops]
     labels = [""] * len(drops)
     for name in inputs[0]:
@@ -137,7 +137,7 @@ def _telling_apart(drops: Sequence[Drop]) -> list[str]:
 
 
 def _words(name: str, value: object) -> str:
-    """An input as a label gives it: `size 33`, `tilt 10` or `black`."""
+    """Return an input as a label gives it: `size 33`, `tilt 10` or `black`."""
     if value is None or isinstance(value, str):
         return value or ""
     return f"{name.partition('_')[0]} {format(value, 'g' if isinstance(value, float) else '')}"
@@ -149,7 +149,7 @@ def _heading(direction_deg: float) -> tuple[float, float]:
 
 
 def _signed_tilt_deg(trial: Trial) -> NDArray[np.float64]:
-    """The tilt, with a sign if the stone rocks in the plane of its lean, and otherwise without."""
+    """Return a trial's tilts, with a sign if the stone rocks in the plane in which it first leaned."""
     trace = trial.trace
     east, north = _heading(trial.drop.release.direction_deg)
     along = trace.axis[:, :2] @ (east, north)

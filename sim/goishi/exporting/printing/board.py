@@ -21,11 +21,12 @@ _UNDER_GROOVES_MM = 0.8
 
 
 def board_pieces(goban: Goban, printing: Printing, tolerance_mm: float | None = None) -> dict[str, Body]:
-    """A board's tiles by their places, or the whole board under "". All have the whole board's origin.
+    """Return a board's tiles by their places, or the whole board under "". All share its origin.
 
     Raises InputError for measures that no board can have.
     """
-    goban, depth_mm = printing.sized(goban), printing.depth_mm
+    goban = printing.sized(goban)
+    depth_mm = printing.depth_mm
     if depth_mm + _UNDER_GROOVES_MM > goban.thickness_mm + 1e-9:
         least_mm = depth_mm + _UNDER_GROOVES_MM
         raise InputError(f"grooves of {as_typed(depth_mm)} mm need a board at least {least_mm:g} mm thick")
@@ -52,7 +53,8 @@ def _piece(
         solid -= _markings(goban, tolerance_mm).extrude(2 * depth_mm).translate((0, 0, -depth_mm))
     vertices, faces = without_slivers(*triangles_of(solid))
     is_top = (vertices[faces, 2] > -depth_mm - 1e-6).all(axis=1)
-    top, (half_x, half_y) = board_surface(goban), goban.half_outline_mm
+    top = board_surface(goban)
+    half_x, half_y = goban.half_outline_mm
     bare = Surface("bare-board", top.colour, top.roughness, lambda: np.full((4, 4, 3), top.colour, np.uint8))
     parts = [
         Part(faceted(vertices, faces[chosen], (2 * half_x, 2 * half_y)), surface)
@@ -62,7 +64,7 @@ def _piece(
 
 
 def _markings(goban: Goban, tolerance_mm: float | None) -> CrossSection:
-    """The lines and the star points, seen from above."""
+    """Return the lines and the star points, seen from above."""
     width_mm = max(goban.line_width_mm, _NARROWEST_GROOVE_MM)
     half_x, half_y = goban.half_grid_mm
     upright = CrossSection.square((width_mm, 2 * half_y + width_mm), center=True)

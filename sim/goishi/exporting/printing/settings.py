@@ -73,7 +73,7 @@ class Printing:
         return GROOVES_MM * self.is_printed if self.grooves_mm is None else self.grooves_mm
 
     def sized(self, goban: Goban) -> Goban:
-        """A board at the thickness that it is exported with. One that is not its style's own is kept."""
+        """Return the board at the thickness to export. A thickness other than its style's own stays."""
         if self.thickness_mm is not None:
             return replace(goban, thickness_mm=self.thickness_mm)
         if self.is_printed and goban.thickness_mm == BOARD_STYLES.get(goban.style, goban).thickness_mm:
