@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Collection, Iterable, Mapping
+from pathlib import Path
 from typing import Any, get_args
 
 import click
@@ -74,7 +75,8 @@ def parameter_options(
         usual = parameter.usual or parameter.default
         if usual is not None:
             text += f"  [default: {usual:g}]" if isinstance(usual, float) else f"  [default: {usual}]"
-        return click.option(flag, key, metavar=_metavar(parameter, lists), help=text)
+        kind = PATH if parameter.type is Path else click.STRING
+        return click.option(flag, key, type=kind, metavar=_metavar(parameter, lists), help=text)
 
     return bundle(name, build, *map(option, parameters, parameters.values()), keys=parameters)
 
