@@ -31,7 +31,7 @@ class Impact(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Track:
-    """One spell of one stone's movement. A stone that was not in the scene enters with it."""
+    """One stone's poses over an interval of movement. A stone that was not in the scene enters with it."""
 
     stone_id: int
     kind: StoneKind
@@ -46,12 +46,12 @@ class Track:
     def of_states(
         cls, stone_id: int, kind: StoneKind, start_s: float, states: NDArray[np.float64], frame_s: float
     ) -> "Track":
-        """A track from (n, 13) rows, each a pose and then a motion."""
+        """Return a track made of (n, 13) rows, each a pose and then a motion."""
         return cls(stone_id, kind, start_s, states[:, :7], frame_s=frame_s, motions=states[:, 7:])
 
     @classmethod
     def lying(cls, stone: Stone, time_s: float = 0.0, leaves: bool = False) -> "Track":
-        """A track of one frame, with which a stone enters or leaves the scene where it lies."""
+        """Return a track of one frame, with which a stone enters or leaves the scene where it lies."""
         return cls(stone.id, stone.kind, time_s, np.array([np.concatenate(stone.pose)]), leaves)
 
     def __repr__(self) -> str:
@@ -65,13 +65,19 @@ class Track:
         return replace(self, start_s=self.start_s + wait_s)
 
     def write_states(self, states: NDArray[np.float64]) -> None:
-        """Put its poses and motions into (n, 13) rows, one for each frame of its clip, and then rest."""
-        first, end = round(self.start_s / self.frame_s), round(self.end_s / self.frame_s) + 1
-        states[first:end, :7], states[first:end, 7:] = self.frames, self.motions
-        states[end:, :7], states[end:, 7:] = self.frames[-1], 0.0
+        """Write the stone's pose and motion into (n, 13) rows, one for each frame of the clip.
+
+        The rows before the track are left as they are. In those after it, the stone is at rest.
+        """
+        first = round(self.start_s / self.frame_s)
+        end = round(self.end_s / self.frame_s) + 1
+        states[first:end, :7] = self.frames
+        states[first:end, 7:] = self.motions
+        states[end:, :7] = self.frames[-1]
+        states[end:, 7:] = 0.0
 
     def pose_at(self, time_s: float) -> Pose:
-        """The stone's pose at a time of the clip. Before and after the track it is that of the nearer end."""
+        """Return the stone's pose at a time of the clip. Outside the track it is that of the nearer end."""
         if time_s >= self.end_s:
             return self._pose(-1)
         index, share = divmod(max(time_s - self.start_s, 0.0) / self.frame_s, 1)
@@ -94,7 +100,7 @@ class Clip:
         return f"<Clip of {self.duration_s:g} s; tracks: {len(self.tracks)}, impacts: {len(self.impacts)}>"
 
     def followed_by(self, other: "Clip") -> "Clip":
-        """This clip, and then the other."""
+        """Return one clip in which this is followed by the other."""
         wait_s = self.duration_s
         tracks = (track.delayed(wait_s) for track in other.tracks)
         impacts = (impact.delayed(wait_s) for impact in other.impacts)

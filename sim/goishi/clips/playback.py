@@ -12,37 +12,45 @@ from goishi.clips.envelope import Envelope
 from goishi.clips.grain import grain_impacts
 from goishi.equipment.stones import Stone
 
-_THINNING_MM = 0.05
-_LANDED_MM, _LANDED_HEIGHT_MM = 3.0, 1.0  # from where a stone will lie; it may still rock
+_SAME_MM = 0.05  # frames of a track that differ by less than this take up the same room
+# A stone has landed once it is this near to where it will lie, and this little above. It may still rock.
+_LANDED_MM = 3.0
+_LANDED_HEIGHT_MM = 1.0
 _HURRY_S = 0.2  # how long a clip gets to finish, once a later one waits for it
 
 
-class _Sweep:
+class _SweptVolume:
     """All the room that a track takes up from some time on, whatever the pace."""
 
     def __init__(self, track: Track, from_s: float) -> None:
         first = min(max(int((from_s - track.start_s) / track.frame_s), 0), len(track.frames) - 1)
-        self._shape, self._frames = track.kind.shape, track.frames[first:]
-        places, reach_mm = self._frames[:, :3], self._shape.width_mm
+        self._shape = track.kind.shape
+        self._frames = track.frames[first:]
+        places = self._frames[:, :3]
+        reach_mm = self._shape.width_mm
         self.box_mm = np.array([places.min(axis=0) - reach_mm, places.max(axis=0) + reach_mm])
 
-    def meets(self, other: "_Sweep") -> bool:
-        mine, theirs = self._within(other.box_mm), other._within(self.box_mm)
+    def meets(self, other: "_SweptVolume") -> bool:
+        """Return whether the two stones could meet, in any frame of one and any frame of the other."""
+        mine = self._frames_within(other.box_mm)
+        theirs = other._frames_within(self.box_mm)
         return bool(self._envelope.at(mine[:, None]).meets(other._envelope.at(theirs)).any())
 
     @cached_property
     def _envelope(self) -> Envelope:
         """The track's envelope, with one frame for all that are nearly the same, as in a long wobble."""
         envelope = Envelope.of(self._shape, self._frames)
-        cells = np.round(np.column_stack(envelope) / _THINNING_MM)
+        cells = np.round(np.column_stack(envelope) / _SAME_MM)
         return envelope.at(np.unique(cells, axis=0, return_index=True)[1])
 
-    def _within(self, box_mm: NDArray[np.float64]) -> NDArray[np.intp]:
-        hubs = np.column_stack(self._envelope[:3])
-        return np.flatnonzero(((box_mm[0] < hubs) & (hubs < box_mm[1])).all(axis=1))
+    def _frames_within(self, box_mm: NDArray[np.float64]) -> NDArray[np.intp]:
+        centres = np.column_stack(self._envelope[:3])
+        return np.flatnonzero(((box_mm[0] < centres) & (centres < box_mm[1])).all(axis=1))
 
 
 class _Showing:
+    """One clip in the queue, and how far it has been played."""
+
     def __init__(self, clip: Clip) -> None:
         self.clip = clip
         self.stone_ids = {track.stone_id for track in clip.tracks}
@@ -52,13 +60,13 @@ class _Showing:
         self.waits_for: list[_Showing] = []
 
     def is_in_the_way_of(self, later: "_Showing") -> bool:
-        """Whether what is left of this clip shares a stone with a later one, or any room."""
+        """Return whether what is left of this clip shares a stone with a later one, or any room."""
         if self.stone_ids & later.stone_ids:
             return True
-        theirs = [_Sweep(track, 0.0) for track in later.unfinished]
-        lows, highs = np.array([sweep.box_mm for sweep in theirs]).reshape(-1, 2, 3).transpose(1, 0, 2)
+        theirs = [_SweptVolume(track, 0.0) for track in later.unfinished]
+        lows, highs = np.array([volume.box_mm for volume in theirs]).reshape(-1, 2, 3).transpose(1, 0, 2)
         for track in self.unfinished:
-            mine = _Sweep(track, self.time_s)
+            mine = _SweptVolume(track, self.time_s)
             near = np.flatnonzero(((lows < mine.box_mm[1]) & (mine.box_mm[0] < highs)).all(axis=1))
             if any(mine.meets(theirs[index]) for index in near):
                 return True
@@ -81,13 +89,15 @@ class Playback:
         return bool(self._queue)
 
     def has_landed(self, stone: Stone) -> bool:
-        """Whether a stone, given as it will lie, is shown down at its place."""
-        if not (shown := self._stones.get(stone.id)):
+        """Return whether a stone, given as it will lie, is shown down at its place."""
+        if stone.id not in self._stones:
             return False
-        now, goal = shown.pose.position_mm, stone.pose.position_mm
+        now = self._stones[stone.id].pose.position_mm
+        goal = stone.pose.position_mm
         return math.dist(now, goal) <= _LANDED_MM and now[2] - goal[2] <= _LANDED_HEIGHT_MM
 
     def add(self, clip: Clip) -> None:
+        """Start a clip, as soon as any earlier ones that are in its way have been hurried to their ends."""
         showing = _Showing(clip)
         showing.waits_for = [earlier for earlier in self._queue if earlier.is_in_the_way_of(showing)]
         for earlier in showing.waits_for:
@@ -95,14 +105,14 @@ class Playback:
         self._queue.append(showing)
 
     def advance(self, duration_s: float) -> list[Impact]:
-        """The impacts of this stretch, timed from its start. A hurried clip is silent."""
+        """Let time pass, and return the impacts, timed from the call. A hurried clip is silent."""
         heard: list[Impact] = []
         for showing in self._queue:
             showing.waits_for = [earlier for earlier in showing.waits_for if earlier.unfinished]
             if not showing.waits_for:
                 start_s = showing.time_s
                 showing.time_s += duration_s * showing.speed
-                self._pose(showing)
+                self._move_stones(showing)
                 if showing.speed == 1:
                     impacts = [hit for hit in showing.clip.impacts if start_s <= hit.time_s < showing.time_s]
                     for track in showing.clip.tracks:
@@ -111,7 +121,8 @@ class Playback:
         self._queue = [showing for showing in self._queue if showing.unfinished]
         return heard
 
-    def _pose(self, showing: _Showing) -> None:
+    def _move_stones(self, showing: _Showing) -> None:
+        """Put a clip's stones where they are at its present time, and drop the tracks that have ended."""
         for track in showing.unfinished:
             if track.leaves and showing.time_s >= track.end_s:
                 self._stones.pop(track.stone_id, None)

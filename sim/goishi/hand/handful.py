@@ -82,7 +82,7 @@ def _over_pile(
         ends[in_layer, 2] = touching_mm + _GAP_MM
         under = np.vstack([under, ends[in_layer]])
     layer_mm = shape.height_mm + shape.width_mm * math.sin(_MOST_LEAN_RAD) + _GAP_MM
-    return ends, layers * layer_mm
+    return ends, layer_mm * layers.astype(np.float64)
 
 
 def _touching_heights_mm(shape: Shape, places_mm: Array, axes: Array, lid: Dish, under: Poses) -> Array:

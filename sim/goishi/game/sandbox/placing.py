@@ -1,14 +1,27 @@
-"""Checks that there is room for a stone where a user puts it."""
+"""A stone that a user puts somewhere: reading its pose and motion, and checking that it has room."""
 
+import math
+import reprlib
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from goishi.core.pose import Motion, Pose
 from goishi.equipment.gaps import gaps, near_from_above, top_mm
 from goishi.equipment.scene import Scene
 from goishi.equipment.stones import Stone
-from goishi.errors import InputError
+from goishi.errors import InputError, require_between
+from goishi.physics.release import MAX_GAP_MM, MAX_SPEED_MM_S, MAX_SPIN_RAD_S
 
+_REACH_MM = 2000.0  # from the centre of the board
 # Rounded figures, and the poses of stones that have settled, overlap by less than this.
 _MOST_OVERLAP_MM = 0.05
+
+
+def require_within_reach(x_mm: float, y_mm: float) -> None:
+    """Raise InputError if a place is too far from the board."""
+    require_between("distance from the centre", math.hypot(x_mm, y_mm), 0, _REACH_MM, "mm")
 
 
 def require_clear(stone: Stone, others: Sequence[Stone], scene: Scene) -> None:
@@ -32,3 +45,36 @@ def require_clear(stone: Stone, others: Sequence[Stone], scene: Scene) -> None:
         if gap_mm < -_MOST_OVERLAP_MM:
             name = f"stone {other.id}" if other.id >= 0 else f"a stone of the {other.kind.color} bowl"
             raise InputError(f"{subject} would be {-gap_mm:.2f} mm inside {name}")
+
+
+def read_pose(position_mm: ArrayLike, quaternion: ArrayLike) -> Pose:
+    """Return a pose with a quaternion of unit length. Raises InputError if the numbers do not give one."""
+    x, y, z = _read_vector("position_mm", position_mm, ("x", "y", "z"))
+    require_within_reach(x, y)
+    require_between("height", z, -MAX_GAP_MM, MAX_GAP_MM, "mm")
+    turn = _read_vector("quaternion", quaternion, ("x", "y", "z", "w"))
+    length = math.hypot(*turn)
+    if not length:
+        raise InputError("`quaternion` must not be all zeros; upright is (0, 0, 0, 1)")
+    qx, qy, qz, qw = (part / length for part in turn)
+    return Pose((x, y, z), (qx, qy, qz, qw))
+
+
+def read_motion(velocity_mm_s: ArrayLike, angular_velocity_rad_s: ArrayLike) -> Motion:
+    """Return a motion. Raises InputError if these are not two vectors within the limits."""
+    vx, vy, vz = _read_vector("velocity_mm_s", velocity_mm_s, ("x", "y", "z"))
+    wx, wy, wz = _read_vector("angular_velocity_rad_s", angular_velocity_rad_s, ("x", "y", "z"))
+    require_between("speed", math.hypot(vx, vy, vz), 0, MAX_SPEED_MM_S, "mm/s")
+    require_between("spin", math.hypot(wx, wy, wz), 0, MAX_SPIN_RAD_S, "rad/s")
+    return Motion((vx, vy, vz), (wx, wy, wz))
+
+
+def _read_vector(name: str, given: ArrayLike, parts: tuple[str, ...]) -> list[float]:
+    try:
+        numbers = np.asarray(given, float)
+    except (TypeError, ValueError, OverflowError):
+        numbers = np.empty(0)
+    if numbers.shape != (len(parts),) or not np.isfinite(numbers).all():
+        wanted = f"{len(parts)} finite numbers ({', '.join(parts)})"
+        raise InputError(f"`{name}` must be {wanted}, not {reprlib.repr(given)}")
+    return list(numbers.tolist())

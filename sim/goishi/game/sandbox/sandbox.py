@@ -10,26 +10,19 @@ from typing import Self
 from numpy.typing import ArrayLike
 
 from goishi.clips.clip import Impact
+from goishi.core.argument_types import checked, require_type
 from goishi.core.color import Color
 from goishi.core.notebook import ShownInNotebooks
 from goishi.core.pose import GRAVITY_MM_S2, UPRIGHT, ZERO, Motion, Pose
 from goishi.equipment.equipment import Equipment
 from goishi.equipment.stones import Stone, StoneKind
-from goishi.errors import InputError
-from goishi.game.sandbox.arguments import (
-    read_level_vector,
-    read_motion,
-    read_number,
-    read_place,
-    read_pose,
-    read_whole_number,
-)
+from goishi.errors import InputError, require_between
 from goishi.game.sandbox.bowls import Heap, SandboxBowls, bowlful_task
 from goishi.game.sandbox.clock import Clock
 from goishi.game.sandbox.fetching import MAX_STONES, Fetcher
 from goishi.game.sandbox.handling import Handler, Hold
 from goishi.game.sandbox.history import UNDO_STEPS, Checkpoint, PackedStones, StillSandbox
-from goishi.game.sandbox.placing import require_clear
+from goishi.game.sandbox.placing import read_motion, read_pose, require_clear, require_within_reach
 from goishi.game.sandbox.traces import Sampling, Traces, record_traces
 from goishi.physics.live import LiveWorld
 from goishi.physics.release import MAX_SPEED_MM_S, MAX_SPIN_RAD_S
@@ -38,7 +31,6 @@ from goishi.physics.solvers import AUTO, EXACT, solver_named
 MAX_FLICK_MM_S = MAX_SPEED_MM_S
 
 _MAX_TIME_S = 1e12  # far beyond any use, and far short of overflowing
-_MAX_DIRECTION_DEG = 1e6
 _BUMP_FRAMES = 10
 _BUMP_MM_S2 = 2.5 * GRAVITY_MM_S2
 # Fingers never spin a stone quite level, and it is that small wobble which lets it rise.
@@ -54,13 +46,14 @@ class Sandbox(ShownInNotebooks):
     `solver` is "exact", which "auto" stands for, or "pybullet", on which bowls and heaps stay still.
     """
 
+    @checked
     def __init__(self, equipment: Equipment | None = None, seed: int = 0, solver: str = AUTO) -> None:
-        if not isinstance(equipment, Equipment | None):
-            raise InputError(f"`equipment` must be an Equipment, not {reprlib.repr(equipment)}")
+        if seed < 0:
+            raise InputError(f"the seed must not be negative: {seed}")
         self.equipment = equipment or Equipment()
         self.solver = solver_named(solver, EXACT)
         self.kinds = {color: self.equipment.kind(color) for color in Color}  # of the stones still to come
-        self._seed = read_whole_number("seed", seed, 0)
+        self._seed = seed
         self._closed = False
         self._bowls = SandboxBowls(self.equipment, self.solver)
         self._enter_world()
@@ -113,18 +106,21 @@ class Sandbox(ShownInNotebooks):
         It stops early once all is at rest, or once `budget_s` of real time is spent. However the time
         between two actions is divided among calls, the stones end in the same places.
         """
-        duration_s = read_number("duration", duration_s, 0, _MAX_TIME_S, "s")
-        if not (isinstance(budget_s, float) and budget_s == math.inf):
-            budget_s = read_number("budget", budget_s, 0, _MAX_TIME_S, "s")
+        require_between("duration", duration_s, 0, _MAX_TIME_S, "s")
+        if not (isinstance(budget_s, float) and budget_s == math.inf):  # which is no budget
+            require_between("budget", budget_s, 0, _MAX_TIME_S, "s")
         if self.busy:
             self._require_open()
-        return self._clock.advance(duration_s, budget_s)
+        return self._clock.advance(float(duration_s), float(budget_s))
 
+    @checked
     def settle(self, patience_s: float = 60.0) -> bool:
         """Run until everything is at rest, but for no longer than `patience_s`. Return whether it is."""
-        self.advance(read_number("patience", patience_s, 0, _MAX_TIME_S, "s"))
+        require_between("patience", patience_s, 0, _MAX_TIME_S, "s")
+        self.advance(patience_s)
         return not self.busy
 
+    @checked
     def trace(
         self,
         duration_s: float | None = None,
@@ -138,13 +134,14 @@ class Sandbox(ShownInNotebooks):
         `stones` gives the ids to trace. By default it is every stone that was placed or drawn from a bowl,
         and one that is drawn meanwhile is traced from then on.
         """
-        sampling = Sampling.read(duration_s, rate_hz)
+        sampling = Sampling(duration_s, rate_hz)
         ids = None
         if stones is not None:
-            given = stones if isinstance(stones, Iterable) else [stones]
-            ids = {read_whole_number("stone's id", stone_id) for stone_id in given}
+            given = list(stones) if isinstance(stones, Iterable) else [stones]
+            require_type("stones", given, Iterable[int])
+            ids = set(given)
             for stone_id in ids - self._fetcher.awaited:
-                self._present_id(stone_id)
+                self._require_present(stone_id)
         self._catch_up()
         return record_traces(self._world, self._live, sampling, ids)
 
@@ -178,37 +175,43 @@ class Sandbox(ShownInNotebooks):
         self._world.add(Stone(stone_id, kind, pose), motion)
         return stone_id
 
+    @checked
     def motion(self, stone_id: int) -> Motion:
         """Return a stone's `velocity_mm_s` and `angular_velocity_rad_s` now, along the board's axes."""
-        return self._clock.motion(self._present_id(stone_id))
+        self._require_present(stone_id)
+        return self._clock.motion(stone_id)
 
+    @checked
     def drop(self, x_mm: float, y_mm: float, color: str = "white", height_mm: float = 12.0) -> int:
         """Take a bowl's top stone, let it fall from this far above whatever is there, and return its id.
 
         The hand lets it go at a tilt of 5° to 15°, in any direction, which the sandbox's `seed` decides;
         `place` is exact. While its bowl is in use, or either is poured, the stone waits its turn there.
         """
-        place_mm = read_place(x_mm, y_mm)
-        height_mm = read_number("height", height_mm, 0, 1000, "mm")
+        require_within_reach(x_mm, y_mm)
+        require_between("height", height_mm, 0, 1000, "mm")
         self._require_room(1)
         kind = self._stocked_kind(color)
         self._begin_action("drop")
-        return self._fetcher.drop(kind, place_mm, height_mm)
+        return self._fetcher.drop(kind, (x_mm, y_mm), height_mm)
 
+    @checked
     def pour(self, x_mm: float, y_mm: float, color: str = "white", count: int | None = None) -> None:
         """Tip a bowl over this place, so that all its stones run out, or else `count` of them.
 
         The others are set aside meanwhile, and a bowl that holds too few is filled and tipped again.
         pybullet cannot move a bowl, so there the stones fall in a stream.
         """
-        place_mm = read_place(x_mm, y_mm)
-        count = None if count is None else read_whole_number("count", count, 0)
+        require_within_reach(x_mm, y_mm)
+        if count is not None and count < 0:
+            raise InputError(f"the count must be a whole number, 0 or more, not {reprlib.repr(count)}")
         self._require_room(1 if count is None else count)
         kind = self._stocked_kind(color)
         self._fetcher.require_not_poured(kind.color)
         self._begin_action("pour")
-        self._fetcher.pour(kind, place_mm, count)
+        self._fetcher.pour(kind, (x_mm, y_mm), count)
 
+    @checked
     def stocking_task(self, color: str) -> Callable[[], Heap] | None:
         """Return the call that settles a bowlful of a colour's next stones, or None if the sandbox has one.
 
@@ -225,52 +228,60 @@ class Sandbox(ShownInNotebooks):
             raise InputError(f"`heap` must be the result of a stocking task, not {reprlib.repr(heap)}")
         self._bowls.bowlfuls[heap[0].kind] = tuple(heap)
 
+    @checked
     def flick(self, stone_id: int, x_mm_s: float, y_mm_s: float) -> None:
         """Send a stone off across the table at this velocity. One that is dragged or lifted is let go."""
-        velocity_mm_s = read_level_vector("speed", x_mm_s, y_mm_s, MAX_FLICK_MM_S, "mm/s")
-        self._launch("flick", stone_id, Motion((*velocity_mm_s, 0.0)))
+        require_between("speed", math.hypot(x_mm_s, y_mm_s), 0, MAX_FLICK_MM_S, "mm/s")
+        self._launch("flick", stone_id, Motion((x_mm_s, y_mm_s, 0.0)))
 
+    @checked
     def spin(self, stone_id: int, spin_rad_s: float = 200.0) -> None:
         """Spin a stone about the vertical, a little off level as fingers would."""
-        spin_rad_s = read_number("spin", spin_rad_s, -MAX_SPIN_RAD_S, MAX_SPIN_RAD_S, "rad/s")
+        require_between("spin", spin_rad_s, -MAX_SPIN_RAD_S, MAX_SPIN_RAD_S, "rad/s")
         self._launch("spin", stone_id, Motion(ZERO, (_SPIN_WOBBLE * spin_rad_s, 0.0, spin_rad_s)))
 
+    @checked
     def drag(self, stone_id: int, x_mm: float, y_mm: float) -> None:
         """Take hold of a stone, or move the hand that has it. Unless it is lifted, it pushes others aside."""
-        place_mm = read_place(x_mm, y_mm)
-        self._take("slide", stone_id).goal_mm = place_mm
+        require_within_reach(x_mm, y_mm)
+        self._take("slide", stone_id).goal_mm = x_mm, y_mm
 
+    @checked
     def lift(self, stone_id: int) -> None:
         """Raise a stone above all the others, and hold it there. `drag` then carries it."""
         self._take("lift", stone_id).sliding_z_mm = None
 
+    @checked
     def set_down(self, stone_id: int) -> None:
         """Take a stone as far as it was dragged, lower it gently on whatever is there, and let it go."""
         self._take("set down", stone_id).ending = True
 
+    @checked
     def set_on(self, stone_id: int, lower_id: int) -> None:
         """Lift a stone, carry it over another, lower it gently on top, and let it go.
 
         If the other lies level, alone or in a stack, the hand holds that stack straight meanwhile, and
         centres the stone on its top. Then all are let go, and stand or fall by themselves.
         """
-        lower_id = self._present_id(lower_id)
-        if self._present_id(stone_id) == lower_id:
+        self._require_present(lower_id)
+        if stone_id == lower_id:
             raise InputError("a stone cannot be set on itself")
         hold = self._take("lift", stone_id)
         hold.sliding_z_mm = None
         hold.onto = lower_id
         hold.ending = True
 
+    @checked
     def let_go(self, stone_id: int) -> None:
         """Open the hand that drags or lifts a stone, at once. One that is moving keeps its speed."""
-        stone_id = self._present_id(stone_id)
+        self._require_present(stone_id)
         self._catch_up()
         self._handler.let_go(stone_id)
 
+    @checked
     def remove(self, stone_id: int) -> None:
         """Take a stone out of the sandbox. Any that lay on it fall."""
-        stone_id = self._available_id(stone_id)
+        self._require_available(stone_id)
         self._begin_action("remove")
         self._handler.let_go(stone_id)
         self._fetcher.remove(stone_id)
@@ -301,9 +312,9 @@ class Sandbox(ShownInNotebooks):
         """Return the table as it looks now, for `render` or `export` to take later or in another process."""
         return StillSandbox(self.equipment, self.stones, self.all_stones, self.lifted_bowls)
 
+    @checked
     def bump(self, direction_deg: float = 0.0) -> None:
         """Jolt the table up and to one side: one cycle of a sine in its acceleration."""
-        direction_deg = read_number("direction", direction_deg, -_MAX_DIRECTION_DEG, _MAX_DIRECTION_DEG, "°")
         self._begin_action("bump")
         self._live.start(_bump(self._clock, math.radians(direction_deg)))
 
@@ -359,12 +370,12 @@ class Sandbox(ShownInNotebooks):
         self._fetcher.take_over(checkpoint.agenda)
 
     def _take(self, action: str, stone_id: int) -> Hold:
-        stone_id = self._available_id(stone_id)
+        self._require_available(stone_id)
         self._begin_handling(action, stone_id)
         return self._handler.take(stone_id)
 
     def _launch(self, action: str, stone_id: int, motion: Motion) -> None:
-        stone_id = self._available_id(stone_id)
+        self._require_available(stone_id)
         self._begin_handling(action, stone_id)
         self._handler.let_go(stone_id)
         self._world.set_motion(stone_id, motion)
@@ -389,21 +400,18 @@ class Sandbox(ShownInNotebooks):
     def _is_in_its_bowl(self, stone: Stone) -> bool:
         return self.equipment.bowls[stone.kind.color].holds(stone.pose.position_mm)
 
-    def _present_id(self, given: object) -> int:
-        """Return the id of a stone that is in the world. Raises InputError for anything else."""
-        stone_id = read_whole_number("stone's id", given)
+    def _require_present(self, stone_id: int) -> None:
+        """Raise InputError unless this is the id of a stone in the world."""
         if stone_id in self._fetcher.awaited:
             raise InputError("that stone is still in the bowl")
         if stone_id not in self._world.stones:
             raise InputError(f"there is no stone {reprlib.repr(stone_id)}")
-        return stone_id
 
-    def _available_id(self, given: object) -> int:
-        """Return the id of a stone that the user may handle. Raises InputError for anything else."""
-        stone_id = self._present_id(given)
+    def _require_available(self, stone_id: int) -> None:
+        """Raise InputError unless this is the id of a stone that the user may handle."""
+        self._require_present(stone_id)
         if self._world.state(stone_id).held and stone_id not in self._handler.holds:
             raise InputError("that stone is still in the hand")
-        return stone_id
 
     def _require_room(self, count: int) -> None:
         if count > self._fetcher.room:

@@ -4,16 +4,15 @@ import math
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from goishi.clips.clip import FRAME_S, Impact
 from goishi.equipment.stones import StoneKind
-from goishi.errors import InputError
-from goishi.game.sandbox.arguments import read_number
+from goishi.errors import InputError, require_between
 from goishi.lab.trace import COLUMNS, SAMPLE_S, Array, Trace, write_columns
 from goishi.physics.live import LiveWorld
 from goishi.physics.world import World
@@ -59,19 +58,16 @@ class Traces(Mapping[int, Trace]):
         write_columns(Path(path), self.columns)
 
 
-class Sampling(NamedTuple):
-    """How long and how often stones are traced."""
+@dataclass(frozen=True)
+class Sampling:
+    """How long and how often stones are traced. Raises InputError for a value out of range."""
 
     duration_s: float | None  # None is until all is at rest
     rate_hz: float
 
-    @classmethod
-    def read(cls, duration_s: object, rate_hz: object) -> "Sampling":
-        """Return the sampling that a user asks for. Raises InputError for anything but numbers in range."""
-        return cls(
-            None if duration_s is None else read_number("duration", duration_s, 0, _MAX_DURATION_S, "s"),
-            read_number("rate", rate_hz, *_RATES_HZ, "Hz"),
-        )
+    def __post_init__(self) -> None:
+        require_between("duration", self.duration_s or 0, 0, _MAX_DURATION_S, "s")
+        require_between("rate", self.rate_hz, *_RATES_HZ, "Hz")
 
     @property
     def most_samples(self) -> int:
