@@ -79,7 +79,8 @@ def connected_cluster(address: str, plan: Plan) -> Iterator[Cluster]:
         raise InputError(
             '`scheduler` needs Dask: pip install ".[dask]" in the clone, here and on every machine'
         ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs a traceback if the scheduler stops
+    for name in ("distributed", "distributed.client"):  # they log tracebacks if the scheduler stops
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
     except (OSError, ValueError) as error:
