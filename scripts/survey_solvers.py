@@ -1,5 +1,6 @@
 """Compare the default solver with the exact one at half its step, on seeded random drops.
 
+One drop in five has neighbours. Where single trials are chaotic, the means of ensembles are compared.
 Usage, from the project's root: .venv/bin/python -m scripts.survey_solvers [COUNT [FIRST_SEED]]
 """
 
@@ -7,26 +8,43 @@ import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 
-from tests.support.differential import ensembles, judge, least_p_value, random_drop
+from tests.support.differential import ensembles, excesses_of_means, judge, surveyed_drop
 
-_ENSEMBLES, _ENSEMBLE_SIZE = 20, 40
+_ENSEMBLE_SIZE = 40
+_ENSEMBLES_OF_A_KIND = 10  # for each solver, with and without neighbours
 
 
-def _p_value(seed: int) -> float:
-    return least_p_value(*ensembles(random_drop(seed), _ENSEMBLE_SIZE))
+def _compare_means(seed: int) -> dict[str, float]:
+    drop = surveyed_drop(seed)
+    excesses: dict[str, float] = excesses_of_means(drop, *ensembles(drop, _ENSEMBLE_SIZE))
+    return excesses
+
+
+def main(count: int = 2000, first_seed: int = 0) -> bool:
+    """Print how many drops agree, and each that does not. Return whether all do."""
+    seeds = range(first_seed, first_seed + count)
+    drops: Counter[tuple[str, str, str]] = Counter()
+    failures = {}
+    chaotic = []
+    with ProcessPoolExecutor() as pool:
+        for seed, verdict in zip(seeds, pool.map(judge, seeds, chunksize=10), strict=True):
+            company = "with neighbours" if surveyed_drop(seed).neighbours else "alone"
+            kind = verdict.solver, company, verdict.outcome
+            drops[kind] += 1
+            if verdict.outcome == "DISAGREES":
+                failures[f"seed {seed}"] = verdict.excesses
+            elif verdict.outcome == "chaotic" and drops[kind] <= _ENSEMBLES_OF_A_KIND:
+                chaotic.append(seed)
+        means = dict(zip(chaotic, pool.map(_compare_means, chaotic), strict=True))
+
+    for (solver, company, outcome), number in sorted(drops.items()):
+        print(f"{solver:9}{company:16}{outcome:10}{number:6}")
+    biased = {f"the means of seed {seed}": each for seed, each in means.items() if max(each.values()) > 1}
+    print(f"the means agree in {len(means) - len(biased)} of {len(means)} ensembles of chaotic drops")
+    for name, excesses in (failures | biased).items():
+        print(f"{name}:", {measure: excess for measure, excess in excesses.items() if excess > 1})
+    return not (failures or biased)
 
 
 if __name__ == "__main__":
-    count, first = (*map(int, sys.argv[1:]), *(2000, 0)[len(sys.argv) - 1 :])
-    seeds = range(first, first + count)
-    with ProcessPoolExecutor() as pool:
-        verdicts = dict(zip(seeds, pool.map(judge, seeds, chunksize=10), strict=True))
-        chaotic = [seed for seed, verdict in verdicts.items() if verdict.outcome == "chaotic"][:_ENSEMBLES]
-        p_values = sorted(pool.map(_p_value, chaotic))
-    for (solver, outcome), drops in sorted(Counter(verdict[:2] for verdict in verdicts.values()).items()):
-        print(f"{solver:9}{outcome:10}{drops:6}")
-    failed = {seed: verdict for seed, verdict in verdicts.items() if verdict.outcome == "DISAGREES"}
-    for seed, verdict in failed.items():
-        print(f"seed {seed}:", {name: excess for name, excess in verdict.excesses.items() if excess > 1})
-    print("least p-value of four measures, for each chaotic drop:", *(f"{p:.2g}" for p in p_values))
-    sys.exit(bool(failed))
+    sys.exit(not main(*map(int, sys.argv[1:])))

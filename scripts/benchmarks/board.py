@@ -15,9 +15,9 @@ from goishi.hand.config import TableConfig
 from goishi.hand.layout import Layout
 from goishi.hand.move import simulate_move
 from goishi.hand.style import Gesture
+from goishi.physics.bullet.arcs import outline_arcs
 from goishi.physics.bullet.colliders import BOARD, ColliderSet, Hull
 from goishi.physics.bullet.engine import Engine, Step
-from goishi.physics.bullet.footings import footings
 from goishi.rules.go.steps import Setup
 from scripts.benchmarks.figures import Figure, scaled, timed
 
@@ -43,7 +43,7 @@ def _all_in_engine_cost(layout: Layout) -> float:
     """Real seconds for each simulated one, with every stone in pybullet at 2 kHz."""
     engine = Engine.borrow()
     for _, kind, pose in layout.board.values():
-        engine.add_stone(kind, pose, STILL, ColliderSet(footings(kind.shape)[0], BOARD, Hull(kind.shape)))
+        engine.add_stone(kind, pose, STILL, ColliderSet(outline_arcs(kind.shape)[0], BOARD, Hull(kind.shape)))
     engine.prepare(Step(0.1, 200, 0.004))
     seconds, _ = timed(engine.advance)
     engine.give_back()

@@ -15,9 +15,11 @@ from tests.support.differential import (
     disagreements,
     ensembles,
     exact_results,
+    excesses_of_means,
     judge,
     least_p_value,
     random_drop,
+    with_neighbours,
 )
 from tests.support.mechanics import GRAVITY, exact_period_s
 
@@ -44,6 +46,59 @@ def test_a_chaotic_tumble_has_the_same_distribution_at_half_the_step():
     ours, reference = ensembles(Drop(release=Release(40, 0, 100, angular_velocity_rad_s=(60, 30, 20))), 30)
     assert np.ptp([result["drift_mm"] for result in ours]) > 10
     assert least_p_value(ours, reference) > 0.01
+
+
+@pytest.mark.parametrize(("neighbours", "tilt_deg", "expected_s"), [(4, 10, 1.28), (6, 5, 0.65)])
+def test_a_drop_among_neighbours_has_the_mean_settle_time_that_fine_steps_give(
+    neighbours, tilt_deg, expected_s
+):
+    directions_deg = np.random.default_rng(0).uniform(0, 360, 24).tolist()
+    trials = [
+        run_drop(Drop(release=Release(tilt_deg, to, 5), neighbours=neighbours)) for to in directions_deg
+    ]
+    assert {trial.solver for trial in trials} == {"exact"}
+    assert np.mean([trial.settle_time_s for trial in trials]) == near(expected_s, 0.07)
+
+
+def test_the_comparison_of_means_catches_a_bias_that_single_trials_would_hide():
+    random = np.random.default_rng(0)
+
+    def ensemble(mean_s):
+        times_s = random.normal(mean_s, 0.15, 40)
+        return [{"settle_time_s": t, "stop_time_s": t, "drift_mm": 1, "bounces": 5} for t in times_s]
+
+    assert excesses_of_means(Drop(), ensemble(1.09), ensemble(1.3))["settle_time_s"] > 1
+    assert max(excesses_of_means(Drop(), ensemble(1.3), ensemble(1.3)).values()) < 1
+
+
+def energy_gain(trial):
+    """The furthest that the stones' energy climbs above an earlier value, over what there was to lose."""
+    energy = sum(trace.energy_j for trace in (trial.trace, *trial.neighbour_traces))
+    hair_j = 1e-9 * trial.drop.kind.mass_g * GRAVITY * 0.01 * trial.drop.kind.shape.width_mm
+    to_lose = max(trial.trace.energy_j[0], energy[0] - energy.min()) + hair_j
+    return (energy - np.minimum.accumulate(energy)).max() / to_lose
+
+
+def rough_drop_on_pybullet(seed):
+    random = np.random.default_rng(seed)
+    drop = random_drop(4 * seed + 3)
+    material = replace(drop.kind.material, friction=random.uniform(1, 2), restitution=random.uniform(0.7, 1))
+    slope_deg = random.uniform(0, 80) if seed % 3 == 1 else 0.0
+    drop = Drop(replace(drop.kind, material=material), drop.release, 0.4, "pybullet", slope_deg=slope_deg)
+    return drop if seed % 4 else with_neighbours(drop, seed)
+
+
+@pytest.mark.parametrize(
+    "drop",
+    [
+        *map(rough_drop_on_pybullet, range(12)),
+        Drop(release=Release(60, gap_mm=2000, spin_rad_s=500), duration_s=0.6, solver="pybullet"),
+    ],
+)
+def test_on_pybullet_no_stone_gains_energy_or_sinks_far(drop):
+    trial = run_drop(drop)
+    assert energy_gain(trial) < 0.015
+    assert trial.trace.gap_mm.min() > (-0.16 if drop.neighbours else -0.05)
 
 
 @pytest.mark.parametrize("seed", [183, 379, 855, 963, 1195, 1531])

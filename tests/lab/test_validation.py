@@ -19,7 +19,7 @@ def test_a_wrong_inertia_fails(goishi, monkeypatch, module, solver):
         return right._replace(diametral_gyration_mm2=1.02 * right.diametral_gyration_mm2)
 
     monkeypatch.setattr(f"goishi.{module}.mass_properties", wrong)
-    monkeypatch.setattr("goishi.physics.bullet.alone._kept", {})  # bodies with the right inertia
+    monkeypatch.setattr("goishi.physics.bullet.single_body._kept", {})  # bodies with the right inertia
     monkeypatch.setattr("goishi.lab.validation.many_stone_checks", list)
     run = goishi("validate", "--json")
     failed = [check for check in json.loads(run.out) if not check["passed"]]

@@ -9,7 +9,7 @@ from goishi import Drop, Release, run_drop
 from goishi.core.quantities import values_of
 from goishi.equipment.stones import StoneSpec
 from goishi.lab.spec import make_drop
-from goishi.physics.bullet.footings import footing_under, footings
+from goishi.physics.bullet.arcs import lowest_arc, outline_arcs
 from tests.support.mechanics import exact_period_s, first_period_s
 
 SOLVERS = ("pybullet", "exact")
@@ -47,7 +47,7 @@ def test_rolling_on_the_rim_keeps_its_energy_and_both_solvers_agree(name, tilt):
 def test_the_arcs_that_stand_in_for_a_smooth_rim_hold_it_at_its_true_height():
     shape = STONES["smooth"].kind().shape
     for angle in np.linspace(0, math.pi, 500):
-        arc, _ = footing_under(footings(shape), angle)
+        arc, _ = lowest_arc(outline_arcs(shape), angle)
         assert arc.supports_mm(np.cos(angle), np.sin(angle)) == pytest.approx(
             shape.supports_mm(np.cos(angle)), abs=1e-4
         )

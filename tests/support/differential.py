@@ -8,10 +8,12 @@ import numpy as np
 from scipy.stats import ks_2samp
 
 from goishi import MATERIALS, Color, Drop, Release, StoneKind, run_drop, sized_stone
+from goishi.lab.crowd import MAX_NEIGHBOURS
 from goishi.physics.theory import small_wobble_rad_s
 from goishi_meshes import SHAPES
 
 TIMES = ("settle_time_s", "stop_time_s")
+ENSEMBLE_MEASURES = (*TIMES, "drift_mm", "bounces")
 
 
 def random_drop(seed):
@@ -60,6 +62,18 @@ def random_drop(seed):
     return Drop(StoneKind(shape, material, color), release)
 
 
+def with_neighbours(drop, seed):
+    """The drop in a ring of neighbours, from nearly touching to well out of its reach."""
+    random = np.random.default_rng([seed, 1])
+    neighbours = int(random.integers(1, MAX_NEIGHBOURS + 1))
+    return replace(drop, neighbours=neighbours, clearance_mm=float(0.1 * 100 ** random.random()))
+
+
+def surveyed_drop(seed):
+    """A random drop, which for one seed in five has neighbours."""
+    return random_drop(seed) if seed % 5 else with_neighbours(random_drop(seed), seed)
+
+
 def nudged(drop, seed, size=1e-3):
     """The drop with its tilt, gap and velocities each changed by about this share."""
     random, release = np.random.default_rng(seed), drop.release
@@ -85,16 +99,21 @@ def exact_results(drop, refinement=1):
     return run_drop(replace(drop, solver="exact", refinement=refinement)).results()
 
 
-def excesses(drop, ours, reference):
-    """Each measure's difference from the reference over what is allowed: above 1 is a disagreement."""
+def allowances(drop, reference):
+    """How far each measure may be from the reference's."""
     half_period_s = 0.5 / (reference["wobble_hz"] or small_wobble_rad_s(drop.kind.shape) / (2 * math.pi))
-    allowed = {
+    return {
         **{name: max(0.05 * (reference[name] or 0), half_period_s) for name in TIMES},
         "wobble_hz": 0.01 * (reference["wobble_hz"] or 1),
         "peak_tilt_deg": 2,
         "drift_mm": max(0.05 * reference["drift_mm"], 0.1),
         "bounces": 1,
     }
+
+
+def excesses(drop, ours, reference):
+    """Each measure's difference from the reference over what is allowed: above 1 is a disagreement."""
+    allowed = allowances(drop, reference)
 
     def excess(name):
         if ours[name] is None or reference[name] is None:
@@ -121,7 +140,7 @@ class Verdict(NamedTuple):
 
 def judge(seed):
     """The default against the exact solver at half its step, which so checks that solver too."""
-    drop = random_drop(seed)
+    drop = surveyed_drop(seed)
     ours, reference = run_drop(drop).results(), exact_results(drop, refinement=2)
     if not disagreements(drop, ours, reference):
         outcome = "agrees"
@@ -142,5 +161,24 @@ def least_p_value(ours, reference):
     """Of the Kolmogorov-Smirnov tests that each measure has one distribution in both."""
     return min(
         ks_2samp(*([row[name] or 0 for row in rows] for rows in (ours, reference)), method="asymp").pvalue
-        for name in (*TIMES, "drift_mm", "bounces")
+        for name in ENSEMBLE_MEASURES
     )
+
+
+def excesses_of_means(drop, ours, reference):
+    """As `excesses`, for the means of two ensembles. Chance is allowed three standard errors more."""
+
+    def column(rows, name):
+        """A trial that never settled counts with the time for which it ran."""
+        unsettled_s = drop.limit_s if name in TIMES else 0
+        return np.array([unsettled_s if row[name] is None else row[name] for row in rows])
+
+    means = {name: column(reference, name).mean() for name in ENSEMBLE_MEASURES}
+    allowed = allowances(drop, {**means, "wobble_hz": None})
+
+    def excess(name):
+        columns = [column(rows, name) for rows in (ours, reference)]
+        standard_error = math.sqrt(sum(each.var(ddof=1) / len(each) for each in columns))
+        return abs(columns[0].mean() - means[name]) / (allowed[name] + 3 * standard_error)
+
+    return {name: excess(name) for name in ENSEMBLE_MEASURES}

@@ -1,1 +1,1 @@
-"""The `World` that pybullet simulates, with all its workarounds."""
+"""The `World` that pybullet simulates. Start at `world.py`; only `engine.py` calls pybullet."""

@@ -2,9 +2,14 @@
 
 pybullet knows no pairs. It multiplies two bodies' friction, and their restitution, and it adds each one's
 resistance times the other's friction. So the law of a pair has to be split between its two bodies.
+
+A stone's hull holds half of the law between two stones, and a static body holds the rest of its own law.
+But pybullet takes no resistance below 0, so that fails where the hull's part is already too much, as it is
+against the board's side. There the stone gets a second hull, which is NEUTRAL.
 """
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 from goishi.equipment.contact import ContactLaw, contact_law
@@ -23,11 +28,12 @@ class Coefficients(NamedTuple):
     spinning_mm: float
 
 
-GROUND = Coefficients(friction=1.0, restitution=1.0, rolling_mm=0.0, spinning_mm=0.0)
+# A body with these leaves the whole law to the other one.
+NEUTRAL = Coefficients(friction=1.0, restitution=1.0, rolling_mm=0.0, spinning_mm=0.0)
 
 
-def of_ground_collider(law: ContactLaw) -> Coefficients:
-    """Return the coefficients of the collider on which a stone stands: all of the law with GROUND."""
+def whole(law: ContactLaw) -> Coefficients:
+    """Return the coefficients of a body that follows this law against a NEUTRAL one."""
     return Coefficients(law.friction, law.restitution, law.rolling_mm, law.spinning_mm)
 
 
@@ -39,16 +45,27 @@ def of_hull(material: Material) -> Coefficients:
     return Coefficients(friction, restitution, law.rolling_mm / friction / 2, law.spinning_mm / friction / 2)
 
 
-def of_fixture(material: Material, made_of: Material | Surface) -> Coefficients:
-    """Return the coefficients of a fixture that only the hulls of stones of one material meet.
+@lru_cache(maxsize=256)
+def needs_second_hull(material: Material, made_of: Material | Surface) -> bool:
+    """Return whether a stone of this material must meet a static body with its second hull."""
+    return min(_beyond_hull(material, made_of)) < 0
 
-    pybullet takes no resistance below 0, so a pair's cannot be less than the hull's own part of it.
-    """
-    law, hull = contact_law(material, made_of), of_hull(material)
+
+def of_static_body(material: Material, made_of: Material | Surface) -> Coefficients:
+    """Return the coefficients of a static body that only stones of one material meet."""
+    if needs_second_hull(material, made_of):
+        return whole(contact_law(material, made_of))
+    return _beyond_hull(material, made_of)
+
+
+def _beyond_hull(material: Material, made_of: Material | Surface) -> Coefficients:
+    """Return what a body must add to a hull's coefficients to give their law. A resistance may be below 0."""
+    law = contact_law(material, made_of)
+    hull = of_hull(material)
     friction = law.friction / hull.friction
     return Coefficients(
         friction=friction,
         restitution=law.restitution / hull.restitution,
-        rolling_mm=max(law.rolling_mm - hull.rolling_mm * friction, 0.0) / hull.friction,
-        spinning_mm=max(law.spinning_mm - hull.spinning_mm * friction, 0.0) / hull.friction,
+        rolling_mm=(law.rolling_mm - hull.rolling_mm * friction) / hull.friction,
+        spinning_mm=(law.spinning_mm - hull.spinning_mm * friction) / hull.friction,
     )

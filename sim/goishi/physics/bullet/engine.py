@@ -1,4 +1,4 @@
-"""pybullet, in Goishi's units and terms."""
+"""A thin layer over pybullet, which speaks in Goishi's units and types."""
 
 import math
 from collections.abc import Iterable
@@ -17,11 +17,11 @@ from goishi.equipment.stones import StoneKind
 from goishi.physics.bullet import coefficients
 from goishi.physics.bullet.colliders import (
     BOARD,
-    Block,
     ColliderSet,
-    Fixture,
+    ConvexPiece,
     Hull,
     LevelBase,
+    StaticBody,
     core_points,
 )
 from goishi.physics.bullet.quiet_import import pybullet
@@ -32,22 +32,29 @@ from goishi_meshes.profile import Arc
 UNIT_MM = 10.0
 
 # Bullet acts on contacts that are still open, and would bounce a stone early and weakly off them.
-# These are the gaps at which a contact starts to count.
-_GROUND_REACH_MM = 1e-6
-_BASE_REACH_MM = 1e-4  # a flat base must still bear on one edge as the other strikes
-_HULL_REACH_MM = 5e-3
-_HULL_REACH_MM_S = 7.5  # a blow loses the gap over the step from its speed, so short steps need less reach
-# Bullet frees a removed body's memory only when the world is reset.
-_BODIES_PER_RESET = 1000
+# A threshold is the gap at which a contact starts to count.
+_GROUND_THRESHOLD_MM = 1e-6
+_BASE_THRESHOLD_MM = 1e-4  # a flat base must still bear on one edge as the other strikes
+_HULL_THRESHOLD_MM = 5e-3
+# An impact loses the threshold over the step from its speed. Short steps get a lower one, to lose only this.
+_HULL_THRESHOLD_MM_S = 7.5
+
+_BODIES_PER_RESET = 1000  # Bullet frees a removed body's memory only when the world is reset
 _BASE_BALLS = 8
 _FAR_ABOVE = (0.0, 0.0, 1000.0)
 
-# Collision groups. The rest go to each ground, and to the fixtures that stones of each material meet.
-_HULL, _FOOTING, _FIRST_FREE_GROUP = 1, 2, 4
-_BASE, _HULL_LINK = -1, 0
-_STATE_UNITS = np.repeat([UNIT_MM, 1, UNIT_MM, 1], [3, 4, 3, 3])
+# Collision groups, one bit each. There is a further bit for each ground, and one for the static bodies that
+# the stones of each material meet.
+_HULLS = 1
+_GROUND_COLLIDERS = 2
+_SECOND_HULLS = 4
+_FIRST_FREE_GROUP = 8
 
-_MASSLESS_LINK = {
+# A stone's body has its ground collider as its base, and any hulls as massless links that are fixed to it.
+_BASE = -1
+_HULL_LINK = 0
+_SECOND_HULL_LINK = 1
+_MASSLESS_LINK: dict[str, list[object]] = {
     "linkMasses": [0],
     "linkVisualShapeIndices": [-1],
     "linkPositions": [ZERO],
@@ -61,11 +68,12 @@ _MASSLESS_LINK = {
 
 # Rows of position, quaternion, velocity and angular velocity.
 States = NDArray[np.float64]
-_Collider = Arc | LevelBase | Hull | Block | Plane
+_STATE_UNITS = np.repeat([UNIT_MM, 1, UNIT_MM, 1], [3, 4, 3, 3])
+_Collider = Arc | LevelBase | Hull | ConvexPiece | Plane
 
 
 class Step(NamedTuple):
-    """What one call of `advance` does."""
+    """What one call of `Engine.advance` does: it covers a span of time in so many equal steps."""
 
     span_s: float
     steps: int
@@ -73,12 +81,16 @@ class Step(NamedTuple):
 
 
 class Engine:
-    """A pybullet world. Borrow one and give it back: each new connection leaks memory."""
+    """A pybullet world. Borrow one and give it back, since each new connection leaks memory.
+
+    Bodies and grips are named by pybullet's own integer handles.
+    """
 
     _idle: ClassVar["list[Engine]"] = []
 
     @classmethod
     def borrow(cls) -> "Engine":
+        """Return an engine that holds no stones."""
         try:
             return cls._idle.pop()
         except IndexError:
@@ -86,17 +98,16 @@ class Engine:
 
     def __init__(self) -> None:
         self._client: int = pybullet.connect(pybullet.DIRECT)
-        self._bodies: set[int] = set()
-        self._groups: dict[float | Material, int] = {}  # by a ground's height, or a material
-        self._board = self._bodies_made = 0
-        self._hull_reach_mm = _HULL_REACH_MM
+        self._groups: dict[float | Material, int] = {}  # by a ground's height, or by a material
+        self._hull_threshold_mm = _HULL_THRESHOLD_MM
         self._reset()
 
     def give_back(self) -> None:
+        """Empty the engine, and keep it for the next borrower."""
         for body in self._bodies - {self._board}:
             self.remove(body)
         self._groups = {BOARD.z_mm: _FIRST_FREE_GROUP}
-        self._hull_reach_mm = _HULL_REACH_MM
+        self._hull_threshold_mm = _HULL_THRESHOLD_MM
         self.accelerate_frame(ZERO)
         if self._bodies_made >= _BODIES_PER_RESET:
             self._reset()
@@ -104,7 +115,9 @@ class Engine:
 
     def _reset(self) -> None:
         self._shapes: dict[_Collider, int] = {}
-        self._bodies, self._groups, self._bodies_made = set(), {}, 0
+        self._bodies: set[int] = set()
+        self._bodies_made = 0
+        self._groups = {}
         self._step: Step | None = None
         pybullet.resetSimulation(pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD, self._client)
         self.accelerate_frame(ZERO)
@@ -118,76 +131,79 @@ class Engine:
             minimumSolverIslandSize=1_000_000,
             physicsClientId=self._client,
         )
-        self._ground_group(BOARD.z_mm)  # nearly every world needs it, so it stays
+        self._ground_group(BOARD.z_mm)  # nearly every world needs the board's top, so it stays
         (self._board,) = self._bodies
 
     def accelerate_frame(self, acceleration_mm_s2: Vector) -> None:
-        """Stones on furniture that accelerates feel it as gravity the other way."""
+        """Accelerate the scene. Its stones feel that as more gravity the other way."""
         x, y, z = acceleration_mm_s2
-        pybullet.setGravity(*_to_engine((-x, -y, -z - GRAVITY_MM_S2)), self._client)
+        self.gravity_mm_s2 = (-x, -y, -z - GRAVITY_MM_S2)
+        pybullet.setGravity(*_to_engine(self.gravity_mm_s2), self._client)
 
     def limit_step(self, longest_s: float) -> bool:
-        """Suit new hulls to steps of at most this length, and say whether the present ones are unsuited."""
-        before_mm, self._hull_reach_mm = (
-            self._hull_reach_mm,
-            min(_HULL_REACH_MM, _HULL_REACH_MM_S * longest_s),
-        )
-        return self._hull_reach_mm != before_mm
+        """Suit new hulls to steps of at most this length. Return whether the present ones need remaking."""
+        before_mm = self._hull_threshold_mm
+        self._hull_threshold_mm = min(_HULL_THRESHOLD_MM, _HULL_THRESHOLD_MM_S * longest_s)
+        return self._hull_threshold_mm != before_mm
 
     def add_stone(self, kind: StoneKind, pose: Pose, motion: Motion, colliders: ColliderSet) -> int:
-        material, client = kind.material, self._client
-        ground = colliders.ground or BOARD
-        ground_group = self._ground_group(ground.z_mm) if colliders.ground else 0
-        link = (
-            {"linkCollisionShapeIndices": [self._shape(colliders.hull)], **_MASSLESS_LINK}
-            if colliders.hull
-            else {}
-        )
-        body = self._create(kind.mass_g, colliders.footing, pose, **link)
-        on_edge = (
-            kind.shape.has_flat_base
-            and isinstance(colliders.footing, Arc)
-            and colliders.footing.centre_rho_mm
-        )
+        """Add a stone that has these colliders, and return its body."""
+        ground_group = self._ground_group(colliders.ground.z_mm) if colliders.ground else 0
+        links: dict[str, list[object]] = {}
+        if colliders.hull:
+            link = {"linkCollisionShapeIndices": [self._shape(colliders.hull)], **_MASSLESS_LINK}
+            links = {key: values * (1 + colliders.has_second_hull) for key, values in link.items()}
+        collider = colliders.ground_collider
+        body = self._create(kind.mass_g, collider, pose, **links)
+
+        is_on_edge = kind.shape.has_flat_base and isinstance(collider, Arc) and collider.centre_rho_mm
+        law = contact_law(kind.material, (colliders.ground or BOARD).surface)
         self._configure(
             (body, _BASE),
-            (_FOOTING, ground_group),
+            (_GROUND_COLLIDERS, ground_group),
             mass=kind.mass_g,  # without it Bullet ignores the inertia
             localInertiaDiagonal=[moment / UNIT_MM**2 for moment in kind.inertia_g_mm2],
             linearDamping=0,
             angularDamping=0,
             maxJointVelocity=1e9,
-            **_surface(coefficients.of_ground_collider(contact_law(material, ground.surface))),
-            contactProcessingThreshold=(_BASE_REACH_MM if on_edge else _GROUND_REACH_MM) / UNIT_MM,
+            **_keywords(coefficients.whole(law)),
+            contactProcessingThreshold=(_BASE_THRESHOLD_MM if is_on_edge else _GROUND_THRESHOLD_MM) / UNIT_MM,
         )
         if colliders.hull:
             self._configure(
                 (body, _HULL_LINK),
-                (_HULL, _HULL | self._fixture_group(material)),
-                **_surface(coefficients.of_hull(material)),
-                contactProcessingThreshold=self._hull_reach_mm / UNIT_MM,
+                (_HULLS, _HULLS | self._static_group(kind.material)),
+                **_keywords(coefficients.of_hull(kind.material)),
+                contactProcessingThreshold=self._hull_threshold_mm / UNIT_MM,
             )
-        pybullet.resetBaseVelocity(
-            body, _to_engine(motion.velocity_mm_s), motion.angular_velocity_rad_s, client
-        )
+        if colliders.has_second_hull:
+            self._configure(
+                (body, _SECOND_HULL_LINK),
+                (_SECOND_HULLS, self._static_group(kind.material)),
+                **_keywords(coefficients.NEUTRAL),
+                contactProcessingThreshold=self._hull_threshold_mm / UNIT_MM,
+            )
+        self.set_motion(body, motion)
         return body
 
-    def add_fixture(self, fixture: Fixture, met_by: Material) -> int:
-        """Add a fixture that only the hulls of stones of one material meet, and return its body."""
-        body = self._create(0, fixture.collider, fixture.pose, useMaximalCoordinates=True)
-        surface = _surface(coefficients.of_fixture(met_by, fixture.made_of))
-        self._configure((body, _BASE), (self._fixture_group(met_by), _HULL), **surface)
+    def add_static_body(self, static: StaticBody, met_by: Material) -> int:
+        """Add a static body that only stones of one material meet, and return its body."""
+        body = self._create(0, static.collider, static.pose, useMaximalCoordinates=True)
+        hulls = _SECOND_HULLS if coefficients.needs_second_hull(met_by, static.made_of) else _HULLS
+        own = coefficients.of_static_body(met_by, static.made_of)
+        self._configure((body, _BASE), (self._static_group(met_by), hulls), **_keywords(own))
         return body
 
-    def _fixture_group(self, met_by: Material) -> int:
+    def _static_group(self, met_by: Material) -> int:
+        """Return the collision group of the static bodies that stones of this material meet."""
         return self._groups.setdefault(met_by, _FIRST_FREE_GROUP << len(self._groups))
 
     def _ground_group(self, z_mm: float) -> int:
         """Return the collision group of the ground at this height, which is added if it is new."""
         if z_mm not in self._groups:
-            self._groups[z_mm] = _FIRST_FREE_GROUP << len(self._groups)
+            group = self._groups[z_mm] = _FIRST_FREE_GROUP << len(self._groups)
             plane = self._create(0, Plane(), Pose((0, 0, z_mm)), useMaximalCoordinates=True)
-            self._configure((plane, _BASE), (self._groups[z_mm], _FOOTING), **_surface(coefficients.GROUND))
+            self._configure((plane, _BASE), (group, _GROUND_COLLIDERS), **_keywords(coefficients.NEUTRAL))
         return self._groups[z_mm]
 
     def _create(self, mass_g: float, collider: _Collider, pose: Pose, **options: object) -> int:
@@ -203,11 +219,13 @@ class Engine:
         self._bodies_made += 1
         return body
 
-    def _configure(self, part: tuple[int, int], group_and_mask: tuple[int, int], **dynamics: object) -> None:
-        pybullet.changeDynamics(*part, physicsClientId=self._client, **dynamics)
-        pybullet.setCollisionFilterGroupMask(*part, *group_and_mask, self._client)
+    def _configure(self, link: tuple[int, int], group_and_mask: tuple[int, int], **dynamics: object) -> None:
+        """Give a link, named by its body and its index, its collision filter and its dynamics."""
+        pybullet.changeDynamics(*link, physicsClientId=self._client, **dynamics)
+        pybullet.setCollisionFilterGroupMask(*link, *group_and_mask, self._client)
 
     def _shape(self, collider: _Collider) -> int:
+        """Return pybullet's shape for a collider, which is made if it is new."""
         if collider not in self._shapes:
             geometry, rounding_mm = _geometry(collider)
             several = isinstance(collider, LevelBase)
@@ -233,14 +251,22 @@ class Engine:
             Motion((vx * UNIT_MM, vy * UNIT_MM, vz * UNIT_MM), spin),
         )
 
+    def set_motion(self, body: int, motion: Motion) -> None:
+        velocity = _to_engine(motion.velocity_mm_s)
+        pybullet.resetBaseVelocity(body, velocity, motion.angular_velocity_rad_s, self._client)
+
     def grip(self, body: int) -> int:
+        """Take hold of a body, and return the constraint with which to `pull` it."""
         grip: int = pybullet.createConstraint(
             body, _BASE, -1, -1, pybullet.JOINT_FIXED, ZERO, ZERO, ZERO, physicsClientId=self._client
         )
         return grip
 
     def pull(self, grip: int, target: States, kind: StoneKind) -> None:
-        """Call this after `prepare`: pybullet turns the force into an impulse with the current step."""
+        """Pull a gripped stone towards a pose.
+
+        Call this after `prepare`, since pybullet turns the force into an impulse with the current step.
+        """
         pose = (target / _STATE_UNITS[:7]).tolist()
         pybullet.changeConstraint(grip, pose[:3], pose[3:], _grip_force(kind), physicsClientId=self._client)
 
@@ -248,12 +274,14 @@ class Engine:
         pybullet.removeConstraint(grip, self._client)
 
     def prepare(self, step: Step) -> None:
+        """Set what the coming calls of `advance` do."""
         if step == self._step:
             return
         # Bullet counts its substeps out of a running total of time, where rounding can drop one.
         # With a step that has few digits, all its sums are exact.
         digits, exponent = math.frexp(step.span_s / step.steps)
-        self._step, dt_s = step, math.ldexp(round(digits * 2**32), exponent - 32)
+        dt_s = math.ldexp(round(digits * 2**32), exponent - 32)
+        self._step = step
         pybullet.setPhysicsEngineParameter(
             fixedTimeStep=dt_s * step.steps,
             numSubSteps=step.steps,
@@ -269,26 +297,29 @@ class Engine:
 
     def restart(self, body: int, state: States) -> None:
         """Give a body a new state, and make it forget its contacts by lifting it clear for a moment."""
-        values, client = (state / _STATE_UNITS).tolist(), self._client
+        values = (state / _STATE_UNITS).tolist()
+        client = self._client
         pybullet.resetBasePositionAndOrientation(body, _FAR_ABOVE, UPRIGHT, client)
         pybullet.performCollisionDetection(client)
         pybullet.resetBasePositionAndOrientation(body, values[:3], values[3:7], client)
         pybullet.resetBaseVelocity(body, values[7:10], values[10:], client)
 
-    def follow_rolling(self, body: int, law: ContactLaw) -> None:
+    def update_rolling_resistance(self, body: int, law: ContactLaw) -> None:
         """Give a body the rolling resistance of its present speed. Bullet's own is constant."""
         wx, wy, _ = pybullet.getBaseVelocity(body, self._client)[1]
         arm = rolling_arm_mm(law, math.hypot(wx, wy)) / UNIT_MM
         pybullet.changeDynamics(body, _BASE, rollingFriction=arm, physicsClientId=self._client)
 
     def sample(self, body: int, count: int, law: ContactLaw) -> States:
-        """(count, 13): a body's state after each of so many advances, given its law with the ground."""
-        resistances = map(self.follow_rolling, repeat(body, count), repeat(law))
+        """Return a body's state after each of so many advances, given its law with the ground."""
+        resistances = map(self.update_rolling_resistance, repeat(body, count), repeat(law))
         return self._sample(body, resistances if law.rolling_mm_per_rad_s else range(count))
 
     def sample_pulled(self, body: int, grip: int, targets: States, kind: StoneKind) -> States:
-        """The body's state after an advance towards each of these poses."""
-        poses, force, client = targets / _STATE_UNITS[:7], _grip_force(kind), self._client
+        """Return a gripped body's state after an advance towards each of these poses."""
+        poses = targets / _STATE_UNITS[:7]
+        force = _grip_force(kind)
+        client = self._client
         pull = pybullet.changeConstraint
         pulls = (
             pull(grip, position, quaternion, force, physicsClientId=client)
@@ -296,11 +327,15 @@ class Engine:
         )
         return self._sample(body, pulls)
 
-    def _sample(self, body: int, turns: Iterable[object]) -> States:
-        client, step = self._client, pybullet.stepSimulation
-        read_pose, read_motion = pybullet.getBasePositionAndOrientation, pybullet.getBaseVelocity
+    def _sample(self, body: int, preparations: Iterable[object]) -> States:
+        """Advance once for each item of a lazy iterable, and return a body's state after each advance."""
+        # This loop takes most of a game's time, so it looks nothing up.
+        client = self._client
+        step = pybullet.stepSimulation
+        read_pose = pybullet.getBasePositionAndOrientation
+        read_motion = pybullet.getBaseVelocity
         parts: list[tuple[float, ...]] = []
-        for _ in turns:
+        for _ in preparations:
             step(client)
             parts += read_pose(body, client)
             parts += read_motion(body, client)
@@ -310,11 +345,12 @@ class Engine:
 
 
 def split_state(state: States) -> tuple[Pose, Motion]:
+    """Return one row of 13 numbers as a pose and a motion."""
     x, y, z, qx, qy, qz, qw, vx, vy, vz, wx, wy, wz = state.tolist()
     return Pose((x, y, z), (qx, qy, qz, qw)), Motion((vx, vy, vz), (wx, wy, wz))
 
 
-def _surface(own: coefficients.Coefficients) -> dict[str, float]:
+def _keywords(own: coefficients.Coefficients) -> dict[str, float]:
     """Return a body's coefficients as pybullet's keywords."""
     return {
         "lateralFriction": own.friction,
@@ -330,16 +366,16 @@ def _grip_force(kind: StoneKind) -> float:
 
 @lru_cache(maxsize=256)  # pybullet never frees the vertices that it is given, so it gets the same ones again
 def _geometry(collider: _Collider) -> tuple[dict[str, object], float]:
-    """pybullet's description of a collider, and the radius in millimetres to which its edges are rounded."""
+    """Return pybullet's description of a collider, and the radius in mm to which its edges are rounded."""
     match collider:
-        case Block(points_mm, rounding_mm):
+        case ConvexPiece(points_mm, rounding_mm):
             vertices = [_to_engine(point) for point in points_mm]
             return {"shapeType": pybullet.GEOM_MESH, "vertices": vertices}, rounding_mm
         case Hull():
             core_mm, grown_mm = core_points(collider)
             return {"shapeType": pybullet.GEOM_MESH, "vertices": (core_mm / UNIT_MM).tolist()}, grown_mm
         case LevelBase(Arc(rho_mm, z_mm, radius_mm)):
-            # Opposite balls come in pairs, so that the solver's sweep over them stays balanced.
+            # Opposite balls come in pairs, so that each of the solver's iterations stays balanced.
             angles = [math.pi * (ball % 2 + ball // 2 * 2 / _BASE_BALLS) for ball in range(_BASE_BALLS)]
             return {
                 "shapeTypes": [pybullet.GEOM_SPHERE] * _BASE_BALLS,

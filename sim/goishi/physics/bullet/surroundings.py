@@ -1,7 +1,7 @@
-"""Finds what of the scene is near a stone, so that pybullet holds only that.
+"""Finds which parts of the scene are near a stone, so that pybullet holds only those.
 
 A stone stands on the highest level top that lies under it, which pybullet is given as a plane: its ground.
-It meets every other solid as convex fixtures.
+It meets every other solid as convex static bodies.
 """
 
 import math
@@ -12,53 +12,63 @@ import numpy as np
 
 from goishi.core.pose import Vector
 from goishi.equipment.geometry import Hollow, Plane, RoundedBox, Segment, Turned
+from goishi.equipment.materials import Material
 from goishi.equipment.scene import Scene, Solid
 from goishi.equipment.stones import Stone
-from goishi.physics.bullet.colliders import BOARD, Fixture, Ground
-from goishi.physics.bullet.fixtures import Obstacle, fixed_stone_obstacle, obstacles_of
+from goishi.equipment.surfaces import Surface
+from goishi.physics.bullet.colliders import BOARD, Ground, StaticBody
+from goishi.physics.bullet.obstacles import Obstacle, fixed_stone_obstacle, obstacles_of
 
-# A stone whose lowest point is nearer than this to the edge of a level top stands on its hull.
+# A stone whose lowest point is nearer than this to the edge of a level top meets it with its hull.
 _EDGE_MM = 1.5
 
 
 class Surroundings(NamedTuple):
-    """What a stone must reckon with. Each distance is from where the stone was when it looked."""
+    """What a stone may meet, apart from loose stones. Distances are from where it was when this was found."""
 
     ground: Ground
-    fixtures: tuple[Fixture, ...] = ()
-    valid_for_mm: float = 0.0  # it must look again once it has moved so far
+    static_bodies: tuple[StaticBody, ...] = ()
+    nearest_solid: Solid | None = None  # other than the ground; None if a fixed stone is nearer
+    valid_for_mm: float = 0.0  # these must be found again once the stone has moved so far
     to_edge_mm: float = 0.0  # how far its lowest point can get from under its centre, and stay on the ground
     to_solids_mm: float = 0.0  # how far it can move and touch no other solid
     beyond_board_mm: float = 0.0  # how far its centre is outside the board's outline
+
+    @property
+    def made_of(self) -> set[Surface | Material]:
+        """What the static bodies are made of."""
+        return {body.made_of for body in self.static_bodies}
 
 
 class _Obstacles:
     """Obstacles, with their spheres in arrays so that the near ones are found at once."""
 
     def __init__(self, obstacles: list[Obstacle]) -> None:
-        self._fixtures = [obstacle.fixture for obstacle in obstacles]
+        self._bodies = [obstacle.body for obstacle in obstacles]
         self._centres_mm = np.reshape([obstacle.centre_mm for obstacle in obstacles], (-1, 3))
         self._radii_mm = np.array([obstacle.radius_mm for obstacle in obstacles])
 
-    def near(self, point_mm: Vector, within_mm: float) -> tuple[list[Fixture], float]:
-        """Return the fixtures that may be so near a point, and the least distance to any."""
+    def near(self, point_mm: Vector, within_mm: float) -> tuple[list[StaticBody], float]:
+        """Return the static bodies that may be so near a point, and the least distance to any."""
         offsets = self._centres_mm - point_mm
         distances_mm = np.sqrt(np.einsum("ij,ij->i", offsets, offsets)) - self._radii_mm
-        near = [self._fixtures[index] for index in np.flatnonzero(distances_mm < within_mm).tolist()]
+        near = [self._bodies[index] for index in np.flatnonzero(distances_mm < within_mm).tolist()]
         return near, float(distances_mm.min())
 
 
-class _Part:
-    """A solid, with its level top if it has one."""
+class _IndexedSolid:
+    """A solid, with its convex pieces and, if it has a level top, that as a ground."""
 
     def __init__(self, solid: Solid) -> None:
         self.solid = solid
         self.ground: Ground | None = None
         self._top_radius_mm = 0.0
-        if solid.pose.axis[2] == 1 and (top_mm := self._find_top_mm()) is not None:
+        top_mm = self._find_top_mm()
+        if solid.pose.axis[2] == 1 and top_mm is not None:
             self.ground = Ground(solid.pose.position_mm[2] + top_mm, solid.surface)
 
     def _find_top_mm(self) -> float | None:
+        """Return the height of the solid's flat top, or of a vessel's bed, in its own frame."""
         match self.solid.geometry:
             case Plane():
                 return 0.0
@@ -106,18 +116,18 @@ class _Part:
 
 
 @lru_cache(maxsize=8)
-def _parts_of(solids: tuple[Solid, ...]) -> list[_Part]:
-    """Return the solids' parts, those with the highest tops first."""
-    return sorted(map(_Part, solids), key=lambda part: -part.ground.z_mm if part.ground else math.inf)
+def _indexed(solids: tuple[Solid, ...]) -> list[_IndexedSolid]:
+    """Return the solids with their grounds, the highest ground first."""
+    return sorted(map(_IndexedSolid, solids), key=lambda each: -each.ground.z_mm if each.ground else math.inf)
 
 
-class Survey:
-    """Tells each stone of a world its surroundings."""
+class SceneIndex:
+    """A scene, arranged so that a stone's surroundings are found quickly."""
 
     def __init__(self, scene: Scene) -> None:
-        self._parts = _parts_of(scene.solids)
-        self._boards = [part for part in self._parts if part.ground == BOARD]
-        self._lowest_ground = min(part.ground for part in self._parts if part.ground)
+        self._solids = _indexed(scene.solids)
+        self._boards = [each for each in self._solids if each.ground == BOARD]
+        self._lowest_ground = min(each.ground for each in self._solids if each.ground)
         self._fixed_stones = list(scene.fixed_stones)
         self._fixed_obstacles: _Obstacles | None = None
 
@@ -126,37 +136,48 @@ class Survey:
         self._fixed_stones.append(stone)
         self._fixed_obstacles = None
 
-    def around(self, centre_mm: Vector, lowest_mm: Vector, radius_mm: float, reach_mm: float) -> Surroundings:
-        """Return the surroundings of a stone of this radius, which may move by `reach_mm` before it looks."""
-        under = next((part for part in self._parts if part.bears(centre_mm, lowest_mm)), None)
+    def around(
+        self, centre_mm: Vector, lowest_mm: Vector, radius_mm: float, margin_mm: float
+    ) -> Surroundings:
+        """Return the surroundings of a stone with this centre, lowest point and bounding radius.
+
+        They include all that it could touch after moving by twice the margin.
+        """
+        under = next((each for each in self._solids if each.bears(centre_mm, lowest_mm)), None)
         to_edge_mm = under.inside_top_mm(centre_mm) - _EDGE_MM if under else math.inf
         valid_for_mm = to_edge_mm - radius_mm
-        notice_mm = radius_mm + 2 * reach_mm
-        fixtures: list[Fixture] = []
+        within_mm = radius_mm + 2 * margin_mm
+        bodies: list[StaticBody] = []
+        nearest_solid = None
         nearest_mm = math.inf
-        for part in self._parts:
-            if part.is_endless_ground or (part is under and not part.is_vessel):
+        for each in self._solids:
+            if each.is_endless_ground or (each is under and not each.is_vessel):
                 continue
-            distance_mm = part.solid.least_distance_mm(centre_mm)
-            nearest_mm = min(nearest_mm, distance_mm)
-            if distance_mm < notice_mm:
-                fixtures += part.obstacles.near(centre_mm, notice_mm)[0]
-                if part.ground and not part.is_vessel and part.inside_top_mm(centre_mm) > -radius_mm:
+            distance_mm = each.solid.least_distance_mm(centre_mm)
+            if distance_mm < nearest_mm:
+                nearest_solid = each.solid
+                nearest_mm = distance_mm
+            if distance_mm < within_mm:
+                bodies += each.obstacles.near(centre_mm, within_mm)[0]
+                if each.ground and not each.is_vessel and each.inside_top_mm(centre_mm) > -radius_mm:
                     valid_for_mm = 0.0  # its top may become the stone's ground at any moment
+
         if self._fixed_stones:
             if self._fixed_obstacles is None:
-                self._fixed_obstacles = _Obstacles(
-                    [fixed_stone_obstacle(each) for each in self._fixed_stones]
-                )
-            near, distance_mm = self._fixed_obstacles.near(centre_mm, notice_mm)
-            fixtures += near
-            nearest_mm = min(nearest_mm, distance_mm)
+                self._fixed_obstacles = _Obstacles(list(map(fixed_stone_obstacle, self._fixed_stones)))
+            near, distance_mm = self._fixed_obstacles.near(centre_mm, within_mm)
+            bodies += near
+            if distance_mm < nearest_mm:
+                nearest_solid = None
+                nearest_mm = distance_mm
+
         to_solids_mm = nearest_mm - radius_mm
         return Surroundings(
             ground=under.ground if under and under.ground else self._lowest_ground,
-            fixtures=tuple(fixtures),
-            valid_for_mm=min(valid_for_mm, max(to_solids_mm - reach_mm, reach_mm)),
+            static_bodies=tuple(bodies),
+            nearest_solid=nearest_solid,
+            valid_for_mm=min(valid_for_mm, max(to_solids_mm - margin_mm, margin_mm)),
             to_edge_mm=to_edge_mm,
             to_solids_mm=to_solids_mm,
-            beyond_board_mm=-max((part.inside_top_mm(centre_mm) for part in self._boards), default=0.0),
+            beyond_board_mm=-max((board.inside_top_mm(centre_mm) for board in self._boards), default=0.0),
         )
