@@ -21,10 +21,10 @@ def test_the_boards_edges_are_rounded_as_the_solvers_take_them_to_be():
 def test_no_two_dishes_or_legs_share_their_grain():
     equipment = Equipment(Goban(9, 9).on_legs())
     bowls, lids = (
-        [solids.dish_outside(dish, owner) for owner, dish in dishes.items()]
+        [solids.dish_faces(dish, owner)["outside"] for owner, dish in dishes.items()]
         for dishes in (equipment.bowls, equipment.lids)
     )
-    legs = [solids.leg(equipment.goban, number) for number in range(4)]
+    legs = [solids.leg_faces(leg, number)["side"] for number, leg in enumerate(equipment.goban.solids[1:])]
     for one, other in [bowls, lids, *combinations(legs, 2)]:
         # Along a leg's height, where its creases add nothing.
         grains = [np.diff(face.pixels[..., 1].astype(float), axis=0).ravel() for face in (one, other)]
@@ -32,9 +32,9 @@ def test_no_two_dishes_or_legs_share_their_grain():
 
 
 def test_the_mats_cover_the_floor_once_and_never_rise_above_it():
-    faces = solids.mats(-45.0)
+    faces = solids.mat_faces().values()
     corners = np.concatenate([face.sheet.reshape(-1, 8)[face.triangles.reshape(-1, 3), :3] for face in faces])
     areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 2] / 2
     assert areas.min() > 0
     assert areas.sum() == pytest.approx(np.ptp(corners[..., 0]) * np.ptp(corners[..., 1]))
-    assert corners[..., 2].max() == -45
+    assert corners[..., 2].max() == 0

@@ -6,7 +6,7 @@ from scipy.integrate import solve_ivp
 from scipy.signal import lsim
 
 from goishi import sized_stone
-from goishi.audio.blows import Blow
+from goishi.audio.force_pulses import ForcePulse
 from goishi.audio.hertz import contact_s, force_spectra
 from goishi.audio.modes import slab_modes
 from goishi.audio.substances import KAYA, Substance
@@ -70,7 +70,7 @@ def test_the_lowest_mode_bends_the_board_across_its_grain_as_a_free_bar():
 
 def blow(modes=None, place_mm=(0, 0, 5), lasts_s=3e-4):
     impact = Impact(0.0, 0, Struck.BOARD, 1000.0, True, place_mm, sized_stone())
-    return Blow(impact, Struck.BOARD, 1e-3, lasts_s, impact.kind.mass_g / 1000, modes)
+    return ForcePulse(impact, Struck.BOARD, 1e-3, lasts_s, impact.kind.mass_g / 1000, modes, place_mm)
 
 
 def test_a_stones_pulse_is_that_of_a_sphere_integrated_in_time():

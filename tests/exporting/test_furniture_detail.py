@@ -63,7 +63,7 @@ def test_a_board_is_within_its_tolerance_of_a_rounded_box(tolerance_mm):
 @pytest.mark.parametrize("tolerance_mm", [0.3, 2, 30])
 def test_a_leg_is_within_its_tolerance_of_a_far_finer_one(tolerance_mm):
     def side(tolerance_mm):
-        face = solids.leg(PIECES["floor board"], 0, tolerance_mm)
+        face = solids.leg_faces(PIECES["floor board"].solids[1], 0, tolerance_mm)["side"]
         vertices = face.sheet[..., :3].reshape(-1, 3)
         return trimesh.Trimesh(vertices, face.triangles.reshape(-1, 3), process=False)
 

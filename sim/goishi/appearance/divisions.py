@@ -1,4 +1,4 @@
-"""How finely a board, a bowl or a lid is divided into triangles, to meet a tolerance."""
+"""How finely a solid is divided into triangles, to meet a tolerance."""
 
 import math
 from collections.abc import Iterator
@@ -7,14 +7,16 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from goishi.equipment.dishes import Dish
-from goishi.equipment.goban import EDGE_RADIUS_MM
+from goishi.equipment.geometry import Hollow
 
 Array = NDArray[np.float64]
 
 LOBES = 8  # round a leg's body
 USUAL_TURNING_STEPS = 80
 _FEWEST_TURNING_STEPS = 6
+# The tolerances of pictures, at a box's edge and along a turned solid's outline.
+_USUAL_EDGE_MM = 0.05
+_USUAL_OUTLINE_MM = 0.3
 
 
 def arc_steps(radius_mm: float, angle_rad: float, tolerance_mm: float) -> int:
@@ -25,18 +27,17 @@ def arc_steps(radius_mm: float, angle_rad: float, tolerance_mm: float) -> int:
     return max(math.ceil(angle_rad * math.sqrt(radius_mm / (8 * tolerance_mm))), 1)
 
 
-def edge_steps(tolerance_mm: float | None) -> int:
-    """Return the number of strips in each half of a board's rounded edge. With none, the edge is sharp."""
-    if tolerance_mm is None:
-        return 1
-    if tolerance_mm >= (math.sqrt(3) - 1) * EDGE_RADIUS_MM:  # how far a sharp corner stands out
+def edge_steps(radius_mm: float, tolerance_mm: float | None) -> int:
+    """Return the number of strips in each half of a box's rounded edge. With none, the edge is sharp."""
+    if (tolerance_mm or 0) >= (math.sqrt(3) - 1) * radius_mm:  # how far a sharp corner stands out
         return 0
-    return arc_steps(EDGE_RADIUS_MM, math.pi / 4, tolerance_mm / 2)  # a corner curves both ways
+    # A corner curves both ways, so each gets half of the tolerance.
+    return arc_steps(radius_mm, math.pi / 4, _USUAL_EDGE_MM if tolerance_mm is None else tolerance_mm / 2)
 
 
-def slab_triangles(tolerance_mm: float | None) -> int:
-    """Return the number of triangles in a board without its legs."""
-    return 12 * (2 * edge_steps(tolerance_mm) + 1) ** 2
+def box_triangles(edge_radius_mm: float, tolerance_mm: float | None) -> int:
+    """Return the number of triangles in a rounded box."""
+    return 12 * (2 * edge_steps(edge_radius_mm, tolerance_mm) + 1) ** 2
 
 
 class DishDivisions(NamedTuple):
@@ -48,18 +49,18 @@ class DishDivisions(NamedTuple):
     inside: int = 24
 
     @classmethod
-    def within(cls, dish: Dish, tolerance_mm: float | None) -> Self:
+    def within(cls, hollow: Hollow, tolerance_mm: float | None) -> Self:
         """Return the divisions that meet a tolerance, or with None those that pictures use."""
         if tolerance_mm is None:
             return cls()
         # Each direction gets half of the tolerance. A deeper chord would cut through the wall.
-        along_mm = min(tolerance_mm / 2, dish.geometry.half_wall_mm)
+        along_mm = min(tolerance_mm / 2, hollow.half_wall_mm)
         outside, inside = (
             arc_steps(max(arc.axes_mm), arc.end_rad - arc.start_rad, along_mm)
-            for arc in (dish.geometry.outer, dish.geometry.inner)
+            for arc in (hollow.outer, hollow.inner)
         )
-        lip = arc_steps(math.dist(dish.outer_mm[-1], dish.inner_mm[-1]) / 2, math.pi, along_mm)
-        turning = arc_steps(dish.radius_mm, 2 * math.pi, tolerance_mm / 2)
+        lip = arc_steps(math.dist(hollow.outer_mm[-1], hollow.inner_mm[-1]) / 2, math.pi, along_mm)
+        turning = arc_steps(hollow.radius_mm, 2 * math.pi, tolerance_mm / 2)
         return cls(max(turning, _FEWEST_TURNING_STEPS), outside, lip, inside)
 
     @property
@@ -68,17 +69,18 @@ class DishDivisions(NamedTuple):
         return 2 * self.turning * (self.outside + self.lip + self.inside + 1)
 
 
-class LegDivisions(NamedTuple):
-    """The number of steps round a leg, and the rings of vertices from its foot upwards."""
+class TurnedDivisions(NamedTuple):
+    """The number of steps round a turned solid, and the rings of vertices from its foot upwards."""
 
     turning: int
     rings_mm: Array  # (n, 3): each ring's radius, its height, and the depth of the creases between its lobes
 
     @classmethod
     def within(cls, rings_mm: Array, tolerance_mm: float | None) -> Self:
-        """Return the divisions that follow a leg's rings to a tolerance, or with None those of pictures."""
+        """Return the divisions that follow these rings to a tolerance, or with None those of pictures."""
         if tolerance_mm is None:
-            return cls(USUAL_TURNING_STEPS, rings_mm)
+            usual_rings = _rings_above(rings_mm, USUAL_TURNING_STEPS, _USUAL_OUTLINE_MM)
+            return cls(USUAL_TURNING_STEPS, np.array([rings_mm[0], *usual_rings]))
         radius_mm, _, depth_mm = rings_mm.max(axis=0)
         share_mm = tolerance_mm / 2
         if depth_mm < share_mm / 2:  # the lobes can be left out

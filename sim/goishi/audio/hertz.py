@@ -1,4 +1,4 @@
-"""The force of an elastic blow, by Hertz's law F = (4/3)·E·√R·δ^(3/2).
+"""The force of an elastic impact, by Hertz's law F = (4/3)·E·√R·δ^(3/2).
 
 R is the radius of curvature at the contact, δ the depth of the dent, and 1/E the sum of the two bodies'
 inverse moduli of indentation.
@@ -17,12 +17,12 @@ _SPECTRUM = np.cos(2 * np.pi * np.outer(_CYCLES, _PHASES)) @ _FORCE / _FORCE.sum
 
 
 def contact_s(mass_kg: float, radius_m: float, modulus_pa: float, speed_m_s: float) -> float:
-    """How long a blow lasts. The energy gives the deepest dent δ, and the blow takes 2.943·δ / speed."""
+    """Return how long a contact lasts. The energy gives the deepest dent δ, and it takes 2.943·δ / speed."""
     depth_m: float = (15 * mass_kg * speed_m_s**2 / (16 * modulus_pa * radius_m**0.5)) ** 0.4
     return 2.9433 * depth_m / speed_m_s
 
 
 def force_spectra(contacts_s: Array, frequencies_hz: Array) -> Array:
-    """A row for each blow of unit impulse: its force's Fourier transform, about the middle of the contact."""
+    """Return a row for each contact of unit impulse: its force's Fourier transform, about its middle."""
     spectra: Array = np.interp(np.outer(contacts_s, frequencies_hz), _CYCLES, _SPECTRUM, right=0.0)
     return spectra

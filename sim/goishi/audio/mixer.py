@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from goishi.audio.blows import blows_of
+from goishi.audio.force_pulses import force_pulses_of
 from goishi.audio.hertz import Array
 from goishi.audio.room import recorded
 from goishi.audio.synthesis import SAMPLE_RATE_HZ, pressure_pa
@@ -15,7 +15,7 @@ from goishi.equipment.surfaces import Struck
 
 CEILING = 0.9
 _RELEASE_S = 0.08  # in which the limiter gives back a factor of e
-# From a snap down to a rocking stone is more than a loudspeaker in a room can show. So a blow's amplitude
+# From a snap down to a rocking stone is more than a loudspeaker in a room can show. So an impact's amplitude
 # goes as the root of its impulse, and the gain is 1 at this one.
 _USUAL_G_MM_S = 6000.0
 _FULL_SCALE_PA = 0.4
@@ -24,14 +24,19 @@ _GRAIN_GAIN = 6.0  # even so, a wobble would be lost under a computer's fan
 
 def sound_of(impacts: Iterable[Impact], equipment: Equipment, speed: float = 1.0) -> Array:
     """The samples of impacts on this equipment, from their time 0. Slow motion does not lower their pitch."""
-    blows = [blow for impact in impacts if impact.impulse_g_mm_s > 0 for blow in blows_of(impact, equipment)]
-    if not blows:
+    forces = [
+        force
+        for impact in impacts
+        if impact.impulse_g_mm_s > 0
+        for force in force_pulses_of(impact, equipment)
+    ]
+    if not forces:
         return np.zeros(0)
-    times_s, impulses = np.array([(blow.impact.time_s, blow.impact.impulse_g_mm_s) for blow in blows]).T
+    times_s, impulses = np.array([(force.impact.time_s, force.impact.impulse_g_mm_s) for force in forces]).T
     starts = np.rint(np.maximum(times_s, 0) / speed * SAMPLE_RATE_HZ).astype(np.intp)
     gains = np.sqrt(_USUAL_G_MM_S / impulses) / _FULL_SCALE_PA
-    gains[[blow.struck is Struck.GRAIN for blow in blows]] *= _GRAIN_GAIN
-    return recorded(pressure_pa(blows, starts, gains))
+    gains[[force.struck is Struck.GRAIN for force in forces]] *= _GRAIN_GAIN
+    return recorded(pressure_pa(forces, starts, gains))
 
 
 class Mixer:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from goishi.audio.hertz import Array
 from goishi.audio.substances import AIR_KG_M3, DISH_WOOD, SOUND_M_S, Substance
-from goishi.equipment.dishes import Dish
+from goishi.equipment.geometry import Hollow
 
-HIGHEST_HZ = 14_000.0  # a blow on wood has next to no force above this
+HIGHEST_HZ = 14_000.0  # an impact on wood has next to no force above this
 _SUPPORT_PER_S = 150.0  # the decay that the mat or the legs add; chosen to meet the recordings
 
 
@@ -26,15 +26,15 @@ class Modes:
 
 
 @lru_cache(maxsize=8)
-def slab_modes(width_m: float, length_m: float, thickness_m: float, solid: Substance) -> Modes:
-    """The modes of a free slab whose centre is at the origin.
+def slab_modes(width_m: float, length_m: float, thickness_m: float, substance: Substance) -> Modes:
+    """Return the modes of a free slab whose centre is at the origin.
 
     Each shape is the product of two free bars', with so many nodal lines across x and y. Rayleigh's quotient
     gives the thin plate's ω², as in Warburton's formula. A thick plate also turns and shears, and those
     yield in series: 1/ω² = (1 + turning)/bending + 1/shearing. A slab that is over half a wave thick has
     further families, with that many half waves of compression through it.
     """
-    density, (young_x, young_y), (shear_x, shear_y), twist, poisson, _ = solid
+    density, (young_x, young_y), (shear_x, shear_y), twist, poisson, _ = substance
     through_hz = (min(young_x, young_y) / density) ** 0.5 / (2 * thickness_m)
     across, along, through = (grid.ravel() for grid in np.indices((64, 64, int(HIGHEST_HZ / through_hz) + 1)))
     kx, crossed_x, slope_x = _bar_integrals(across, width_m)
@@ -57,12 +57,12 @@ def slab_modes(width_m: float, length_m: float, thickness_m: float, solid: Subst
         return displacements
 
     wavenumbers, area_m2 = np.hypot(kx, ky)[kept], width_m * length_m
-    return _radiating(frequencies_hz[kept], wavenumbers, area_m2, thickness_m, solid, shapes, at_face)
+    return _radiating(frequencies_hz[kept], wavenumbers, area_m2, thickness_m, substance, shapes, at_face)
 
 
 @lru_cache(maxsize=16)
-def dish_modes(dish: Dish) -> Modes:
-    """The modes of a bowl or a lid, taken as an open cylinder with its radius, wall and length of profile.
+def dish_modes(dish: Hollow) -> Modes:
+    """Return the modes of a vessel, taken as an open cylinder with its radius, wall and length of profile.
 
     With n waves round it and m half waves up it, the wall bends as a ring and a strip do, and stretches
     as in Donnell's theory of shells.
@@ -82,7 +82,7 @@ def dish_modes(dish: Dish) -> Modes:
     waves, halves = waves[kept], halves[kept]
 
     def shapes(places_m: Array) -> Array:
-        x, y, z = (places_m - np.divide(dish.base_mm, 1000)).T
+        x, y, z = places_m.T
         up = np.clip(np.hypot(np.hypot(x, y), z) / length_m, 0, 1)
         round_it = np.cos(np.outer(np.arctan2(y, x), waves)) * np.where(waves, 2**0.5, 1.0)
         displacements: Array = round_it * np.cos(np.pi * np.outer(up, halves)) * np.where(halves, 2**0.5, 1.0)
@@ -120,7 +120,7 @@ def _radiating(
     wavenumbers: Array,
     area_m2: float,
     thickness_m: float,
-    solid: Substance,
+    substance: Substance,
     shapes: Callable[[Array], Array],
     at_face: Array | float = 1.0,
 ) -> Modes:
@@ -130,9 +130,9 @@ def _radiating(
     """
     air_k = 2 * np.pi * frequencies_hz / SOUND_M_S
     efficiency = 1 / (1 + (wavenumbers / air_k) ** 4) / (1 + 2 * np.pi / (air_k**2 * area_m2))
-    impedance, kg_m2 = AIR_KG_M3 * SOUND_M_S, solid.density_kg_m3 * thickness_m
+    impedance, kg_m2 = AIR_KG_M3 * SOUND_M_S, substance.density_kg_m3 * thickness_m
     gains = at_face * impedance * np.sqrt(efficiency * area_m2 / (2 * np.pi)) / (kg_m2 * area_m2)
-    decays_per_s = np.pi * solid.loss * frequencies_hz + impedance * efficiency / kg_m2 + _SUPPORT_PER_S
+    decays_per_s = np.pi * substance.loss * frequencies_hz + impedance * efficiency / kg_m2 + _SUPPORT_PER_S
     # Which way a mode first pushes the air at the ear depends on where that is. All alike would add a spike.
     signs = np.random.default_rng(0).choice((-1.0, 1.0), len(gains))
     return Modes(frequencies_hz, decays_per_s, signs * gains, shapes)

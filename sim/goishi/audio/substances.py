@@ -7,8 +7,10 @@ for each substance, and for wood the usual shares of that modulus.
 from typing import NamedTuple
 
 from goishi.equipment.materials import Finish
+from goishi.equipment.surfaces import Struck
 
-AIR_KG_M3, SOUND_M_S = 1.2, 343.0
+AIR_KG_M3 = 1.2
+SOUND_M_S = 343.0
 
 
 class Substance(NamedTuple):
@@ -38,5 +40,5 @@ FLOOR_KG_M2 = 15.0
 # spread the load. Those of the cloth and the mat stand for a soft layer on something hard.
 # Slate is pressed across its cleavage, which is its softer way.
 STONE_PA = {Finish.SLATE: 40e9, Finish.CLAMSHELL: 85e9, Finish.GLASS: 74e9, Finish.MELAMINE: 9e9}
-KAYA_PA, DISH_PA, MAT_PA = 1.1e9, 1.8e9, 15e6
+SOLID_PA = {Struck.BOARD: 1.1e9, Struck.DISH: 1.8e9, Struck.FLOOR: 15e6}
 COVER_PA = {"glass": 74e9, "cloth": 10e6}

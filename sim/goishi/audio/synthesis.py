@@ -1,4 +1,4 @@
-"""Blows as pressure in the open air, 1 m away: each stone's own pulse, and the ringing of what it struck."""
+"""Pulses of force as pressure in the open air, 1 m away: each stone's own click, and what it sets ringing."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from goishi.audio.blows import Blow
+from goishi.audio.force_pulses import ForcePulse
 from goishi.audio.hertz import Array, force_spectra
 from goishi.audio.modes import Modes
 from goishi.audio.substances import AIR_KG_M3, FLOOR_KG_M2, SOUND_M_S
@@ -16,32 +16,33 @@ SAMPLE_RATE_HZ = 48_000
 _RING = 2560  # samples, in which the slowest mode falls by 70 dB
 _PULSE = 256  # samples, with the middle of the contact at `_LEAD`
 _LEAD = 96
-_BLOCK = 32  # samples; modes are struck only between blocks, so that many blows cost little more than one
+_BLOCK = 32  # samples; modes are struck only between blocks, so many pulses cost little more than one
 _NOTHING = 1e-14  # arithmetic on numbers that have all but underflowed is very slow
 _PULSE_HZ = np.linspace(0, SAMPLE_RATE_HZ / 2, _PULSE // 2 + 1)
-# A blow between stones reaches past the highest frequency, where a sudden cut would ring.
+# An impact between stones reaches past the highest frequency, where a sudden cut would ring.
 _PULSE_FILTER = np.exp(-2j * np.pi * _PULSE_HZ * _LEAD / SAMPLE_RATE_HZ - (_PULSE_HZ / 18_000) ** 8)
 
 Indices = NDArray[np.intp]
 
 
-def pressure_pa(blows: Sequence[Blow], starts: Indices, gains: Array) -> Array:
-    """The sound of blows that start at these samples, each multiplied by its gain."""
+def pressure_pa(forces: Sequence[ForcePulse], starts: Indices, gains: Array) -> Array:
+    """Return the sound of pulses that start at these samples, each multiplied by its gain."""
     pressure = np.zeros(starts.max() + _PULSE + _RING)
-    impulses_n_s = gains * [blow.impulse_n_s for blow in blows]
-    contacts_s = np.array([blow.contact_s for blow in blows])
-    per_force = [_pulse_per_force(b.mass_kg, b.impact.kind.material.density_g_cm3, b.struck) for b in blows]
+    impulses_n_s = gains * [force.impulse_n_s for force in forces]
+    contacts_s = np.array([force.contact_s for force in forces])
+    per_force = [_pulse_per_force(f.mass_kg, f.impact.kind.material.density_g_cm3, f.struck) for f in forces]
     spectra = np.array(per_force) * impulses_n_s[:, None] * force_spectra(contacts_s, _PULSE_HZ)
     pulses = np.fft.irfft(spectra * _PULSE_FILTER) * SAMPLE_RATE_HZ
     for start, pulse in zip(starts.tolist(), pulses, strict=True):
         pressure[start : start + _PULSE] += pulse
 
-    for modes in dict.fromkeys(blow.modes for blow in blows if blow.modes):
-        own = [at for at, blow in enumerate(blows) if blow.modes is modes]
-        places_m = np.array([blows[at].impact.place_mm for at in own]) / 1000
+    for modes in dict.fromkeys(force.modes for force in forces if force.modes):
+        own = [at for at, force in enumerate(forces) if force.modes is modes]
+        places_m = np.array([forces[at].place_mm for at in own]) / 1000
         kicks = force_spectra(contacts_s[own], modes.frequencies_hz) * modes.shapes(places_m)
         blocks = (starts[own] + _LEAD + _BLOCK // 2) // _BLOCK
-        ringing, first = _ringing(modes, blocks - blocks.min(), kicks * impulses_n_s[own, None]), blocks.min()
+        first = blocks.min()
+        ringing = _ringing(modes, blocks - first, kicks * impulses_n_s[own, None])
         pressure[first * _BLOCK :][: len(ringing)] += ringing
     return pressure
 

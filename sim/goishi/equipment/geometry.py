@@ -19,7 +19,7 @@ PROFILE_POINTS = 25
 Array = NDArray[np.float64]
 Profile = Array  # (n, 2): the distance from the axis and the height of each point, from the foot upwards
 
-_OUTLINE_HEIGHTS = 61
+_OUTLINE_HEIGHTS = 161
 
 
 class Ellipse(NamedTuple):
@@ -148,14 +148,17 @@ class Turned(_TurnedOnALathe):
 
     @cached_property
     def outer_mm(self) -> Profile:  # type: ignore[override]
-        """The outline: at each height, the furthest that any stroke reaches from the axis."""
-        spines = [stroke.line.points_mm(_OUTLINE_HEIGHTS) for stroke in self.strokes]
-        rho, z = np.concatenate(spines).T
+        """The outline: at each of many heights, the furthest that any stroke reaches from the axis."""
+        rho, z = np.concatenate([stroke.line.points_mm(_OUTLINE_HEIGHTS) for stroke in self.strokes]).T
         radii = np.repeat([stroke.radius_mm for stroke in self.strokes], _OUTLINE_HEIGHTS)
-        heights = np.linspace((z - radii).min(), (z + radii).max(), _OUTLINE_HEIGHTS)
-        squares = radii**2 - (heights[:, None] - z) ** 2
-        reaches = np.where(squares > -1e-9, rho + np.sqrt(np.abs(squares)), 0.0)
-        return np.column_stack([reaches.max(axis=1), heights])
+        # A stroke's rounded ends turn quickly, so they get heights of their own.
+        ends = np.cos(np.linspace(0, np.pi, PROFILE_POINTS))
+        heights = [np.linspace((z - radii).min(), (z + radii).max(), _OUTLINE_HEIGHTS)]
+        heights += [(line.points_mm(2)[:, 1:] + radius * ends).ravel() for line, radius in self.strokes]
+        z_mm = np.unique(np.concatenate(heights).round(9))
+        squares = radii**2 - (z_mm[:, None] - z) ** 2
+        reaches = np.where(squares > -1e-6, rho + np.sqrt(np.where(squares > 1e-6, squares, 0.0)), 0.0)
+        return np.column_stack([reaches.max(axis=1), z_mm])
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The board, with the Japanese dimensions in Sensei's Library's "Equipment Dimensions"."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -80,16 +81,24 @@ class Goban:
         return x + self.margin_mm[0], y + self.margin_mm[1]
 
     @property
+    def slab(self) -> RoundedBox:
+        """The shape of the board without its legs."""
+        return RoundedBox((*self.half_outline_mm, self.thickness_mm / 2), EDGE_RADIUS_MM)
+
+    @property
+    def leg(self) -> Turned:
+        """The shape of each leg of a floor board."""
+        return _leg(self.leg_layout_mm[2], self.legs_mm)
+
+    @property
     def solids(self) -> tuple[Solid, ...]:
         """The board and any legs, as solids of a scene. The board's top is at z = 0."""
-        half_z = self.thickness_mm / 2
-        slab = RoundedBox((*self.half_outline_mm, half_z), EDGE_RADIUS_MM)
-        solids = [Solid("board", slab, Pose((0.0, 0.0, -half_z)), BOARD_WOOD)]
+        solids = [Solid("board", self.slab, Pose((0.0, 0.0, -self.thickness_mm / 2)), BOARD_WOOD)]
         if self.legs_mm:
-            x, y, radius_mm = self.leg_layout_mm
-            leg = _leg(radius_mm, self.legs_mm)
+            x, y, _ = self.leg_layout_mm
             feet_mm = product((-x, x), (-y, y), (-self.thickness_mm - self.legs_mm,))
-            solids += [Solid(f"leg {n}", leg, Pose(foot), BOARD_WOOD) for n, foot in enumerate(feet_mm, 1)]
+            for number, foot_mm in enumerate(feet_mm, 1):
+                solids.append(Solid(f"leg {number}", self.leg, Pose(foot_mm), BOARD_WOOD))
         return tuple(solids)
 
     @property
@@ -142,6 +151,7 @@ BOARD_STYLES = {
 }
 
 
+@lru_cache(maxsize=8)  # a shape keeps its outline, which takes some work to find
 def _leg(radius_mm: float, height_mm: float) -> Turned:
     """Return a leg in the form of a gardenia's fruit: a post with a foot, a swelling body and a collar."""
     post_mm = 0.44 * radius_mm
@@ -153,7 +163,8 @@ def _leg(radius_mm: float, height_mm: float) -> Turned:
     collar = disc(0.84 * radius_mm - collar_mm, top_mm=height_mm, half_thickness_mm=collar_mm)
 
     # The body is a thick disc on a stout leg, and an upright capsule on a slender one.
-    half_body_mm, middle_mm = 0.28 * height_mm, 0.49 * height_mm
+    half_body_mm = 0.28 * height_mm
+    middle_mm = 0.49 * height_mm
     rounding_mm = min(radius_mm, half_body_mm)
     straight_mm = half_body_mm - rounding_mm
     spine = Segment((0.0, middle_mm - straight_mm), (radius_mm - rounding_mm, middle_mm + straight_mm))

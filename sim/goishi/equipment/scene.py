@@ -26,8 +26,7 @@ class Solid(NamedTuple):
 
     def distances_mm(self, points_mm: Array) -> Array:
         """Return the distance from the solid to each of (n, 3) points. It is negative inside."""
-        frame = np.array([Pose(ZERO, self.pose.quaternion).carrying(Pose(way))[0] for way in _AXES])
-        return self.geometry.distances_mm((points_mm - self.pose.position_mm) @ frame.T)
+        return self.geometry.distances_mm((points_mm - self.pose.position_mm) @ own_axes(self.pose).T)
 
     def least_distance_mm(self, point_mm: Vector) -> float:
         """Return a quick lower bound of the distance from the solid to one point."""
@@ -66,7 +65,12 @@ class Scene:
 
 ENDLESS_BOARD = Scene((Solid("board", Plane(), Pose(ZERO), BOARD_WOOD),))
 
-_AXES = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
+
+def own_axes(pose: Pose) -> Array:
+    """Return (3, 3): the directions in the world of a pose's own x, y and z."""
+    turn = Pose(ZERO, pose.quaternion)
+    axes = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
+    return np.array([turn.carrying(Pose(axis)).position_mm for axis in axes])
 
 
 def box_scene(sides_mm: tuple[float, float]) -> Scene:

@@ -113,7 +113,7 @@ def _nearest_to_budget(piece: Goban | Dish, printing: Printing, triangles: int) 
 def _plain_triangles(piece: Goban | Dish, tolerance_mm: float) -> int:
     """Return the size of a piece's mesh, before anything is done to it for a printer."""
     if isinstance(piece, Dish):
-        return DishDivisions.within(piece, tolerance_mm).triangles
+        return DishDivisions.within(piece.geometry, tolerance_mm).triangles
     return board_triangles(piece, tolerance_mm)
 
 

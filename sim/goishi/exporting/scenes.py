@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from goishi.appearance.solids import dish_poses
 from goishi.clips.clip import Clip, Track
 from goishi.core.color import Color
 from goishi.equipment.dishes import Dish
@@ -15,7 +14,7 @@ from goishi.equipment.equipment import Equipment
 from goishi.equipment.goban import Goban
 from goishi.equipment.stones import Stone, StoneKind
 from goishi.errors import InputError
-from goishi.exporting.bodies import board_body, dish_body, stone_body, with_grain
+from goishi.exporting.bodies import stone_body, table_model, with_grain
 from goishi.exporting.destination import FileForm
 from goishi.exporting.furniture import require_tolerance
 from goishi.exporting.grains import grains_apart
@@ -73,18 +72,14 @@ class SceneFile:
         names: Mapping[int, str] | None = None,
         dishes: bool = True,
     ) -> None:
-        """Write the board, any dishes, and the stones as they lie before the clips, which play in turn.
+        """Write the table's solids, and the stones as they lie before the clips, which play in turn.
 
-        `names` gives the stones' names by their ids.
+        `names` gives the stones' names by their ids. Without `dishes`, the bowls and lids are left out.
         """
         tolerance_mm = self._detail.tolerance_mm
         self._require_tolerance([equipment.goban, *(equipment.dishes if dishes else ())])
-        model, stones = [Placed("board", board_body(equipment.goban, tolerance_mm))], list(stones)
-        if dishes:
-            for (color, dish), pose in dish_poses(equipment).items():
-                solid = dish_body(dish, color, tolerance_mm)
-                name = f"{color}-{solid.name}"
-                model.append(Placed(name, replace(solid, name=name), *pose))
+        model = table_model(equipment, tolerance_mm, dishes)
+        stones = list(stones)
         tracks = _tracks_by_stone(clips)
         present = {stone.id for stone in stones}
         stones += [
@@ -100,7 +95,7 @@ class SceneFile:
         self._form.write(self._path, model)
 
     def _stone_bodies(self, stones: Sequence[Stone], tracks: Mapping[int, list[Track]]) -> dict[int, Body]:
-        """Each stone's body, by its id. Those of a kind share one, or a few that differ in their grain."""
+        """Return each stone's body by its id. Those of a kind share one, or a few that differ in grain."""
         bodies: dict[int, Body] = {}
         for number, kind in enumerate(dict.fromkeys(stone.kind for stone in stones), 1):
             plain = stone_body(f"{kind.color}-stone-{number}", kind, self._stone_tolerance_mm(kind))
@@ -130,14 +125,15 @@ def require_animation_path(path: Path) -> None:
 
 
 def _surfaces(equipment: Equipment) -> Iterator[Surface]:
-    dishes = (dish_body(dish, color) for color, dish in dish_poses(equipment))
-    for body in (board_body(equipment.goban), *dishes):
-        yield from (part.surface for part in body.parts)
+    for placed in table_model(equipment):
+        yield from (part.surface for part in placed.body.parts)
     yield from (stone_surface(equipment.kind(color).material.finish, color, of_set=True) for color in Color)
 
 
 def _tracks_by_stone(clips: Iterable[Clip]) -> dict[int, list[Track]]:
-    tracks, start_s = defaultdict(list), 0.0
+    """Return each stone's tracks by its id, timed from the start of the first clip."""
+    tracks = defaultdict(list)
+    start_s = 0.0
     for clip in clips:
         for track in clip.tracks:
             tracks[track.stone_id].append(track.delayed(start_s))

@@ -16,12 +16,12 @@ from goishi.graphics import instances, regions
 from goishi.graphics.camera import Camera, Size
 from goishi.graphics.canvas import Canvas, image_of
 from goishi.graphics.decals import Decals
-from goishi.graphics.furniture import FurniturePainter
 from goishi.graphics.instances import CENTRE, NEIGHBOURS, RIM, STATE, SURFACE, Rows
 from goishi.graphics.reflections import Reflections, has_image, images_mm
 from goishi.graphics.resources import Resources, blend_over, set_uniforms
 from goishi.graphics.scene import Scene
 from goishi.graphics.shadows import Shadows, draw_stones
+from goishi.graphics.solids import SolidPainter
 from goishi.graphics.units import Unit
 
 _BOX_CORNERS = np.array(list(product((0, 1), repeat=3)))
@@ -39,7 +39,7 @@ class Shot(NamedTuple):
 
     camera: Camera
     size: Size
-    samples: int = 4  # for the edges of the furniture; stones and lines smooth their own
+    samples: int = 4  # for the edges of the solids; stones and lines smooth their own
     neighbours: bool = True  # whether stones shade and mirror each other
     lens_mm: tuple[float, float] = (0.0, 0.0)
     jitter_px: tuple[float, float] = (0.0, 0.0)
@@ -65,7 +65,7 @@ class Renderer:
         self._resources = resources = Resources(context)
         self._frame = resources.keep(context.buffer(reserve=20 * 16, dynamic=True))
         self._shadows = self._fine_shadows = Shadows(resources, equipment)
-        self._furniture = FurniturePainter(resources, equipment, self._shadows)
+        self._solids = SolidPainter(resources, equipment, self._shadows)
         self._reflections = Reflections(resources)
         self._decals = Decals(resources, equipment)
         unsigned = (
@@ -98,7 +98,7 @@ class Renderer:
             changed = _differences(last[1], stones)
         if (shadows := self._shadows_for(scene, shot, changed)) is not self._shadows:
             self._shadows, changed = shadows, None
-        if self._decals.prepare(scene) | self._furniture.stain(scene.overlay) or changed is None:
+        if self._decals.prepare(scene) | self._solids.stain(scene.overlay) or changed is None:
             for target in self._targets.values():
                 target.shown = None
 
@@ -225,10 +225,8 @@ class Renderer:
         self, target: _Target, stale: list[regions.Region], scene: Scene, shot: Shot, stones: _Stones
     ) -> None:
         context, canvas, rows = self._context, target.canvas, stones.rows
-        stone_boxes, furniture_boxes = (
-            _on_screen(_bounds_mm(rows), shot),
-            _on_screen(self._furniture.bounds_mm, shot),
-        )
+        stone_boxes = _on_screen(_bounds_mm(rows), shot)
+        face_boxes = _on_screen(self._solids.bounds_mm, shot)
         order = _back_to_front(rows, shot, self.equipment)
         order = order[order < len(scene.stones)] if shot.bare else order
         mirrored = order[has_image(rows[order], shot.camera)]
@@ -242,7 +240,7 @@ class Renderer:
             canvas.scissor = regions.as_scissor(region)
             canvas.clear(0.03, 0.03, 0.025, 1, viewport=canvas.scissor)
             context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
-            self._furniture.draw(regions.touching(furniture_boxes, region), scene.lifted_bowls)
+            self._solids.draw(regions.touching(face_boxes, region), scene.lifted_bowls)
             context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
             self._reflections.draw(canvas, mirrored[regions.touching(image_boxes, region)])
             draw_stones(quads, self._order, order[regions.touching(stone_boxes[order], region)])

@@ -10,7 +10,6 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from goishi.appearance.solids import leg_layout
 from goishi.equipment.equipment import Equipment
 from goishi.graphics import regions
 from goishi.graphics.instances import CENTRE, KEY_LIGHT, KEY_SPREAD, STATE, Rows
@@ -44,13 +43,13 @@ class Shadows:
         self._casters = resources.keep(resources.context.buffer(reserve=4, dynamic=True))
         self._stone_program = resources.program("stone_shadow.vert", "stone_shadow.frag", stones=Unit.STONES)
         self._stone_quads = resources.quad(self._stone_program, self._casters)
-        furniture = resources.program(
+        solids = resources.program(
             "screen.vert",
-            "furniture_shadow.frag",
+            "solids_shadow.frag",
             map=floor_extent,
-            legs=leg_layout(equipment.goban),
+            legs=equipment.goban.leg_layout_mm,
         )
-        self._furniture_quad = resources.quad(furniture)
+        self._solids_quad = resources.quad(solids)
         self._bowl_quad = resources.quad(
             resources.program("screen.vert", "bowl_shadow.frag", map=self.board.extent)
         )
@@ -89,7 +88,7 @@ class Shadows:
                 target.scissor = regions.as_scissor(region)
                 target.clear(1, 1, 1, 1, viewport=target.scissor)
                 if light_map is self.floor:
-                    self._furniture_quad.render()
+                    self._solids_quad.render()
                 elif light_map is self.board and bowl_lifted:
                     self._bowl_quad.render()
                 draw_stones(self._stone_quads, self._casters, casters[regions.touching(boxes, region)])

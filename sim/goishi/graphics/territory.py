@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 
 from goishi.appearance.marks import TerritoryOverlay
 from goishi.appearance.patterns import Pixels
-from goishi.appearance.solids import board_top
+from goishi.appearance.solids import board_pixels
 from goishi.core.color import Color
 from goishi.core.pose import Place
 from goishi.equipment.goban import Goban
@@ -32,7 +32,7 @@ def stained_wood(goban: Goban, overlay: TerritoryOverlay) -> Pixels:
 
 @lru_cache(maxsize=1)
 def _wood(goban: Goban) -> Image.Image:
-    return Image.fromarray(board_top(goban).pixels).resize((_SIDE_PX, _SIDE_PX)).convert("RGBA")
+    return Image.fromarray(board_pixels(goban, "top")).resize((_SIDE_PX, _SIDE_PX)).convert("RGBA")
 
 
 def _stains(overlay: TerritoryOverlay, half_mm: float) -> Image.Image:

@@ -2,8 +2,8 @@
 
 import threading
 
-from goishi.appearance.patterns import stone_patterns, tatami
-from goishi.appearance.solids import board_sides, board_top, dish_inside, dish_outside, dish_poses
+from goishi.appearance.patterns import stone_patterns
+from goishi.appearance.solids import shown_solids
 from goishi.equipment.equipment import Equipment
 from goishi.viewer.shell import Shell
 from goishi.viewer.system_window import run_events, system_window
@@ -28,10 +28,6 @@ def run_window(shell: Shell, speed: float) -> list[str]:
 
 
 def _prepare_patterns(equipment: Equipment) -> None:
-    board_top(equipment.goban)
-    board_sides(equipment.goban)
-    for color, dish in dish_poses(equipment):
-        dish_outside(dish, color)
-        dish_inside(dish, color)
+    """Paint the pictures of the solids and the stones, which are then kept for the renderer."""
+    list(shown_solids(equipment, closed=False))
     stone_patterns()
-    tatami()

@@ -1,0 +1,122 @@
+"""Draws the solids of a table: everything that is not a stone."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from goishi.appearance.faces import Face, Texture
+from goishi.appearance.marks import TerritoryOverlay
+from goishi.appearance.solids import Shown, board_pixels, shown_solids
+from goishi.core.color import Color
+from goishi.core.pose import ZERO, Pose
+from goishi.equipment.equipment import Equipment
+from goishi.equipment.scene import own_axes
+from goishi.graphics.resources import Resources, set_uniforms
+from goishi.graphics.shadows import Shadows
+from goishi.graphics.territory import stained_wood
+from goishi.graphics.units import Unit
+
+# How much each kind of wood blurs reflections, and then how it tints the timber's red, green and blue.
+_FINISHES = {
+    Texture.END_GRAIN: (0.7, 0.93, 0.83, 0.72),
+    Texture.SIDE_GRAIN: (0.45, 1.0, 0.97, 0.92),
+    Texture.POLISHED: (0.17, 1.0, 1.0, 1.0),
+}
+_NO_DISH = -1  # tells the shader that a face is not the inside of a bowl or a lid
+
+
+class _Drawn(NamedTuple):
+    """A face as OpenGL holds it."""
+
+    triangles: moderngl.VertexArray
+    texture: moderngl.Texture
+    uniforms: Mapping[str, object]
+    pose: Pose
+    bounds_mm: NDArray[np.float64]  # (2, 3): the opposite corners of a box that holds it, in the world
+    bowl_owner: Color | None  # if it is a face of a bowl, which may be lifted
+
+
+class SolidPainter:
+    """Draws each of `Equipment.solids`."""
+
+    def __init__(self, resources: Resources, equipment: Equipment, shadows: Shadows) -> None:
+        self._resources = resources
+        self._goban = goban = equipment.goban
+        self._overlay: TerritoryOverlay | None = None
+        self._stained = resources.keep(Resources(resources.context))
+        stars = np.zeros((32, 32, 1), dtype=np.uint8)
+        for column, row in goban.star_points:
+            stars[row, column] = 255
+        self._stars = resources.texture(stars)
+        top = resources.program(
+            "solid.vert",
+            "board.frag",
+            board_light=Unit.BOARD_LIGHT,
+            stars=Unit.STARS,
+            grid=goban.half_grid_mm + goban.spacing_mm,
+            ink=(goban.line_width_mm, goban.star_width_mm),
+        )
+        wood = resources.program(
+            "solid.vert", "wood.frag", lid_light=Unit.LID_LIGHT, lid_map=shadows.lids.extent
+        )
+        floor = resources.program(
+            "solid.vert", "floor.frag", floor_light=Unit.FLOOR_LIGHT, floor_map=shadows.floor.extent
+        )
+
+        self._programs = {Texture.BOARD_TOP: top, Texture.MAT: floor} | dict.fromkeys(_FINISHES, wood)
+        self._dishes = equipment.dishes
+
+        # The board comes first and the floor last, so that the depth test spares the work on what is hidden.
+        order = {"board": 0, "floor": 2}
+        solids = sorted(shown_solids(equipment, closed=False), key=lambda each: order.get(each.solid.name, 1))
+        self._faces = [self._upload(shown, *named) for shown in solids for named in shown.faces.items()]
+        self.bounds_mm = np.array([face.bounds_mm for face in self._faces])
+
+    def _upload(self, shown: Shown, name: str, face: Face) -> _Drawn:
+        context = self._resources.context
+        keep = self._resources.keep
+        vertices = keep(context.buffer(face.sheet.astype("f4")))
+        indices = keep(context.buffer(face.triangles))
+        layout = [(vertices, "3f 3f 2f", "vertex", "vertex_normal", "vertex_uv")]
+        program = self._programs[face.texture]
+        triangles = keep(context.vertex_array(program, layout, indices, skip_errors=True))
+        texture = self._resources.texture(face.pixels, repeats=face.texture is Texture.MAT)
+
+        owner, dish = shown.dish or (None, None)
+        uniforms: dict[str, object] = {}
+        if face.texture in _FINISHES:
+            uniforms["finish"] = _FINISHES[face.texture]
+            uniforms["dish"] = self._dishes.index(dish) if dish and name == "inside" else _NO_DISH
+        points = face.sheet[..., :3].reshape(-1, 3) @ own_axes(shown.pose) + shown.pose.position_mm
+        bounds = np.array([points.min(axis=0), points.max(axis=0)])
+        return _Drawn(triangles, texture, uniforms, shown.pose, bounds, owner if dish and dish.deep else None)
+
+    def stain(self, overlay: TerritoryOverlay | None) -> bool:
+        """Tint the board's own texture, so that light and shadow fall on it. Return whether it changed."""
+        if overlay == self._overlay:
+            return False
+        self._overlay = overlay
+        self._stained.release()
+        pixels = stained_wood(self._goban, overlay) if overlay else board_pixels(self._goban, "top")
+        self._faces[0] = self._faces[0]._replace(texture=self._stained.texture(pixels))
+        return True
+
+    def draw(self, wanted: NDArray[np.bool_], lifted_bowls: Mapping[Color, Pose]) -> None:
+        """Draw any lifted bowls, and each face that is `wanted`, in the order of `bounds_mm`."""
+        self._stars.use(Unit.STARS)
+        for face, is_wanted in zip(self._faces, wanted, strict=True):
+            if face.bowl_owner and face.bowl_owner in lifted_bowls:
+                pose = lifted_bowls[face.bowl_owner].carrying(Pose(ZERO, face.pose.quaternion))
+                _draw(face._replace(pose=pose, uniforms={**face.uniforms, "dish": _NO_DISH}))
+            elif is_wanted:
+                _draw(face)
+
+
+def _draw(face: _Drawn) -> None:
+    position_mm, quaternion = face.pose
+    set_uniforms(face.triangles.program, position=position_mm, turn=quaternion, **face.uniforms)
+    face.texture.use(Unit.SURFACE)
+    face.triangles.render()
