@@ -9,6 +9,7 @@ import pytest
 
 from goishi import Drop, Release, run_drop, sized_stone
 from goishi.lab.sweep.rows import read_rows
+from goishi.lab.sweep.scatter import scattered
 from goishi.serve.requests import COMMANDS
 from goishi.video.lineup import Lineup
 from tests.support.differential import (
@@ -52,12 +53,11 @@ def test_a_chaotic_tumble_has_the_same_distribution_at_half_the_step():
 def test_a_drop_among_neighbours_has_the_mean_settle_time_that_fine_steps_give(
     neighbours, tilt_deg, expected_s
 ):
-    directions_deg = np.random.default_rng(0).uniform(0, 360, 24).tolist()
-    trials = [
-        run_drop(Drop(release=Release(tilt_deg, to, 5), neighbours=neighbours)) for to in directions_deg
-    ]
+    releases = [scattered(Release(tilt_deg, gap_mm=5), 0, draw) for draw in range(64)]
+    trials = [run_drop(Drop(release=release, neighbours=neighbours)) for release in releases]
     assert {trial.solver for trial in trials} == {"exact"}
-    assert np.mean([trial.settle_time_s for trial in trials]) == near(expected_s, 0.07)
+    # The mean's standard error is 0.03 s. pybullet gives 1.09 s and 0.80 s.
+    assert np.mean([trial.settle_time_s for trial in trials]) == pytest.approx(expected_s, abs=0.1)
 
 
 def test_the_comparison_of_means_catches_a_bias_that_single_trials_would_hide():

@@ -23,13 +23,9 @@ _GRAIN_GAIN = 6.0  # even so, a wobble would be lost under a computer's fan
 
 
 def sound_of(impacts: Iterable[Impact], equipment: Equipment, speed: float = 1.0) -> Array:
-    """The samples of impacts on this equipment, from their time 0. Slow motion does not lower their pitch."""
-    forces = [
-        force
-        for impact in impacts
-        if impact.impulse_g_mm_s > 0
-        for force in force_pulses_of(impact, equipment)
-    ]
+    """Return the samples of impacts on this equipment, from their time 0. Slow motion keeps their pitch."""
+    heard = (impact for impact in impacts if impact.impulse_g_mm_s > 0)
+    forces = [force for impact in heard for force in force_pulses_of(impact, equipment)]
     if not forces:
         return np.zeros(0)
     times_s, impulses = np.array([(force.impact.time_s, force.impact.impulse_g_mm_s) for force in forces]).T
@@ -55,9 +51,10 @@ class Mixer:
         self._pending[start : start + len(sound)] += sound
 
     def take(self, count: int) -> NDArray[np.float32]:
-        """The next samples. Any that would pass `CEILING` turn the volume down, and it recovers slowly."""
+        """Return the next samples. Any that would pass `CEILING` turn the volume down for a moment."""
         self._extend(count)
-        taken, self._pending = self._pending[:count], self._pending[count:]
+        taken = self._pending[:count]
+        self._pending = self._pending[count:]
         released = np.arange(count + 1) / (_RELEASE_S * SAMPLE_RATE_HZ)
         needed = np.append(self._excess, np.log(np.maximum(np.abs(taken) / CEILING, 1.0)))
         excess = np.maximum.accumulate(needed + released) - released

@@ -28,11 +28,12 @@ class Dish:
     """A bowl or an upturned lid: a surface of revolution that stands on the floor."""
 
     base_mm: Vector  # the middle of its foot
-    deep: bool  # a bowl, and not a lid
-    scale: float = 1.0
+    deep: bool  # true for a bowl, and false for a lid
+    scale: float = 1.0  # of the usual size
 
     @cached_property
     def geometry(self) -> Hollow:
+        """The dish's shape, about the middle of its foot."""
         usual = _BOWL if self.deep else _LID
         return Hollow(
             usual.outer.scaled(self.scale), usual.inner.scaled(self.scale), usual.half_wall_mm * self.scale
@@ -44,10 +45,12 @@ class Dish:
 
     @property
     def outer_mm(self) -> Profile:
+        """The profile of the wall's outside, with heights from the foot."""
         return self.geometry.outer_mm
 
     @property
     def inner_mm(self) -> Profile:
+        """The profile of the wall's inside, with heights from the foot."""
         return self.geometry.inner_mm
 
     @property
@@ -56,6 +59,7 @@ class Dish:
 
     @property
     def lip_z_mm(self) -> float:
+        """The height of the dish's lip in the world."""
         return self.base_mm[2] + float(self.outer_mm[-1, 1])
 
     @property
@@ -64,12 +68,15 @@ class Dish:
         return self.base_mm[2] + float(self.inner_mm[0, 1])
 
     def inner_radius_mm(self, z_mm: float) -> float:
+        """Return the radius of the dish's inside at a height of the world."""
         return float(np.interp(z_mm - self.base_mm[2], self.inner_mm[:, 1], self.inner_mm[:, 0]))
 
     def from_axis_mm(self, position_mm: Vector) -> float:
+        """Return the level distance from the dish's axis to a position."""
         return math.hypot(position_mm[0] - self.base_mm[0], position_mm[1] - self.base_mm[1])
 
     def holds(self, position_mm: Vector) -> bool:
-        """Whether a position is inside the dish, or over its mouth."""
-        (x, y, z), (base_x, base_y, base_z) = position_mm, self.base_mm
+        """Return whether a position is inside the dish, or over its mouth."""
+        x, y, z = position_mm
+        base_x, base_y, base_z = self.base_mm
         return self.geometry.holds((x - base_x, y - base_y, z - base_z))

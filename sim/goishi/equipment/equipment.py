@@ -17,8 +17,10 @@ from goishi.equipment.surfaces import FLOOR_MAT
 from goishi_meshes import mass_properties
 
 _USUAL_STONE_MM = (22.5, 10.0)  # the dishes grow for stones that are wider or thicker
-# The stones' own volume that a bowl of the usual size holds below its lip. Rounder stones pack more loosely.
-_BOWL_ROOM_MM3, _USUAL_ROUNDNESS, _LOSS_PER_ROUNDNESS = 435_000.0, 0.45, 0.35
+_BOWL_ROOM_MM3 = 435_000.0  # the stones' own volume that a bowl of the usual size holds below its lip
+# Roundness is a stone's height over its width. Stones that are rounder than usual pack more loosely.
+_USUAL_ROUNDNESS = 0.45
+_LOSS_PER_ROUNDNESS = 0.35
 
 
 @dataclass(frozen=True)
@@ -44,15 +46,15 @@ class Equipment:
         return f"<Equipment: {board}, {', '.join(stones)}>"
 
     def kind(self, color: str) -> StoneKind:
-        """The kind of stone that "black" or "white" plays with. Raises InputError for any other name."""
+        """Return the kind of stone that "black" or "white" plays with. Raises InputError for other names."""
         return self.black if Color.named(color) is Color.BLACK else self.white
 
     def with_grid(self, goban: Goban) -> "Equipment":
-        """This equipment, with as many lines on its board as the given board has."""
+        """Return this equipment, with as many lines on its board as the given board has."""
         return replace(self, goban=replace(self.goban, columns=goban.columns, rows=goban.rows))
 
     def set_count(self, color: str) -> int:
-        """How many stones "black" or "white" has. A set has one for each point, and Black has the odd one."""
+        """Return how many stones "black" or "white" has: half of the points, and for Black any odd one."""
         return (self.goban.columns * self.goban.rows + (Color.named(color) is Color.BLACK)) // 2
 
     @property
@@ -62,6 +64,7 @@ class Equipment:
 
     @property
     def floor_z_mm(self) -> float:
+        """The height of the floor. It is negative, since the board's top is at 0."""
         return -self.goban.thickness_mm - self.goban.legs_mm
 
     @cached_property
@@ -76,11 +79,12 @@ class Equipment:
 
     @property
     def dishes(self) -> list[Dish]:
+        """The two bowls, and then the two lids."""
         return [*self.bowls.values(), *self.lids.values()]
 
     @cached_property
     def solids(self) -> tuple[Solid, ...]:
-        """All on the table but the stones. A solid that is added here is simulated, drawn and exported."""
+        """Everything but the stones. A solid that is added here is simulated, drawn, exported and heard."""
         return (
             Solid("floor", Plane(), Pose((0.0, 0.0, self.floor_z_mm)), FLOOR_MAT),
             *self.goban.solids,
@@ -105,9 +109,10 @@ class Equipment:
         return max(highest_solid_mm(self.scene(), [(0.0, 0.0)], math.inf), 2 * self.black.shape.height_mm)
 
     def _dish(self, owner: Color, deep: bool) -> Dish:
-        """A player's bowl or lid. Black sits at −y and White at +y, each with both on their right."""
-        width, height = max(self.black.shape.width_mm, self.white.shape.width_mm), self.thickest_mm
-        scale = max(1.0, width / _USUAL_STONE_MM[0], (height / _USUAL_STONE_MM[1]) ** (1 / 3))
+        """Return a player's bowl or lid. Black sits at −y and White at +y, each with both on their right."""
+        widest_mm = max(self.black.shape.width_mm, self.white.shape.width_mm)
+        usual_width_mm, usual_height_mm = _USUAL_STONE_MM
+        scale = max(1.0, widest_mm / usual_width_mm, (self.thickest_mm / usual_height_mm) ** (1 / 3))
         if deep:  # both bowls grow alike, until each holds its set
             scale = max(scale, *map(self._scale_for_set, Color))
         side = 1 if owner is Color.BLACK else -1
@@ -116,6 +121,7 @@ class Equipment:
         return Dish((side * x, side * y, self.floor_z_mm), deep, scale)
 
     def _scale_for_set(self, color: Color) -> float:
+        """Return the scale at which a bowl just holds a player's stones."""
         shape = self.kind(color).shape
         loss = _LOSS_PER_ROUNDNESS * max(shape.height_mm / shape.width_mm - _USUAL_ROUNDNESS, 0)
         bowlfuls = self.set_count(color) * mass_properties(shape).volume_mm3 / (_BOWL_ROOM_MM3 * (1 - loss))
@@ -128,5 +134,5 @@ def bowl_name(color: Color) -> str:
 
 
 def matching_board(goban: Goban, kind: StoneKind) -> Goban:
-    """The board for this kind of stone: Chinese stones are too wide for a Japanese one."""
+    """Return the board for this kind of stone. Chinese stones are too wide for a Japanese one."""
     return goban.in_style("chinese") if kind.shape.has_flat_base else goban

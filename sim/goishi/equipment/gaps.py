@@ -20,9 +20,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from goishi.core.pose import ZERO, Place, Pose, axes_of
+from goishi.core.pose import Place, Pose, axes_of
 from goishi.equipment.geometry import Hollow
-from goishi.equipment.scene import Scene, Solid
+from goishi.equipment.scene import Scene, Solid, own_axes
 from goishi.equipment.stones import Stone
 from goishi_meshes import Shape
 
@@ -362,7 +362,7 @@ def _fall_mm(points_mm: Array, solid: Solid, most_mm: float) -> float:
 def _surface_mm(shape: Shape, pose: Pose, underside_only: bool = False) -> Array:
     """Return (n, 3) points all over a stone, or only on the half that faces downwards."""
     points_mm, normals = _surface_in_own_frame(shape)
-    rotation = np.array([Pose(ZERO, pose.quaternion).carrying(Pose(tuple(axis)))[0] for axis in np.eye(3)])
+    rotation = own_axes(pose)
     if underside_only:
         points_mm = points_mm[normals @ rotation[:, 2] < 0.05]
     in_world: Array = points_mm @ rotation + pose.position_mm

@@ -40,6 +40,7 @@ class Ellipse(NamedTuple):
         return self._replace(axes_mm=(a + by_mm, b + by_mm))
 
     def points_mm(self, count: int = PROFILE_POINTS) -> Profile:
+        """Return so many points of the arc, at even angles."""
         angles = np.linspace(self.start_rad, self.end_rad, count)
         points: Profile = np.column_stack([np.sin(angles), -np.cos(angles)]) * self.axes_mm + self.centre_mm
         return points
@@ -108,7 +109,8 @@ class RoundedBox:
 
     def least_distance_mm(self, point_mm: Vector) -> float:
         """Return a quick lower bound of the distance from the surface to one point."""
-        (x, y, z), (half_x, half_y, half_z) = point_mm, self.half_sides_mm
+        x, y, z = point_mm
+        half_x, half_y, half_z = self.half_sides_mm
         return max(abs(x) - half_x, abs(y) - half_y, abs(z) - half_z)
 
 
@@ -120,6 +122,7 @@ class _TurnedOnALathe:
 
     @cached_property
     def radius_mm(self) -> float:
+        """The furthest that the solid reaches from its axis."""
         return float(self.outer_mm[:, 0].max())
 
     @cached_property
@@ -136,8 +139,16 @@ class _TurnedOnALathe:
     def least_distance_mm(self, point_mm: Vector) -> float:
         """Return a quick lower bound of the distance from the surface to one point."""
         x, y, z = point_mm
-        bottom, top = self.heights_mm
-        return max(math.hypot(x, y) - self.radius_mm, bottom - z, z - top - 3.0)  # a lip is rounded over
+        radius, bottom, top = self._cylinder_mm
+        return max(math.hypot(x, y) - radius, bottom - z, z - top)
+
+    @cached_property
+    def _cylinder_mm(self) -> tuple[float, float, float]:
+        """The radius, bottom and top of a cylinder that holds every stroke. A lip rises above its profile."""
+        lines = [(line.points_mm(2 * PROFILE_POINTS), radius) for line, radius in self.strokes]
+        outermost, top = np.max([points.max(axis=0) + radius for points, radius in lines], axis=0).tolist()
+        bottom = min(float(points[:, 1].min()) - radius for points, radius in lines)
+        return max(outermost, self.radius_mm), bottom, top
 
 
 @dataclass(frozen=True)

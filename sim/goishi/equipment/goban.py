@@ -52,18 +52,18 @@ class Goban:
         return f"<Goban: {self.columns} × {self.rows}, {self.style}, {measures}>"
 
     def in_style(self, name: str) -> "Goban":
-        """A "japanese" or "chinese" table board with these lines. Raises InputError for any other style."""
+        """Return a "japanese" or "chinese" table board with these lines. Raises InputError for others."""
         if name not in BOARD_STYLES:
             raise InputError(f"the board's style must be {' or '.join(BOARD_STYLES)}, not {name!r}")
         return replace(BOARD_STYLES[name], columns=self.columns, rows=self.rows)
 
     def unlined(self, cell_mm: float) -> "Goban":
-        """This board as bare wood, which just holds a square of this side for each point."""
+        """Return this board as bare wood, which just holds a square of this side for each point."""
         bare = replace(self, line_width_mm=0.0, star_width_mm=0.0)
         return replace(bare, spacing_mm=(cell_mm, cell_mm), margin_mm=(cell_mm / 2, cell_mm / 2))
 
     def on_legs(self) -> "Goban":
-        """This board as a floor board, which is thick and stands on legs."""
+        """Return this board as a floor board, which is thick and stands on legs."""
         return replace(self, thickness_mm=151.5, legs_mm=121.0)
 
     def __contains__(self, point: Point) -> bool:
@@ -113,7 +113,8 @@ class Goban:
         """The star points: four near the corners, the centre and, from 15 lines, those on the sides."""
         if not self.star_width_mm:
             return []
-        columns, rows = star_lines(self.columns), star_lines(self.rows)
+        columns = star_lines(self.columns)
+        rows = star_lines(self.rows)
         stars = {Point(*at) for at in product(columns[:2], rows[:2])}
         if self.columns >= 15:
             stars |= {Point(*at) for at in product(columns[2:], rows[:2])}
@@ -124,19 +125,19 @@ class Goban:
         return sorted(stars)
 
     def covers(self, x_mm: float, y_mm: float) -> bool:
-        """Whether a place is over the board."""
+        """Return whether a place is over the board."""
         half_x, half_y = self.half_outline_mm
         return abs(x_mm) < half_x and abs(y_mm) < half_y
 
     def position_mm(self, point: Point) -> tuple[float, float]:
-        """The x and y of an intersection, from the board's centre."""
+        """Return the x and y of an intersection, from the board's centre."""
         return (
             (point.column - (self.columns - 1) / 2) * self.spacing_mm[0],
             (point.row - (self.rows - 1) / 2) * self.spacing_mm[1],
         )
 
     def point_at(self, x_mm: float, y_mm: float) -> Point | None:
-        """The intersection whose cell holds this place, if any does."""
+        """Return the intersection whose cell holds this place, or None if it is off the grid."""
         point = Point(
             round(x_mm / self.spacing_mm[0] + (self.columns - 1) / 2),
             round(y_mm / self.spacing_mm[1] + (self.rows - 1) / 2),
@@ -172,7 +173,7 @@ def _leg(radius_mm: float, height_mm: float) -> Turned:
 
 
 def star_lines(lines: int) -> list[int]:
-    """The lines that carry stars: the near one, the far one and, if there is one, the middle one."""
+    """Return the lines that carry stars: the near one, the far one and, if there is one, the middle one."""
     if lines < 7:
         return []
     inset = 3 if lines >= 12 else 2

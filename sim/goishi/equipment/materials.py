@@ -64,7 +64,7 @@ class Material:
         return self.name
 
     def lossless(self) -> Self:
-        """This material with full grip and no resistance, which is the case that has an exact answer."""
+        """Return this material with full grip and no losses, which is the case that has an exact answer."""
         return replace(
             self, friction=1.0, restitution=1.0, rolling_mm=0.0, spinning_mm=0.0, rolling_mm_per_rad_s=0.0
         )

@@ -1,7 +1,7 @@
 """The scene: everything that a stone can meet, apart from other loose stones.
 
 Both solvers, the hand, the sandbox, sound, pictures and exports read it. `Equipment.solids` lists the
-solids of a table, and a solid that is added there is simulated, drawn and exported.
+solids of a table, and a solid that is added there is simulated, drawn, exported and heard.
 """
 
 import math

@@ -26,7 +26,8 @@ _THICKNESS_MM = {20: 6.0, **CATALOGUE_MM, 50: 14.3}
 _WIDTH_MM = {Color.WHITE: 21.9, Color.BLACK: 22.2}
 _EXTRA_THICKNESS_MM = {Color.WHITE: 0.0, Color.BLACK: 0.6}
 # Chinese stones have no such table. They are roughly 22.5 to 23.5 mm across; their height is an estimate.
-_CHINESE_EXTRA_WIDTH_MM, _CHINESE_HEIGHT_SHARE = 1.0, 0.8
+_CHINESE_EXTRA_WIDTH_MM = 1.0
+_CHINESE_HEIGHT_SHARE = 0.8
 
 DEFAULT_SIZE = 33
 DEFAULT_SHAPE = Biconvex.name
@@ -62,11 +63,11 @@ class StoneKind(ShownInNotebooks):
         return self.mass_g * diametral, self.mass_g * diametral, self.mass_g * axial
 
     def lying_at(self, x_mm: float, y_mm: float) -> Pose:
-        """The pose of such a stone at rest on the board at this place."""
+        """Return the pose of such a stone at rest on the board at this place."""
         return Pose((x_mm, y_mm, self.shape.rest_height_mm))
 
     def describe(self) -> dict[str, object]:
-        """The colour, shape, measures and material by name, as the commands' JSON gives them."""
+        """Return the colour, shape, measures and material by name, as the commands' JSON gives them."""
         return {
             "color": self.color.value,
             "shape": self.shape.name,
@@ -87,22 +88,25 @@ class Stone(NamedTuple):
     @property
     def hub_mm(self) -> Vector:
         """The middle of the stone's equator. A sphere of its width about this point holds the stone."""
-        if not (level_mm := self.kind.shape.equator_z_mm):
+        offset_mm = self.kind.shape.equator_z_mm  # from the centre of mass; only a flat base gives one
+        if not offset_mm:
             return self.pose.position_mm
-        (x, y, z), (ax, ay, az) = self.pose.position_mm, self.pose.axis
-        return x + level_mm * ax, y + level_mm * ay, z + level_mm * az
+        x, y, z = self.pose.position_mm
+        ax, ay, az = self.pose.axis
+        return x + offset_mm * ax, y + offset_mm * ay, z + offset_mm * az
 
     def reach_mm(self, upwards: bool) -> float:
-        """The height from the stone's centre of mass to its highest point, or down to its lowest."""
+        """Return the height from the stone's centre of mass to its highest point, or down to its lowest."""
         return float(self.kind.shape.supports_mm(np.array(self.pose.axis[2] * (1 if upwards else -1))))
 
     def extents_mm(self, directions: NDArray[np.float64]) -> NDArray[np.float64]:
-        """How far from the origin the stone reaches along each of (..., 3) unit vectors."""
+        """Return how far from the origin the stone reaches along each of (..., 3) unit vectors."""
         centre_mm: NDArray[np.float64] = directions @ self.pose.position_mm
         return centre_mm + self.kind.shape.supports_mm(directions @ self.pose.axis)
 
 
 def shape_named(name: str) -> type[Shape]:
+    """Return the class of shape that has this name, in any letter case. Raises InputError if none has."""
     if name.strip().lower() not in SHAPES:
         raise InputError(f"the shape must be one of {', '.join(SHAPES)}, not {name!r}")
     return SHAPES[name.strip().lower()]
@@ -111,14 +115,15 @@ def shape_named(name: str) -> type[Shape]:
 def sized_shape(
     size: float, color: Color, bevel_mm: float | None = None, shape: str = DEFAULT_SHAPE
 ) -> Shape:
-    """The shape of a stone of this size number and colour. Raises InputError for a size out of range."""
+    """Return the shape of a stone of this size number and colour. Raises InputError for a wrong size."""
     STONE_PARAMETERS["size"].require(size)
-    form, width = shape_named(shape), _WIDTH_MM[color]
-    height = (
-        float(np.interp(size, list(_THICKNESS_MM), list(_THICKNESS_MM.values()))) + _EXTRA_THICKNESS_MM[color]
-    )
+    form = shape_named(shape)
+    width = _WIDTH_MM[color]
+    white_height = float(np.interp(size, list(_THICKNESS_MM), list(_THICKNESS_MM.values())))
+    height = white_height + _EXTRA_THICKNESS_MM[color]
     if form.has_flat_base:
-        width, height = width + _CHINESE_EXTRA_WIDTH_MM, height * _CHINESE_HEIGHT_SHARE
+        width += _CHINESE_EXTRA_WIDTH_MM
+        height *= _CHINESE_HEIGHT_SHARE
     return form(round(width, 6), round(height, 6), bevel_mm)
 
 
@@ -129,7 +134,7 @@ def sized_stone(
     shape: str = DEFAULT_SHAPE,
     bevel_mm: float | None = None,
 ) -> StoneKind:
-    """The kind of stone that has a Japanese size number, 20 to 50, in the usual material for its colour.
+    """Return the kind of stone that has a Japanese size number, 20 to 50, in its colour's usual material.
 
     `shape` is "biconvex", "smooth" or "chinese". `bevel_mm` is the height of the rounded rim, by default that
     of a real stone. Raises InputError for an unknown size or name, and ShapeError for an impossible bevel.
@@ -176,19 +181,21 @@ class StoneSpec(NamedTuple):
 
     @classmethod
     def of(cls, kind: StoneKind) -> "StoneSpec":
-        """A kind of stone by its size number if it has a whole one, and otherwise by its measures."""
-        shape, measures = kind.shape, (kind.shape.width_mm, kind.shape.height_mm)
-        sizes = range(min(_THICKNESS_MM), max(_THICKNESS_MM) + 1)
-        known = {
-            (s.width_mm, s.height_mm): n for n in sizes for s in [sized_shape(n, kind.color, 0, shape.name)]
-        }
-        width, height = (None, None) if measures in known else measures
-        return cls(known.get(measures), width, height, shape.bevel_mm, kind.color, kind.material, shape.name)
+        """Return the name of a kind of stone: its size number if it has a whole one, else its measures."""
+        shape = kind.shape
+        spec = cls(bevel=shape.bevel_mm, color=kind.color, material=kind.material, shape=shape.name)
+        for size in range(min(_THICKNESS_MM), max(_THICKNESS_MM) + 1):
+            sized = sized_shape(size, kind.color, 0, shape.name)
+            if (sized.width_mm, sized.height_mm) == (shape.width_mm, shape.height_mm):
+                return spec._replace(size=size)
+        return spec._replace(width=shape.width_mm, height=shape.height_mm)
 
     @property
     def size_number(self) -> float | None:
         """The size that is meant, which is None for a stone that is named by its measures."""
-        return None if self.width is not None else DEFAULT_SIZE if self.size is None else self.size
+        if self.width is not None:
+            return None
+        return DEFAULT_SIZE if self.size is None else self.size
 
     def require_one_measure(self) -> None:
         """Raise InputError if it has both a size and measures, or only one of the two measures."""
@@ -198,7 +205,7 @@ class StoneSpec(NamedTuple):
             raise InputError("`width_mm` and `height_mm` go together: they are the stone's width and height")
 
     def kind(self) -> StoneKind:
-        """The kind of stone that is meant. Raises InputError or ShapeError if there can be none."""
+        """Return the kind of stone that is meant. Raises InputError or ShapeError if there can be none."""
         self.require_one_measure()
         if self.width is None or self.height is None:
             shape = sized_shape(self.size_number or 0, self.color, self.bevel, self.shape)

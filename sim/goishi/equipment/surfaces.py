@@ -22,7 +22,7 @@ class Surface(NamedTuple):
 
     struck: Struck  # what an impact on it reports, and so how it sounds
     restitution_share: float = 1.0  # multiplies the stone's restitution
-    extra_resistance_mm: float = 0.0  # times the stone's friction, is added to both of its resistances
+    extra_resistance_mm: float = 0.0  # this times the stone's friction is added to both its resistances
 
 
 BOARD_WOOD = Surface(Struck.BOARD)
@@ -48,10 +48,9 @@ class BoardSurface:
         return self.name
 
     def under(self, material: Material) -> Material:
-        """The material, with the figures that it has on this surface."""
-        return replace(
-            material, **{key: x for key, x in vars(self).items() if key != "name" and x is not None}
-        )
+        """Return a material with the figures that it has on this surface."""
+        figures = {key: value for key, value in vars(self).items() if key != "name" and value is not None}
+        return replace(material, **figures)
 
 
 KAYA = BoardSurface("kaya")

@@ -5,11 +5,11 @@ REST_SPEED_MM_S = 0.1
 REST_SPIN_RAD_S = 0.05
 REST_TIME_S = 0.2
 
-# The hand pulls a held stone towards its path at the speed that would close the distance in this time,
+# The hand pulls a held stone towards its path, at the speed that would close the distance in this time.
 GRIP_LAG_S = 0.008
-# with at most this force along each axis.
+# The hand's greatest force along each axis, and the lever arm that turns that into its greatest torque.
 GRIP_FORCE_IN_WEIGHTS = 5.0
-GRIP_ARM_MM = 10.0  # of its torque
+GRIP_ARM_MM = 10.0
 
 # A trial on a slope ends this far downhill. The stone would otherwise gather speed for ever.
 RUNAWAY_MM = 1000.0

@@ -51,7 +51,7 @@ class World(ABC):
     @property
     @abstractmethod
     def stones(self) -> Mapping[int, Stone]:
-        """A live view of the stones that are not fixed, by id. One that never woke is the same object."""
+        """A live view of the stones that are not fixed, by id. One that never woke is the object given."""
 
     @property
     @abstractmethod
@@ -60,7 +60,7 @@ class World(ABC):
 
     @abstractmethod
     def state(self, stone_id: int) -> StoneState:
-        """Where a stone is, how it moves, and whether it is held or at rest."""
+        """Return where a stone is, how it moves, and whether it is held or at rest."""
 
     @abstractmethod
     def add(self, stone: Stone, motion: Motion = STILL) -> None:
@@ -82,7 +82,7 @@ class World(ABC):
     def hold(self, stone_id: int, path: HandPath, collides: bool = False) -> None:
         """Pull a stone along a path with the hand's grip, and then keep it at the end.
 
-        Unless it `collides`, its way is taken to be clear: it meets nothing, and nothing meets it.
+        Unless it `collides`, its path is taken to be clear: it meets nothing, and nothing meets it.
         """
 
     @abstractmethod

@@ -85,14 +85,13 @@ def _potential(bodies: Collection[Body], gravity_mm_s2: Vector) -> float:
 
 def _momenta(bodies: Collection[Body]) -> States:
     """Return (n, 2, 3): each stone's momentum, and its angular momentum about its centre of mass."""
-    return np.array([_mass_matrix(body.kind, body.pose) @ np.ravel(body.motion) for body in bodies]).reshape(
-        -1, 2, 3
-    )
+    momenta = [_mass_matrix(body.kind, body.pose) @ np.ravel(body.motion) for body in bodies]
+    return np.reshape(momenta, (-1, 2, 3))
 
 
 def _motion(kind: StoneKind, pose: Pose, momenta: States) -> States:
     """Return (2, 3): the velocity and the angular velocity of a stone with these momenta."""
-    return np.linalg.solve(_mass_matrix(kind, pose), momenta.ravel()).reshape(2, 3)
+    return np.asarray(np.linalg.solve(_mass_matrix(kind, pose), momenta.ravel()), float).reshape(2, 3)
 
 
 def _mass_matrix(kind: StoneKind, pose: Pose) -> States:

@@ -54,16 +54,16 @@ _FIRST_FREE_GROUP = 8
 _BASE = -1
 _HULL_LINK = 0
 _SECOND_HULL_LINK = 1
-_MASSLESS_LINK: dict[str, list[object]] = {
-    "linkMasses": [0],
-    "linkVisualShapeIndices": [-1],
-    "linkPositions": [ZERO],
-    "linkOrientations": [UPRIGHT],
-    "linkInertialFramePositions": [ZERO],
-    "linkInertialFrameOrientations": [UPRIGHT],
-    "linkParentIndices": [0],
-    "linkJointTypes": [pybullet.JOINT_FIXED],
-    "linkJointAxis": [(0, 0, 1)],
+_MASSLESS_LINK = {
+    "linkMasses": 0,
+    "linkVisualShapeIndices": -1,
+    "linkPositions": ZERO,
+    "linkOrientations": UPRIGHT,
+    "linkInertialFramePositions": ZERO,
+    "linkInertialFrameOrientations": UPRIGHT,
+    "linkParentIndices": 0,
+    "linkJointTypes": pybullet.JOINT_FIXED,
+    "linkJointAxis": (0, 0, 1),
 }
 
 # Rows of position, quaternion, velocity and angular velocity.
@@ -151,8 +151,8 @@ class Engine:
         ground_group = self._ground_group(colliders.ground.z_mm) if colliders.ground else 0
         links: dict[str, list[object]] = {}
         if colliders.hull:
-            link = {"linkCollisionShapeIndices": [self._shape(colliders.hull)], **_MASSLESS_LINK}
-            links = {key: values * (1 + colliders.has_second_hull) for key, values in link.items()}
+            link = {"linkCollisionShapeIndices": self._shape(colliders.hull), **_MASSLESS_LINK}
+            links = {key: [value] * (1 + colliders.has_second_hull) for key, value in link.items()}
         collider = colliders.ground_collider
         body = self._create(kind.mass_g, collider, pose, **links)
 
