@@ -52,7 +52,10 @@ def options_of(name):
         ("mesh --item bowl --size 50 --format glb --no-textures --up z -o out", "--no-textures"),
     ],
 )
-def test_each_option_takes_effect_or_is_refused_in_one_line(goishi, line, unseen):
+def test_each_option_takes_effect_or_is_refused_in_one_line(goishi, monkeypatch, line, unseen):
+    # One move is enough of a match.
+    monkeypatch.setattr("goishi.game.match.play_match", lambda table, *_: table.play("A1"))
+
     def outcome(*more):
         shutil.rmtree("out", ignore_errors=True)
         Path("out").mkdir()
