@@ -86,7 +86,7 @@ class Stone(NamedTuple):
     pose: Pose
 
     @property
-    def hub_mm(self) -> Vector:
+    def equator_centre_mm(self) -> Vector:
         """The middle of the stone's equator. A sphere of its width about this point holds the stone."""
         offset_mm = self.kind.shape.equator_z_mm  # from the centre of mass; only a flat base gives one
         if not offset_mm:

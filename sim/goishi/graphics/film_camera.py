@@ -85,7 +85,7 @@ class FilmCamera:
         """All but the moving stones. Close up their shadows fill the picture, so those are drawn coarsely."""
         coarse = Shot(shot.camera, self._coarse_size, samples=1)
         # A heap is slow to draw, and takes no shade from stones that are elsewhere.
-        moving = [stone.hub_mm for stone in scene.stones if stone.id in scene.streaking]
+        moving = [stone.equator_centre_mm for stone in scene.stones if stone.id in scene.streaking]
         bowls = [bowl for bowl in self._renderer.equipment.bowls.values() if not any(map(bowl.holds, moving))]
         stones = [
             stone for stone in scene.stones if not any(bowl.holds(stone.pose.position_mm) for bowl in bowls)

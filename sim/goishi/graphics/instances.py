@@ -41,7 +41,7 @@ def stone_rows(scene: Scene, equipment: Equipment) -> tuple[list[int | None], Ro
         ids.append(None)
 
     rows = np.array([_kind_row(stone.kind) for stone in stones], np.float32).reshape(-1, TEXELS, 4)
-    poses = np.array([stone.hub_mm + stone.pose.quaternion for stone in stones]).reshape(-1, 7)
+    poses = np.array([stone.equator_centre_mm + stone.pose.quaternion for stone in stones]).reshape(-1, 7)
     rows[:, CENTRE, :3], rows[:, TURN] = poses[:, :3], poses[:, 3:]
     rows[:, AXIS, :3] = axes_of(poses[:, 3:])
     rows[solid:, STATE, 0] = _PREVIEW_OPACITY

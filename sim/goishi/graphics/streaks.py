@@ -98,11 +98,11 @@ class Streaks:
 
 def _outlines(poses: Sequence[Stone], camera: Camera, size: Size) -> Outlines:
     """The ellipses that outline one stone in these poses."""
-    shape, hubs = poses[0].kind.shape, np.array([stone.hub_mm for stone in poses])
+    shape, centres = poses[0].kind.shape, np.array([stone.equator_centre_mm for stone in poses])
     axes = axes_of(np.array([stone.pose.quaternion for stone in poses]))
-    local = (hubs - camera.eye_mm) @ camera.basis.T
+    local = (centres - camera.eye_mm) @ camera.basis.T
     depths = np.maximum(-local[:, 2], shape.width_mm)[:, None, None]
-    # Pixels for each millimetre that a point moves from the hub, as (instants, 2, 3).
+    # Pixels for each millimetre that a point moves from the centre, as (instants, 2, 3).
     slopes = (camera.basis[:2] + local[:, :2, None] / depths * camera.basis[2]) / depths
     slopes *= size[1] / (2 * camera.tangent)
     margin_mm = _MARGIN_WIDTHS * shape.width_mm
@@ -112,9 +112,9 @@ def _outlines(poses: Sequence[Stone], camera: Camera, size: Size) -> Outlines:
     spreads -= (radius_mm**2 - half_height_mm**2) * along @ along.transpose(0, 2, 1)
     squares, turns = np.linalg.eigh(spreads)
     roots = turns * (np.sqrt(squares) + _MARGIN_PX)[:, None] @ turns.transpose(0, 2, 1)
-    nearest = np.insert(hubs + radius_mm * camera.basis[2], 3, 1, axis=1) @ camera.matrix(size).T
+    nearest = np.insert(centres + radius_mm * camera.basis[2], 3, 1, axis=1) @ camera.matrix(size).T
     depth = np.maximum(nearest[:, 2] / np.maximum(nearest[:, 3], 1e-6), -1)
-    return np.column_stack([camera.project(hubs, size), roots[:, [0, 0, 1], [0, 1, 1]], depth])
+    return np.column_stack([camera.project(centres, size), roots[:, [0, 0, 1], [0, 1, 1]], depth])
 
 
 def length_px(sweep: Outlines) -> float:

@@ -78,7 +78,7 @@ class _Rearrangement:
         self._out_of_ends = out_of_ends
 
         carried = [stones[each] for stones in (self._starts, goal) for each in lifted & stones.keys()]
-        tops_mm = [stone.hub_mm[2] + stone.kind.shape.width_mm / 2 for stone in carried]
+        tops_mm = [stone.equator_centre_mm[2] + stone.kind.shape.width_mm / 2 for stone in carried]
         self._above_mm = max([hand.equipment.carry_height_mm, *tops_mm])
         self._waiting_poses = {
             stone_id: _waiting_pose(hand.equipment, goal[stone_id], number, self._above_mm)
@@ -128,7 +128,8 @@ class _Rearrangement:
     def _slide_all(self) -> Script:
         """Slide the flat stones to their goals. All take the same time, as `_can_slide` assumes."""
         distances_mm = (
-            math.dist(self._starts[each].hub_mm, self._goal[each].hub_mm) for each in self._sliding
+            math.dist(self._starts[each].equator_centre_mm, self._goal[each].equator_centre_mm)
+            for each in self._sliding
         )
         duration_s = SLIDE_S + max(distances_mm, default=0) / _SLIDE_MM_S
 
@@ -187,7 +188,7 @@ def _can_slide(now: Stones, goal: Stones, changed: set[int]) -> set[int]:
 def _is_nudge(start: Stone, end: Stone) -> bool:
     """Return whether no point of a stone's outline moves by more than rounding."""
     tipped_mm = math.dist(start.pose.axis, end.pose.axis) * start.kind.shape.width_mm / 2
-    return math.dist(start.hub_mm, end.hub_mm) + tipped_mm < _SAME_MM
+    return math.dist(start.equator_centre_mm, end.equator_centre_mm) + tipped_mm < _SAME_MM
 
 
 def _stays_flat(start: Stone, end: Stone) -> bool:
@@ -208,7 +209,7 @@ def _must_wait(
         moves_later &= np.not_equal(movers, stone_id)
         if stone_id in goal:
             stone = goal[stone_id]
-            apart_mm = np.linalg.norm(places_mm[:, moves_later] - stone.hub_mm[:2], axis=2)
+            apart_mm = np.linalg.norm(places_mm[:, moves_later] - stone.equator_centre_mm[:2], axis=2)
             is_in_the_way = (apart_mm < radii_mm[moves_later] + stone.kind.shape.width_mm / 2).any()
             if is_in_the_way or not is_flat(stone):
                 waiting.append(stone_id)
@@ -218,8 +219,8 @@ def _must_wait(
 def _straight_paths(stones: list[Stone], ends: list[Pose]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Return (steps, stones, 2) places along the stones' straight paths to some poses, and their radii."""
     moved = [stone._replace(pose=end) for stone, end in zip(stones, ends, strict=True)]
-    first_mm = np.reshape([stone.hub_mm[:2] for stone in stones], (-1, 2))
-    last_mm = np.reshape([stone.hub_mm[:2] for stone in moved], (-1, 2))
+    first_mm = np.reshape([stone.equator_centre_mm[:2] for stone in stones], (-1, 2))
+    last_mm = np.reshape([stone.equator_centre_mm[:2] for stone in moved], (-1, 2))
     radii_mm = np.array([stone.kind.shape.width_mm / 2 for stone in stones])
     return first_mm + _SHARES * (last_mm - first_mm), radii_mm
 

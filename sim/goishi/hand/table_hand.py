@@ -173,7 +173,9 @@ class TableHand(Hand):
         yield from self._wait_for_pile(ids)
 
         bounced_out: list[Stone] = []
-        for stone in sorted((world.stones[stone_id] for stone_id in ids), key=lambda each: each.hub_mm[2]):
+        for stone in sorted(
+            (world.stones[stone_id] for stone_id in ids), key=lambda each: each.equator_centre_mm[2]
+        ):
             if lid.holds(stone.pose.position_mm):
                 world.fix(stone.id)
                 pile += (stone,)
@@ -202,7 +204,7 @@ class TableHand(Hand):
 def _may_reach(rocking: StoneState, other: Stone) -> bool:
     """Return whether a stone that rocks or rolls on the board could soon be over or under another."""
     pose = rocking.stone.pose
-    offset_mm = np.subtract(other.hub_mm[:2], pose.position_mm[:2])
+    offset_mm = np.subtract(other.equator_centre_mm[:2], pose.position_mm[:2])
     apart_mm = math.hypot(*offset_mm)
     towards = offset_mm / apart_mm
     # Rolling through a small angle moves the centre by that angle times its height. The stone swings about

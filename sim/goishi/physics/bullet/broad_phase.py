@@ -20,13 +20,13 @@ class BroadPhase:
         stones = list(stones)
         self.ids = [stone.id for stone in stones]  # by row
         self.rows = {stone_id: row for row, stone_id in enumerate(self.ids)}
-        self._centres = np.array([stone.hub_mm for stone in stones]).reshape(-1, 3)
+        self._centres = np.array([stone.equator_centre_mm for stone in stones]).reshape(-1, 3)
         self._radii = np.array([stone.kind.shape.width_mm for stone in stones]) / 2
 
     def add(self, stone: Stone) -> None:
         self.rows[stone.id] = len(self.ids)
         self.ids.append(stone.id)
-        self._centres = np.concatenate([self._centres, [stone.hub_mm]])
+        self._centres = np.concatenate([self._centres, [stone.equator_centre_mm]])
         self._radii = np.concatenate([self._radii, [stone.kind.shape.width_mm / 2]])
 
     def discard(self, stone_id: int) -> None:
@@ -43,7 +43,7 @@ class BroadPhase:
         del self.rows[stone_id]
 
     def move(self, stone: Stone) -> None:
-        self._centres[self.rows[stone.id]] = stone.hub_mm
+        self._centres[self.rows[stone.id]] = stone.equator_centre_mm
 
     def gaps_mm(self, stone_ids: list[int]) -> Array:
         """Return the gaps between spheres, with a row for each of these stones and a column for each of all.

@@ -45,7 +45,7 @@ def obstacles_of(solid: Solid) -> list[Obstacle]:
 def fixed_stone_obstacle(stone: Stone) -> Obstacle:
     """Return the obstacle of a stone that never moves."""
     body = StaticBody(Hull(stone.kind.shape, in_dish=True), stone.pose, stone.kind.material)
-    return Obstacle(body, stone.hub_mm, stone.kind.shape.width_mm / 2)
+    return Obstacle(body, stone.equator_centre_mm, stone.kind.shape.width_mm / 2)
 
 
 def _placed(solid: Solid, piece: ConvexPiece, turn_rad: float = 0.0) -> Obstacle:

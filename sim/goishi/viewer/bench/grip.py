@@ -14,11 +14,13 @@ _REACH = 1.15  # of the stone's measures, within which the pointer is on it
 
 
 def touch_mm(ray: Ray, stone: Stone) -> np.ndarray | None:
-    """Where a ray first meets the spheroid that holds a stone, from its hub. None if it passes by."""
+    """Return where a ray meets the spheroid that holds a stone, from its centre, or None if it misses."""
     shape = stone.kind.shape
     reach_mm = _REACH * np.array([[shape.width_mm / 2], [reach_from_equator_mm(shape)]])
-    (away_mm,) = ray.to_spheroids_mm(np.array([stone.hub_mm]), np.array([stone.pose.axis]), *reach_mm)
-    return ray.origin_mm + away_mm * ray.direction - stone.hub_mm if away_mm < math.inf else None
+    (away_mm,) = ray.to_spheroids_mm(
+        np.array([stone.equator_centre_mm]), np.array([stone.pose.axis]), *reach_mm
+    )
+    return ray.origin_mm + away_mm * ray.direction - stone.equator_centre_mm if away_mm < math.inf else None
 
 
 class Grip:
@@ -26,7 +28,7 @@ class Grip:
 
     def __init__(self, ray: Ray, stone: Stone, touch_mm: np.ndarray) -> None:
         self._first, self._shape = ray.direction, stone.kind.shape
-        self._radii_away = math.dist(ray.origin_mm, stone.hub_mm) / (self._shape.width_mm / 2)
+        self._radii_away = math.dist(ray.origin_mm, stone.equator_centre_mm) / (self._shape.width_mm / 2)
         right = np.cross(ray.direction, (0, 0, 1))
         self._right = right / np.linalg.norm(right) if right.any() else np.array([1.0, 0.0, 0.0])
         self._side_deg = math.degrees(math.atan2(touch_mm[0], touch_mm[1]))

@@ -240,7 +240,8 @@ class WobbleMode(Mode):
         if not (ray := self.ray):
             return None
         stones = sorted(
-            enumerate(self._thrown_stones()), key=lambda each: math.dist(each[1].hub_mm, ray.origin_mm)
+            enumerate(self._thrown_stones()),
+            key=lambda each: math.dist(each[1].equator_centre_mm, ray.origin_mm),
         )
         touches = ((index, stone, touch_mm(ray, stone)) for index, stone in stones)
         return next(((index, stone, touch) for index, stone, touch in touches if touch is not None), None)
