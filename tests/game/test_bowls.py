@@ -17,6 +17,8 @@ from goishi.game.bowls import Bowls
 from goishi.hand.table_hand import above_bowl
 from goishi.hand.traffic import BOWL_S
 from goishi.records.reading import parse_record
+from goishi.video.scripts import game_moments
+from goishi.video.spec import Framing, Output
 from goishi_meshes import tessellate
 from tests.support.mechanics import deepest_overlap_mm
 
@@ -115,6 +117,15 @@ def test_the_bowls_neither_pause_nor_slow_the_hands_clip():
         assert np.ptp(delays_s) < 1e-9
         assert 0 <= delays_s[0] < BOWL_S
         assert {track.frame_s for track in extended.tracks} == {0.004}
+
+
+def test_a_film_does_not_hurry_a_handicap_for_the_next_move(tmp_path):
+    table = Table(9, handicap=4)
+    table.play("E5")
+    table.jump(0)
+    output = Output(tmp_path / "a.mp4", (64, 36))
+    turns = [table.turn for _ in game_moments(table, 2, Framing("seat", pace_s=0.2), output)]
+    assert turns.count(1) * output.frame_s > 4 * BOWL_S
 
 
 def test_the_exact_solver_plays_and_pours_without_pybullet(tmp_path):
