@@ -1,6 +1,7 @@
 """What every solver's `World` must do."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -232,3 +233,12 @@ def test_a_stone_on_the_floor_cannot_pass_through_the_board(new_world):
     world.add(lying(0, 0.0, 260.0, TABLE.floor_z_mm + 4.6), Motion((0.0, -1500.0, 0.0)))
     settle(world)
     assert place(world, 0)[1] > 227.25 + 10.9
+
+
+def test_every_stone_may_have_a_material_of_its_own(new_world):
+    world = new_world(scene=box_scene((24, 1000)))
+    for number in range(36):
+        kind = replace(KIND, material=replace(KIND.material, friction=0.3 + number / 100))
+        world.add(Stone(number, kind, kind.lying_at(0.0, 25.0 * number - 450)), Motion((300.0, 0.0, 0.0)))
+    world.advance(0.02)
+    assert max(place(world, number)[0] for number in range(36)) < 1.3

@@ -29,7 +29,7 @@ _AXIS_MM = 1e-7  # from the axis: near enough to close a surface, which has no n
 _CREASE_SHARE = 0.15  # of a leg's radius, where its lobes are deepest
 
 
-class Texture(Enum):
+class FaceKind(Enum):
     """What a face is like. A picture shades each in its own way."""
 
     BOARD_TOP = auto()
@@ -44,7 +44,7 @@ class Face(NamedTuple):
 
     sheet: Array  # (..., rows, columns, 8): position, normal and uv; anticlockwise seen from outside
     pixels: Pixels
-    texture: Texture
+    kind: FaceKind
 
     @property
     def triangles(self) -> NDArray[np.int32]:

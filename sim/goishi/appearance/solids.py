@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from goishi.appearance import faces
 from goishi.appearance.divisions import DishDivisions, box_triangles
-from goishi.appearance.faces import BOX_FACES, Face, Texture
+from goishi.appearance.faces import BOX_FACES, Face, FaceKind
 from goishi.appearance.patterns import (
     BINDING_MM,
     KAYA,
@@ -97,7 +97,7 @@ def mat_faces() -> dict[str, Face]:
     depth = (0, 0, 0, 1.5, 0, 0, 0)
     lean = (-0.9, -0.08, 0.12, 0, -0.12, 0.08, 0.9)
     cloth = strips(x + _MAT_MM / 2, depth, lean, x / BINDING_MM, y / BINDING_MM)
-    return {"rushes": Face(rushes, tatami(), Texture.MAT), "cloth": Face(cloth, binding(), Texture.MAT)}
+    return {"rushes": Face(rushes, tatami(), FaceKind.MAT), "cloth": Face(cloth, binding(), FaceKind.MAT)}
 
 
 def board_faces(goban: Goban, tolerance_mm: float | None = None, closed: bool = True) -> dict[str, Face]:
@@ -106,7 +106,7 @@ def board_faces(goban: Goban, tolerance_mm: float | None = None, closed: bool = 
         name: Face(
             faces.box_sheet(goban.slab, name, tolerance_mm),
             board_pixels(goban, name),
-            Texture.BOARD_TOP if name == "top" else _grain_of(name),
+            FaceKind.BOARD_TOP if name == "top" else _grain_of(name),
         )
         for name in BOX_FACES
         if closed or name != "underside"
@@ -144,8 +144,8 @@ def _plain_box_faces(box: RoundedBox, tolerance_mm: float | None) -> dict[str, F
     }
 
 
-def _grain_of(box_face: str) -> Texture:
-    return Texture.END_GRAIN if box_face in ("near", "far") else Texture.SIDE_GRAIN
+def _grain_of(box_face: str) -> FaceKind:
+    return FaceKind.END_GRAIN if box_face in ("near", "far") else FaceKind.SIDE_GRAIN
 
 
 def _box_texel_points(box: RoundedBox, name: str, texels: tuple[int, int]) -> list[Array]:
@@ -177,7 +177,7 @@ def _turned_faces(
     divisions = faces.turned_divisions(turned, is_carved, tolerance_mm)
     pixels = _turned_pixels(turned, timber, is_carved)
     return {
-        name: Face(faces.turned_sheet(rings, divisions.turning), pixels[name], Texture.SIDE_GRAIN)
+        name: Face(faces.turned_sheet(rings, divisions.turning), pixels[name], FaceKind.SIDE_GRAIN)
         for name, rings in faces.turned_rings(divisions).items()
     }
 
@@ -214,7 +214,7 @@ def _vessel_faces(hollow: Hollow, timber: Timber, tolerance_mm: float | None) ->
     divisions = DishDivisions.within(hollow, tolerance_mm)
     pixels = _vessel_pixels(hollow, timber)
     return {
-        name: Face(faces.turned_sheet(profile, divisions.turning), pixels[name], Texture.POLISHED)
+        name: Face(faces.turned_sheet(profile, divisions.turning), pixels[name], FaceKind.POLISHED)
         for name, profile in faces.vessel_profiles(hollow, divisions).items()
     }
 

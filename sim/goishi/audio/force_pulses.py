@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
 from goishi.audio import substances
 from goishi.audio.hertz import contact_s
 from goishi.audio.modes import Modes, dish_modes, slab_modes
@@ -66,8 +64,8 @@ def _struck_solid(impact: Impact, equipment: Equipment) -> Solid:
     solids = equipment.solids
     if impact.struck is not Struck.STONE:
         struck = Struck.BOARD if impact.struck is Struck.GRAIN else impact.struck
-        solids = tuple(solid for solid in solids if solid.surface.struck is struck)
-    return Scene(solids).nearest(impact.place_mm)
+        solids = tuple([solid for solid in solids if solid.surface.struck is struck])
+    return solids[0] if len(solids) == 1 else Scene(solids).nearest(impact.place_mm)
 
 
 def _ringing(solid: Solid, place_mm: Vector, cover: str | None) -> tuple[Modes | None, Vector]:
@@ -88,11 +86,13 @@ def _ringing(solid: Solid, place_mm: Vector, cover: str | None) -> tuple[Modes |
         sides_m = [geometry.radius_mm / 500, geometry.radius_mm / 500, (top_mm - bottom_mm) / 1000]
         place_mm = (place_mm[0], place_mm[1], place_mm[2] - (bottom_mm + top_mm) / 2)
 
-    # The board is struck on its top. Any other slab bends across its thinnest side.
-    through = 2 if cover else int(np.argmin(sides_m))
-    axes = [axis for axis in range(3) if axis != through] + [through]
-    width_m, length_m, thickness_m = (sides_m[axis] for axis in axes)
-    x, y, z = (place_mm[axis] for axis in axes)
+    width_m, length_m, thickness_m = sides_m
+    if not cover:  # the board is struck on its top, but any other slab bends across its thinnest side
+        through = sides_m.index(min(sides_m))
+        axes = [axis for axis in range(3) if axis != through] + [through]
+        width_m, length_m, thickness_m = (sides_m[axis] for axis in axes)
+        x, y, z = (place_mm[axis] for axis in axes)
+        place_mm = x, y, z
     if cover == "glass":
-        return slab_modes(width_m, length_m, substances.SHEET_M, substances.SHEET_GLASS), (x, y, z)
-    return slab_modes(width_m, length_m, thickness_m, substances.KAYA), (x, y, z)
+        return slab_modes(width_m, length_m, substances.SHEET_M, substances.SHEET_GLASS), place_mm
+    return slab_modes(width_m, length_m, thickness_m, substances.KAYA), place_mm

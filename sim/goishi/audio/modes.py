@@ -49,14 +49,16 @@ def slab_modes(width_m: float, length_m: float, thickness_m: float, substance: S
     flexing = bending * shearing / np.maximum(bending + (1 + turning) * shearing, 1.0)
     frequencies_hz = np.hypot(np.sqrt(flexing) / (2 * np.pi), through * through_hz)
     kept = _audible(frequencies_hz)
-    across, along, at_face = across[kept], along[kept], np.where(through[kept], 2**0.5, 1.0)
+    across, along = across[kept], along[kept]
+    at_face = np.where(through[kept], 2**0.5, 1.0)  # how far the top moves
 
     def shapes(places_m: Array) -> Array:
         x, y = np.clip(places_m[:, :2] / (width_m, length_m) + 0.5, 0, 1).T
-        displacements: Array = _bar_shapes(x)[:, across] * _bar_shapes(y)[:, along] * at_face
+        displacements: Array = _bar_shapes(x, across) * _bar_shapes(y, along) * at_face
         return displacements
 
-    wavenumbers, area_m2 = np.hypot(kx, ky)[kept], width_m * length_m
+    wavenumbers = np.hypot(kx, ky)[kept]
+    area_m2 = width_m * length_m
     return _radiating(frequencies_hz[kept], wavenumbers, area_m2, thickness_m, substance, shapes, at_face)
 
 
@@ -88,31 +90,34 @@ def dish_modes(dish: Hollow) -> Modes:
         displacements: Array = round_it * np.cos(np.pi * np.outer(up, halves)) * np.where(halves, 2**0.5, 1.0)
         return displacements
 
-    wavenumbers, area_m2 = np.sqrt(round_k2 + up_k2)[kept], 2 * np.pi * radius_m * length_m
+    wavenumbers = np.sqrt(round_k2 + up_k2)[kept]
+    area_m2 = 2 * np.pi * radius_m * length_m
     return _radiating(frequencies_hz[kept], wavenumbers, area_m2, wall_m, DISH_WOOD, shapes)
 
 
 def _audible(frequencies_hz: Array) -> NDArray[np.intp]:
-    """The indices of the modes that are neither rigid motions nor too high, from the lowest up."""
+    """Return the indices of the modes that are neither rigid motions nor too high, from the lowest up."""
     order = np.argsort(frequencies_hz, kind="stable")
     return order[(frequencies_hz[order] > 0) & (frequencies_hz[order] < HIGHEST_HZ)]
 
 
 def _bar_integrals(nodes: Array, length_m: float) -> tuple[Array, Array, Array]:
-    """Of a free bar's shapes w with so many nodes: the wavenumber, and the means of −w·w'' and of w'²."""
+    """Return the wavenumber, the mean of −w·w'' and that of w'², for a free bar's shapes w."""
     root = np.where(nodes > 1, (nodes - 0.5) * np.pi, 0.0)
     slope = np.where(nodes == 1, 12.0, root * (root + 6))
     return root / length_m, root * (root - 2) / length_m**2, slope / length_m**2
 
 
-def _bar_shapes(shares: Array) -> Array:
-    """A free bar's shapes with 0 to 63 nodes, at these shares of its length. Their mean squares are 1."""
-    nodes, x = np.arange(64), shares[:, None]
+def _bar_shapes(shares: Array, wanted_nodes: NDArray[np.intp]) -> Array:
+    """Return a free bar's shapes with so many nodes, at these shares of its length. Each has unit RMS."""
+    nodes = np.arange(wanted_nodes.max(initial=1) + 1)
+    x = shares[:, None]
     root = (nodes - 0.5) * np.pi
     shapes: Array = 2**0.5 * np.cos(root * x + np.pi / 4) + np.exp(-root * x)
     shapes += (-1) ** nodes * np.exp(root * (x - 1))
-    shapes[:, 0], shapes[:, 1] = 1.0, 3**0.5 * (1 - 2 * shares)
-    return shapes
+    shapes[:, 0] = 1.0  # the bar's two rigid motions
+    shapes[:, 1] = 3**0.5 * (1 - 2 * shares)
+    return shapes[:, wanted_nodes]
 
 
 def _radiating(
@@ -124,13 +129,14 @@ def _radiating(
     shapes: Callable[[Array], Array],
     at_face: Array | float = 1.0,
 ) -> Modes:
-    """Modes that spread the power ρ·c·σ·area·speed² over a hemisphere.
+    """Return modes that spread the power ρ·c·σ·area·speed² over a hemisphere.
 
     The efficiency σ is a smooth estimate. It is 1 unless the body, or its wave, is shorter than the air's.
     """
     air_k = 2 * np.pi * frequencies_hz / SOUND_M_S
     efficiency = 1 / (1 + (wavenumbers / air_k) ** 4) / (1 + 2 * np.pi / (air_k**2 * area_m2))
-    impedance, kg_m2 = AIR_KG_M3 * SOUND_M_S, substance.density_kg_m3 * thickness_m
+    impedance = AIR_KG_M3 * SOUND_M_S
+    kg_m2 = substance.density_kg_m3 * thickness_m
     gains = at_face * impedance * np.sqrt(efficiency * area_m2 / (2 * np.pi)) / (kg_m2 * area_m2)
     decays_per_s = np.pi * substance.loss * frequencies_hz + impedance * efficiency / kg_m2 + _SUPPORT_PER_S
     # Which way a mode first pushes the air at the ear depends on where that is. All alike would add a spike.

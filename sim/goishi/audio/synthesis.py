@@ -49,7 +49,7 @@ def pressure_pa(forces: Sequence[ForcePulse], starts: Indices, gains: Array) -> 
 
 @lru_cache(maxsize=64)
 def _pulse_per_force(mass_kg: float, density_g_cm3: float, struck: Struck) -> NDArray[np.complex128]:
-    """The pressure that comes straight from a unit force on a stone, at each frequency.
+    """Return the pressure that comes straight from a unit force on a stone, at each frequency.
 
     A stone's own modes are ultrasonic, so it sounds only by being stopped. It is taken as a rigid sphere of
     its volume and radius a, whose acceleration F/m gives ρ·a³·(F/m)·ik·cos θ / (2 + 2ika − (ka)²).
@@ -66,7 +66,7 @@ def _pulse_per_force(mass_kg: float, density_g_cm3: float, struck: Struck) -> ND
 
 
 def _ringing(modes: Modes, blocks: Indices, kicks: Array) -> NDArray[np.float32]:
-    """The sum of the modes' damped sines, with a row of kicks added at the start of each of these blocks."""
+    """Return the sum of the modes' damped sines, with a row of kicks at the start of each given block."""
     steps, waves = _block_tables(modes)
     last = blocks.max()
     states = np.zeros((last + 1 + len(steps), len(waves) // 2), np.complex64)
@@ -83,7 +83,11 @@ def _ringing(modes: Modes, blocks: Indices, kicks: Array) -> NDArray[np.float32]
 
 @lru_cache(maxsize=24)
 def _block_tables(modes: Modes) -> tuple[NDArray[np.complex64], NDArray[np.float32]]:
-    """What 1, 2, … blocks multiply each mode's state by, and a block's samples from the state's two parts."""
+    """Return two tables for the modes' complex states.
+
+    The first multiplies a state by the passing of 1, 2, … blocks. The second turns its real and imaginary
+    parts into one block's samples.
+    """
     rates = (2j * np.pi * modes.frequencies_hz - modes.decays_per_s) / SAMPLE_RATE_HZ
     steps = np.exp(np.outer(np.arange(_BLOCK, _RING, _BLOCK), rates))
     steps[np.abs(steps) < _NOTHING] = 0

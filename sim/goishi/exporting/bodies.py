@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from goishi.appearance import solids
-from goishi.appearance.faces import Face, Texture
+from goishi.appearance.faces import Face, FaceKind
 from goishi.core.color import Color
 from goishi.equipment.dishes import Dish
 from goishi.equipment.equipment import Equipment
@@ -89,7 +89,7 @@ def _wooden(name: str, faces: Mapping[str, Face]) -> list[Part]:
 
     def part(which: str, face: Face) -> Part:
         colour = tuple(face.pixels.mean(axis=(0, 1)).astype(int).tolist())
-        roughness = 0.33 if face.texture is Texture.POLISHED else 0.6
+        roughness = 0.33 if face.kind is FaceKind.POLISHED else 0.6
         return Part(_mesh(face), Surface(f"{name}-{which}", colour, roughness, lambda: face.pixels))
 
     return [part(which, face) for which, face in faces.items()]

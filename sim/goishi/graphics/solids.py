@@ -7,7 +7,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from goishi.appearance.faces import Face, Texture
+from goishi.appearance.faces import Face, FaceKind
 from goishi.appearance.marks import TerritoryOverlay
 from goishi.appearance.solids import Shown, board_pixels, shown_solids
 from goishi.core.color import Color
@@ -21,9 +21,9 @@ from goishi.graphics.units import Unit
 
 # How much each kind of wood blurs reflections, and then how it tints the timber's red, green and blue.
 _FINISHES = {
-    Texture.END_GRAIN: (0.7, 0.93, 0.83, 0.72),
-    Texture.SIDE_GRAIN: (0.45, 1.0, 0.97, 0.92),
-    Texture.POLISHED: (0.17, 1.0, 1.0, 1.0),
+    FaceKind.END_GRAIN: (0.7, 0.93, 0.83, 0.72),
+    FaceKind.SIDE_GRAIN: (0.45, 1.0, 0.97, 0.92),
+    FaceKind.POLISHED: (0.17, 1.0, 1.0, 1.0),
 }
 _NO_DISH = -1  # tells the shader that a face is not the inside of a bowl or a lid
 
@@ -66,7 +66,7 @@ class SolidPainter:
             "solid.vert", "floor.frag", floor_light=Unit.FLOOR_LIGHT, floor_map=shadows.floor.extent
         )
 
-        self._programs = {Texture.BOARD_TOP: top, Texture.MAT: floor} | dict.fromkeys(_FINISHES, wood)
+        self._programs = {FaceKind.BOARD_TOP: top, FaceKind.MAT: floor} | dict.fromkeys(_FINISHES, wood)
         self._dishes = equipment.dishes
 
         # The board comes first and the floor last, so that the depth test spares the work on what is hidden.
@@ -81,14 +81,14 @@ class SolidPainter:
         vertices = keep(context.buffer(face.sheet.astype("f4")))
         indices = keep(context.buffer(face.triangles))
         layout = [(vertices, "3f 3f 2f", "vertex", "vertex_normal", "vertex_uv")]
-        program = self._programs[face.texture]
+        program = self._programs[face.kind]
         triangles = keep(context.vertex_array(program, layout, indices, skip_errors=True))
-        texture = self._resources.texture(face.pixels, repeats=face.texture is Texture.MAT)
+        texture = self._resources.texture(face.pixels, repeats=face.kind is FaceKind.MAT)
 
         owner, dish = shown.dish or (None, None)
         uniforms: dict[str, object] = {}
-        if face.texture in _FINISHES:
-            uniforms["finish"] = _FINISHES[face.texture]
+        if face.kind in _FINISHES:
+            uniforms["finish"] = _FINISHES[face.kind]
             uniforms["dish"] = self._dishes.index(dish) if dish and name == "inside" else _NO_DISH
         points = face.sheet[..., :3].reshape(-1, 3) @ own_axes(shown.pose) + shown.pose.position_mm
         bounds = np.array([points.min(axis=0), points.max(axis=0)])

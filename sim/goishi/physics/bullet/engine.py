@@ -43,12 +43,12 @@ _BODIES_PER_RESET = 1000  # Bullet frees a removed body's memory only when the w
 _BASE_BALLS = 8
 _FAR_ABOVE = (0.0, 0.0, 1000.0)
 
-# Collision groups, one bit each. There is a further bit for each ground, and one for the static bodies that
-# the stones of each material meet.
+# Collision groups, one bit each. Each ground has one of the free bits, and so do the static bodies that the
+# stones of each material meet. Those two may share a bit, since both bodies of a pair must accept each other.
 _HULLS = 1
 _GROUND_COLLIDERS = 2
 _SECOND_HULLS = 4
-_FIRST_FREE_GROUP = 8
+_FREE_GROUPS = [1 << bit for bit in range(3, 31)]
 
 # A stone's body has its ground collider as its base, and any hulls as massless links that are fixed to it.
 _BASE = -1
@@ -98,7 +98,8 @@ class Engine:
 
     def __init__(self) -> None:
         self._client: int = pybullet.connect(pybullet.DIRECT)
-        self._groups: dict[float | Material, int] = {}  # by a ground's height, or by a material
+        self._ground_groups: dict[float, int] = {}  # by height
+        self._static_groups: dict[Material, int] = {}
         self._hull_threshold_mm = _HULL_THRESHOLD_MM
         self._reset()
 
@@ -106,7 +107,8 @@ class Engine:
         """Empty the engine, and keep it for the next borrower."""
         for body in self._bodies - {self._board}:
             self.remove(body)
-        self._groups = {BOARD.z_mm: _FIRST_FREE_GROUP}
+        self._ground_groups = {BOARD.z_mm: _FREE_GROUPS[0]}
+        self._static_groups = {}
         self._hull_threshold_mm = _HULL_THRESHOLD_MM
         self.accelerate_frame(ZERO)
         if self._bodies_made >= _BODIES_PER_RESET:
@@ -117,7 +119,7 @@ class Engine:
         self._shapes: dict[_Collider, int] = {}
         self._bodies: set[int] = set()
         self._bodies_made = 0
-        self._groups = {}
+        self._ground_groups = {}
         self._step: Step | None = None
         pybullet.resetSimulation(pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD, self._client)
         self.accelerate_frame(ZERO)
@@ -195,16 +197,20 @@ class Engine:
         return body
 
     def _static_group(self, met_by: Material) -> int:
-        """Return the collision group of the static bodies that stones of this material meet."""
-        return self._groups.setdefault(met_by, _FIRST_FREE_GROUP << len(self._groups))
+        """Return the collision group of the static bodies that stones of this material meet.
+
+        Once the bits run out, materials share them, and a stone may also meet a wall by another's law.
+        """
+        group = _FREE_GROUPS[len(self._static_groups) % len(_FREE_GROUPS)]
+        return self._static_groups.setdefault(met_by, group)
 
     def _ground_group(self, z_mm: float) -> int:
         """Return the collision group of the ground at this height, which is added if it is new."""
-        if z_mm not in self._groups:
-            group = self._groups[z_mm] = _FIRST_FREE_GROUP << len(self._groups)
+        if z_mm not in self._ground_groups:
+            group = self._ground_groups[z_mm] = _FREE_GROUPS[len(self._ground_groups)]
             plane = self._create(0, Plane(), Pose((0, 0, z_mm)), useMaximalCoordinates=True)
             self._configure((plane, _BASE), (group, _GROUND_COLLIDERS), **_keywords(coefficients.NEUTRAL))
-        return self._groups[z_mm]
+        return self._ground_groups[z_mm]
 
     def _create(self, mass_g: float, collider: _Collider, pose: Pose, **options: object) -> int:
         body: int = pybullet.createMultiBody(
