@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ _FEWEST_TURNING_STEPS = 6
 # The tolerances of pictures, at a box's edge and along a turned solid's outline.
 _USUAL_EDGE_MM = 0.05
 _USUAL_OUTLINE_MM = 0.3
+_MOST_FACET_ASPECT = 5.0  # a facet's height over its width
 
 
 def arc_steps(radius_mm: float, angle_rad: float, tolerance_mm: float) -> int:
@@ -80,7 +82,7 @@ class TurnedDivisions(NamedTuple):
         """Return the divisions that follow these rings to a tolerance, or with None those of pictures."""
         if tolerance_mm is None:
             usual_rings = _rings_above(rings_mm, USUAL_TURNING_STEPS, _USUAL_OUTLINE_MM)
-            return cls(USUAL_TURNING_STEPS, np.array([rings_mm[0], *usual_rings]))
+            return cls(USUAL_TURNING_STEPS, _in_short_bands([rings_mm[0], *usual_rings]))
         radius_mm, _, depth_mm = rings_mm.max(axis=0)
         share_mm = tolerance_mm / 2
         if depth_mm < share_mm / 2:  # the lobes can be left out
@@ -98,11 +100,23 @@ class TurnedDivisions(NamedTuple):
         return 2 * self.turning * len(self.rings_mm)
 
 
+def _in_short_bands(rings_mm: list[Array]) -> Array:
+    """Return these rings with more between them, so that no facet is too slender to mend for a printer."""
+    divided = [rings_mm[0]]
+    for lower, upper in pairwise(rings_mm):
+        width_mm = 2 * math.pi * max(lower[0], upper[0]) / USUAL_TURNING_STEPS
+        bands = math.ceil(abs(upper[1] - lower[1]) / (_MOST_FACET_ASPECT * width_mm))
+        divided += list(np.linspace(lower, upper, max(bands, 1) + 1)[1:])
+    return np.array(divided)
+
+
 def _rings_above(rings_mm: Array, turning: int, tolerance_mm: float) -> Iterator[Array]:
     """Yield enough rings, after the first, to follow all of them. This is Douglas and Peucker's method."""
     first, last = rings_mm[0], rings_mm[-1]
-    shares = (rings_mm[:, 1:2] - first[1]) / (last[1] - first[1])
-    misses_mm = np.abs(rings_mm - first - shares * (last - first)).sum(axis=1)
+    chord = (last - first)[:2]
+    shares = np.clip((rings_mm - first)[:, :2] @ chord / (chord @ chord), 0, 1)
+    rho_misses, z_misses, depth_misses = (rings_mm - first - np.outer(shares, last - first)).T
+    misses_mm = np.hypot(rho_misses, z_misses) + np.abs(depth_misses)
     # Where a crease deepens, each quadrilateral is twisted, and its triangles miss by a quarter of the twist.
     twist_mm = abs(last[2] - first[2]) * min(math.pi * LOBES / turning, 1) / 4
     if len(rings_mm) == 2:
