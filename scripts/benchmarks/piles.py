@@ -44,7 +44,7 @@ def _in_goishi(count: int, across: int, duration_s: float = _DURATION_S) -> tupl
         world.add(stone)
     started = time.process_time()
     while world.awake and world.time_s < duration_s - 1e-9:
-        world.advance(duration_s - world.time_s, until_rest=True, tracks=False)
+        world.advance(duration_s - world.time_s, until_rest=True, tracks=False, impacts=False)
     return world.time_s / (time.process_time() - started), world
 
 

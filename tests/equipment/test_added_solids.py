@@ -59,11 +59,7 @@ TABLE = Cluttered(PLAIN.goban)
 
 @pytest.mark.parametrize("solver", SOLVERS)
 @pytest.mark.parametrize(("solid", "side", "face_mm"), [(WALL, 1, 45), (ROD, -1, 44)], ids=["wall", "rod"])
-def test_it_stops_a_stone_and_is_heard(solver, solid, side, face_mm, request):
-    if solver == "exact" and solid is WALL:
-        request.applymarker(
-            pytest.mark.xfail(reason="the exact solver ignores a box's rotation", strict=True)
-        )
+def test_it_stops_a_stone_and_is_heard(solver, solid, side, face_mm):
     with new_world(solver, scene=TABLE.scene()) as world:
         world.add(Stone(0, KIND, KIND.lying_at(25.0 * side, 0.0)), Motion((800.0 * side, 0.0, 0.0)))
         clip = world.advance(0.1)

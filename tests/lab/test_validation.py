@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from goishi.physics.exact.lone_model import lone_model_of
 from goishi_meshes import mass_properties
 
 
@@ -11,7 +12,7 @@ def test_the_physics_as_it_is_passes(goishi):
 
 
 @pytest.mark.parametrize(
-    ("module", "solver"), [("equipment.stones", "pybullet"), ("physics.exact.model", "exact")]
+    ("module", "solver"), [("equipment.stones", "pybullet"), ("physics.exact.lone_model", "exact")]
 )
 def test_a_wrong_inertia_fails(goishi, monkeypatch, module, solver):
     def wrong(shape):
@@ -20,6 +21,7 @@ def test_a_wrong_inertia_fails(goishi, monkeypatch, module, solver):
 
     monkeypatch.setattr(f"goishi.{module}.mass_properties", wrong)
     monkeypatch.setattr("goishi.physics.bullet.single_body._kept", {})  # bodies with the right inertia
+    monkeypatch.setattr("goishi.physics.exact.trial._cached_model_of", lone_model_of)
     monkeypatch.setattr("goishi.lab.validation.many_stone_checks", list)
     run = goishi("validate", "--json")
     failed = [check for check in json.loads(run.out) if not check["passed"]]

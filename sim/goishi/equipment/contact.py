@@ -24,6 +24,9 @@ class ContactLaw(NamedTuple):
 
     friction: float
     restitution: float
+    tangential_restitution: (
+        float  # the share of the contact point's slip that an impact reverses, if it grips
+    )
     rolling_mm: float
     rolling_mm_per_rad_s: float  # how the rolling arm grows with the speed of rolling,
     most_rolling_mm: float  # up to this
@@ -44,6 +47,7 @@ def contact_law(material: Material, other: Material | Surface) -> ContactLaw:
     return ContactLaw(
         friction=float(material.friction),
         restitution=float(material.restitution * other.restitution_share),
+        tangential_restitution=0.0,
         rolling_mm=float(material.rolling_mm + extra_mm),
         rolling_mm_per_rad_s=float(material.rolling_mm_per_rad_s),
         most_rolling_mm=max(MAX_ARM_MM, material.rolling_mm + extra_mm),
@@ -62,6 +66,7 @@ def _between_stones(first: Material, second: Material) -> ContactLaw:
     return ContactLaw(
         friction=math.sqrt(min(first.friction, _STONE_FRICTION) * min(second.friction, _STONE_FRICTION)),
         restitution=_STONE_RESTITUTION,
+        tangential_restitution=0.0,
         rolling_mm=_STONE_RESISTANCE_MM,
         rolling_mm_per_rad_s=0.0,
         most_rolling_mm=MAX_ARM_MM,

@@ -46,12 +46,13 @@ def fill(bowl: Dish, kind: StoneKind, count: int) -> Poses:
         _shake(world)
         stones = sorted(world.stones.values())
     misplaced: list[int] = []
+    was_still = False
     # Each round starts afresh, with no speed and no forces, as any world will that is given the heap.
     for round_ in range(_ROUNDS):
         with new_world(EXACT, [stone for stone in stones if stone.id not in misplaced], scene) as world:
             world.accelerate(ZERO)  # which wakes them all
             _let_fall(world, bowl, kind, misplaced, random)
-            world.advance(_ROUND_S, tracks=False)
+            world.advance(_ROUND_S, tracks=False, impacts=False)
             before, stones, asleep = poses_of(stones), sorted(world.stones.values()), not world.awake
         if misplaced := [stone.id for stone in stones if not _inside(bowl, stone)]:
             continue
@@ -59,6 +60,8 @@ def fill(bowl: Dish, kind: StoneKind, count: int) -> Poses:
         still = asleep and np.abs(poses - before)[:, :3].max() < _STIR_MM * max(round_ - _STRICT_ROUNDS, 1)
         poses[:, :3] -= bowl.base_mm
         order, misplaced = _taking_order(kind, poses)
+        # A stone that is only just poised may outlast one round, so a heap must keep still for two.
+        still, was_still = still and was_still, still
         if still and not misplaced:
             if not len(wedged := overlapping(kind.shape, poses, _OVERLAP_MM)):
                 return poses[order[::-1]]
@@ -80,14 +83,14 @@ def _let_fall(world: World, bowl: Dish, kind: StoneKind, ids: list[int], random:
             turn = orientation(tilt_rad, *random.uniform(0, 2 * math.pi, 2))
             position_mm = bowl.base_mm[0] + place.real, bowl.base_mm[1] + place.imag, z_mm
             world.add(Stone(waiting.popleft(), kind, Pose(position_mm, turn)))
-        world.advance(_HANDFUL_S, tracks=False)
+        world.advance(_HANDFUL_S, tracks=False, impacts=False)
 
 
 def _shake(world: World) -> None:
     for shake in range(2 * _SHAKES):
         angle, size = shake // 2 * 2.4, _SHAKE_MM_S2 * (-1) ** shake
         world.accelerate((size * math.cos(angle), size * math.sin(angle), 0.0))
-        world.advance(_SHAKE_S, tracks=False)
+        world.advance(_SHAKE_S, tracks=False, impacts=False)
     world.accelerate(ZERO)
 
 

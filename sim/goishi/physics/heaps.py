@@ -19,7 +19,7 @@ from goishi.physics.filling import fill
 
 SHIPPED = Path(__file__).with_name("settled")  # by scripts/make_heaps.py
 
-_EDITION = 3  # raise it when heaps that were stored earlier would no longer be at rest, or in order
+_EDITION = 4  # raise it when heaps that were stored earlier would no longer be at rest, or in order
 
 
 @lru_cache(maxsize=16)

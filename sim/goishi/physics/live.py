@@ -17,8 +17,10 @@ class LiveWorld:
     Time that is asked for beyond the last whole frame is `owed_s`, and counts towards the next frame.
     """
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, is_heard: bool = True) -> None:
+        """Unless the world `is_heard`, its impacts are left out, which saves time."""
         self._world = world
+        self._is_heard = is_heard
         self._scripts: list[Iterator[object]] = []
         self._stopped = False
         self._frame_has_begun = False  # whether the scripts have acted for the present frame
@@ -59,7 +61,7 @@ class LiveWorld:
             if self.busy:
                 elapsed_s = self._world.time_s - start_s
                 step_s = FRAME_S - self.simulated_s
-                clip = self._world.advance(step_s, step_s, tracks=False)
+                clip = self._world.advance(step_s, step_s, tracks=False, impacts=self._is_heard)
                 impacts += [impact.delayed(elapsed_s) for impact in clip.impacts]
             self._end_frame()
             if not self.busy or time.perf_counter() > deadline:

@@ -58,6 +58,10 @@ class World(ABC):
     def awake(self) -> Collection[int]:
         """The ids of the stones that move, are held, or may be about to be touched."""
 
+    def positions_mm(self) -> NDArray[np.float64]:
+        """Return (n, 3) positions, in the order of `stones`."""
+        return np.reshape([stone.pose.position_mm for stone in self.stones.values()], (-1, 3))
+
     @abstractmethod
     def state(self, stone_id: int) -> StoneState:
         """Return where a stone is, how it moves, and whether it is held or at rest."""
@@ -107,10 +111,15 @@ class World(ABC):
 
     @abstractmethod
     def advance(
-        self, duration_s: float, sample_s: float = FRAME_S, until_rest: bool = False, tracks: bool = True
+        self,
+        duration_s: float,
+        sample_s: float = FRAME_S,
+        until_rest: bool = False,
+        tracks: bool = True,
+        impacts: bool = True,
     ) -> Clip:
         """Let a whole number of samples pass or, `until_rest`, only those until some stone falls asleep.
 
-        The clip is timed from this call. It has the impacts and, unless `tracks` is false, a track with
-        motions for each interval in which a stone was awake.
+        The clip is timed from this call. It has a track with motions for each interval in which a stone
+        was awake, and the impacts. Either can be left out, which saves time.
         """

@@ -12,37 +12,31 @@ from goishi.equipment.scene import box_scene
 from goishi.equipment.stones import Stone
 from goishi.lab.pour.pile import Pile
 from goishi.lab.pour.spec import Pour
-from goishi.lab.pour.stream import Stream, room_mm3
+from goishi.lab.pour.stream import Stream
 from goishi.physics.heaps import settled_heap
 from goishi.physics.live import LiveWorld
-from goishi.physics.solvers import ABILITIES, new_world
+from goishi.physics.solvers import new_world
 from goishi.physics.tipping import Tipping
 
 _REPORT_S = 0.1
-# In a box, a stone that lies this deep and is this slow is fixed, so that each new stone costs the same.
-_BURIED_IN_WIDTHS, _BURIED_MM_S = 8.0, 5.0
-_BURYING_FRAMES = 25
 
 
 class Pouring:
     """A pour in progress. Close it when it is done with."""
 
-    def __init__(self, pour: Pour) -> None:
+    def __init__(self, pour: Pour, is_heard: bool = True) -> None:
         scene = box_scene(pour.sides_mm) if pour.sides_mm else pour.equipment.scene(open_bowls=True)
         self.pour, self.world = pour, new_world(pour.chosen_solver, _bowlful(pour), scene)
         self.lifted_bowls: dict[Color, Pose] = {}
-        self._buried: list[Stone] = []
-        self._live = LiveWorld(self.world)
+        self._live = LiveWorld(self.world, is_heard)
         self._live.start(self._script())
-        if pour.sides_mm and ABILITIES[pour.chosen_solver].holds_heaps:
-            self._live.start(self._bury(math.prod(pour.sides_mm)))
 
     def close(self) -> None:
         self.world.close()
 
     @property
     def all_stones(self) -> list[Stone]:
-        return sorted([*self._buried, *self.world.stones.values()], key=lambda stone: stone.id)
+        return sorted(self.world.stones.values(), key=lambda stone: stone.id)
 
     @property
     def busy(self) -> bool:
@@ -69,20 +63,10 @@ class Pouring:
             yield
         self._live.stop()
 
-    def _bury(self, area_mm2: float) -> Iterator[None]:
-        world, kind = self.world, self.pour.kind
-        cover = math.ceil(_BURIED_IN_WIDTHS * kind.shape.width_mm * area_mm2 / room_mm3(kind))
-        while True:
-            for stone in sorted(world.stones.values(), key=lambda each: each.pose.position_mm[2])[:-cover]:
-                if math.hypot(*world.state(stone.id).motion.velocity_mm_s) < _BURIED_MM_S:
-                    self._buried.append(stone)
-                    world.fix(stone.id)
-            yield from (None for _ in range(_BURYING_FRAMES))
-
 
 def run_pour(pour: Pour, progress: Callable[[float], object] = lambda time_s: None) -> Pile:
     """Simulate a pour until it ends, and measure its pile. `progress` is told the simulated time."""
-    pouring = Pouring(pour)
+    pouring = Pouring(pour, is_heard=False)
     with pouring.world as world:
         while pouring.busy:
             pouring.advance(_REPORT_S)

@@ -58,7 +58,7 @@ class Stream:
             cell = sides / (columns, rows)
             cells = centre - sides / 2 + cell * (np.indices((columns, rows)).reshape(2, -1).T + 0.5)
 
-            centres = np.array([stone.pose.position_mm for stone in world.stones.values()]).reshape(-1, 3)
+            centres = world.positions_mm()
             below = (np.abs(centres[:, :2] - centre) < sides / 2 + width_mm).all(axis=1)
             filled_mm = entered * room_mm3(self.kind) / sides.prod() if self.box_sides_mm else 0.0
             z_mm = self.ground_mm + max(_FALL_MM, width_mm) + filled_mm

@@ -137,7 +137,12 @@ class BulletWorld(World):
             self._disturb(stone_id)
 
     def advance(
-        self, duration_s: float, sample_s: float = FRAME_S, until_rest: bool = False, tracks: bool = True
+        self,
+        duration_s: float,
+        sample_s: float = FRAME_S,
+        until_rest: bool = False,
+        tracks: bool = True,
+        impacts: bool = True,
     ) -> Clip:
         samples = round(duration_s / sample_s)
         self._start_s = self.time_s
@@ -167,7 +172,9 @@ class BulletWorld(World):
         self.time_s = self._start_s + samples * sample_s
         self._sample = 0
         recorded.sort(key=lambda track: track.start_s)
-        return Clip(samples * sample_s, tuple(recorded) if tracks else (), tuple(self._impacts))
+        return Clip(
+            samples * sample_s, tuple(recorded) if tracks else (), tuple(self._impacts) if impacts else ()
+        )
 
     def _wake(self, stone_id: int, motion: Motion = STILL) -> Body:
         """Return a stone's body, which is made with this motion if the stone was asleep."""

@@ -1,1 +1,1 @@
-"""The exact solver, which works on the stones' true shape."""
+"""The exact solver: rigid stones on their true shape, compiled by numba. `stepping.py` gives the outline."""

@@ -18,19 +18,22 @@ resistance and each passage between cap and bevel, so that no step straddles a j
 import math
 from typing import NamedTuple
 
-from goishi.physics.exact.compiler import compiled, inlined
+from goishi.equipment.contact import ContactLaw, rolling_arm_mm
 from goishi.physics.exact.geometry import lowest
-from goishi.physics.exact.model import STEP_RAD, ContactLaw, Inertia, Model, rolling_arm
+from goishi.physics.exact.lanes import Vector
+from goishi.physics.exact.lone_impacts import FLAT_MM, kinetic_energy, struck
+from goishi.physics.exact.lone_model import STEP_RAD, Inertia, LoneModel, LoneState
+from goishi.physics.exact.marks import compiled, inlined
 from goishi.physics.exact.vectors import (
-    NONE,
-    M,
-    State,
-    V,
+    ZERO,
+    Matrix,
     axis_of,
     axisymmetric,
     cross,
     dot,
     horizontal,
+    length,
+    minus,
     plus,
     plus_outer,
     scaled,
@@ -39,16 +42,14 @@ from goishi.physics.exact.vectors import (
 )
 from goishi.physics.laws import REST_SPEED_MM_S, REST_SPIN_RAD_S
 
-Pair = tuple[V, V]
-
 # Below these a slip or a turning counts as stopped, and below this gap the stone is in contact.
 SLIP_MM_S, TURN_RAD_S, CONTACT_MM = 0.02, 2e-4, 1e-6
 # A slow slip that would turn by less than this angle keeps its direction, for at most this time.
 _STEADY_RAD, _STEADY_S = 0.03, 2e-4
-_FLAT_MM = 2e-3
 _BASE_POINTS = 64
-_CONVERGED = 1e-7  # in mm/s and rad/s, the change in a bounce that ends its sweeps
 _SHORTEST_STEP_S = 2e-6
+_LEAST_MOBILITY = 0.05  # of the lowest point under the normal force, as a share of a point mass's
+_ROUNDING_SHARE = 2e-6  # of the energy, which a step may gain
 _HOLD_S = 2e-3  # what is left of a stopped turning dies away in this time
 _STILL_RAD_S = 1e-8  # and is gone below this
 
@@ -60,26 +61,33 @@ class Regime(NamedTuple):
     slipping: bool
     rolling: bool
     spinning: bool
-    steady_slip: V  # if friction is to keep its direction, the slip that it opposes
+    steady_slip: Vector  # if friction is to keep its direction, the slip that it opposes
 
 
 @compiled
-def _inverse_inertia(inertia: Inertia, a: V) -> M:
+def _inverse_inertia(inertia: Inertia, a: Vector) -> Matrix:
     return axisymmetric(1 / inertia.diametral, 1 / inertia.axial, a)
 
 
 @compiled
-def _lever(r: V) -> V:
+def _lever(r: Vector) -> Vector:
     """r × z, the torque of a unit normal force at r."""
     return r[1], -r[0], 0.0
 
 
 @inlined
 def _twist(
-    law: ContactLaw, mode: Regime, spin: V, free: V, response: M, x: float, y: float, load: float
+    law: ContactLaw,
+    mode: Regime,
+    spin: Vector,
+    free: Vector,
+    response: Matrix,
+    x: float,
+    y: float,
+    load: float,
 ) -> float:
     """τ's upright part, given its level parts x and y: against a spin, or enough to hold it at zero."""
-    most = law.spinning * load
+    most = law.spinning_mm * load
     if mode.spinning:
         return -math.copysign(most, spin[2])
     needed = -(free[2] + spin[2] / _HOLD_S + response[0][2] * x + response[1][2] * y) / response[2][2]
@@ -88,23 +96,33 @@ def _twist(
 
 @inlined
 def _resisted(
-    law: ContactLaw, mode: Regime, spin: V, free: V, response: M, normal: float, leverage: V
-) -> tuple[V, float]:
+    law: ContactLaw,
+    mode: Regime,
+    spin: Vector,
+    free: Vector,
+    response: Matrix,
+    normal: float,
+    leverage: Vector,
+) -> tuple[Vector, float]:
     """ω̇ and N with the resisting torque τ, given that ω̇ = free + response·τ and N = normal + leverage·τ."""
     if mode.rolling:
         # τ changes N by only a thousandth, so one correction is enough.
         speed = horizontal(spin)
-        arm = -rolling_arm(law, speed) / (speed + 1e-300)
-        arms = arm * spin[0], arm * spin[1], -math.copysign(law.spinning, spin[2]) if mode.spinning else 0.0
+        arm = -rolling_arm_mm(law, speed) / (speed + 1e-300)
+        arms = (
+            arm * spin[0],
+            arm * spin[1],
+            -math.copysign(law.spinning_mm, spin[2]) if mode.spinning else 0.0,
+        )
         load = max(normal * (1 + dot(leverage, arms)), 0.0) if normal > 0 else 0.0
         x, y = arms[0] * load, arms[1] * load
         torque = x, y, _twist(law, mode, spin, free, response, x, y, load)
     else:
-        torque, gain = NONE, 1 / max(response[0][0], response[1][1])
+        torque, gain = ZERO, 1 / max(response[0][0], response[1][1])
         for _ in range(8):
             before, load = torque, max(normal + dot(leverage, torque), 0.0)
             error = plus(plus(free, 1 / _HOLD_S, spin), 1.0, times(response, torque))
-            wanted, most = plus(torque, -gain, error), law.rolling * load
+            wanted, most = plus(torque, -gain, error), law.rolling_mm * load
             scale = most / horizontal(wanted) if horizontal(wanted) > most else 1.0
             x, y = scale * wanted[0], scale * wanted[1]
             torque = x, y, _twist(law, mode, spin, free, response, x, y, load)
@@ -115,13 +133,15 @@ def _resisted(
 
 
 @compiled
-def _gyroscopic(inertia: Inertia, a: V, spin: V) -> V:
+def _gyroscopic(inertia: Inertia, a: Vector, spin: Vector) -> Vector:
     """−ω × I·ω"""
     return scaled((inertia.diametral - inertia.axial) * dot(spin, a), cross(spin, a))
 
 
 @inlined
-def gripped(model: Model, mode: Regime, a: V, r: V, r_rate: V, spin: V) -> tuple[V, V, bool]:
+def gripped(
+    model: LoneModel, mode: Regime, a: Vector, r: Vector, r_rate: Vector, spin: Vector
+) -> tuple[Vector, Vector, bool]:
     """f and ω̇ for a stone that rolls without slip, and whether friction can give that force."""
     # u̇ = 0 gives f = −g − ω̇ × r − ω × ṙ, so the stone turns about r with the inertia that it has there.
     law, (diametral, axial), lever = model.law, model.inertia, _lever(r)
@@ -136,7 +156,7 @@ def gripped(model: Model, mode: Regime, a: V, r: V, r_rate: V, spin: V) -> tuple
 
 
 @inlined
-def _accelerations(model: Model, mode: Regime, state: State) -> tuple[V, V, V, bool]:
+def _accelerations(model: LoneModel, mode: Regime, state: LoneState) -> tuple[Vector, Vector, Vector, bool]:
     """v̇, ω̇, u̇, and whether the stone rolls without slip."""
     _, q, velocity, spin = state
     a, g, law = axis_of(q), model.gravity, model.law
@@ -144,17 +164,17 @@ def _accelerations(model: Model, mode: Regime, state: State) -> tuple[V, V, V, b
     if mode.touching and not mode.slipping:
         force, turning, grips = gripped(model, mode, a, r, r_rate, spin)
         if grips:
-            return plus(force, 1.0, g), turning, NONE, True
+            return plus(force, 1.0, g), turning, ZERO, True
         drag = scaled(-1.0, force)
     else:
-        drag = plus(velocity, 1.0, cross(spin, r)) if mode.steady_slip == NONE else mode.steady_slip
+        drag = plus(velocity, 1.0, cross(spin, r)) if mode.steady_slip == ZERO else mode.steady_slip
     compliance, swing, lever = _inverse_inertia(model.inertia, a), cross(spin, r_rate), _lever(r)
     turning, linear = times(compliance, _gyroscopic(model.inertia, a, spin)), g
     if mode.touching:
         scale = -law.friction / (horizontal(drag) + 1e-300)
         direction = scale * drag[0], scale * drag[1], 1.0
         per_load = times(compliance, cross(r, direction))
-        mobility = max(1 + dot(per_load, lever), 0.05)  # it reaches 0 only in Painlevé's paradox
+        mobility = max(1 + dot(per_load, lever), _LEAST_MOBILITY)
         normal = (-g[2] - swing[2] - dot(turning, lever)) / mobility
         if normal > 0:
             leverage = scaled(-1 / mobility, times(compliance, lever))
@@ -167,7 +187,7 @@ def _accelerations(model: Model, mode: Regime, state: State) -> tuple[V, V, V, b
 
 
 @compiled
-def rates_of(state: State, linear: V, turning: V) -> State:
+def rates_of(state: LoneState, linear: Vector, turning: Vector) -> LoneState:
     """The rate of change of each part of the state, given v̇ and ω̇."""
     _, (x, y, z, w), velocity, (p, q, r) = state
     turn = (
@@ -180,7 +200,7 @@ def rates_of(state: State, linear: V, turning: V) -> State:
 
 
 @compiled
-def _moved(state: State, h: float, rates: State) -> State:
+def _moved(state: LoneState, h: float, rates: LoneState) -> LoneState:
     q, turn = state[1], rates[1]
     return (
         plus(state[0], h, rates[0]),
@@ -191,7 +211,7 @@ def _moved(state: State, h: float, rates: State) -> State:
 
 
 @inlined
-def _runge_kutta(model: Model, mode: Regime, state: State, first: State, h: float) -> State:
+def _runge_kutta(model: LoneModel, mode: Regime, state: LoneState, first: LoneState, h: float) -> LoneState:
     """The state after a step of h, given its rates of change at the start."""
     result, rates = _moved(state, h / 6, first), first
     for stage in range(3):
@@ -205,81 +225,6 @@ def _runge_kutta(model: Model, mode: Regime, state: State, first: State, h: floa
     return result[0], (scale * x, scale * y, scale * z, scale * w), result[2], result[3]
 
 
-@compiled
-def _pressed(
-    model: Model, arm: float, compliance: M, r: V, goal: float, impulses: Pair, speeds: Pair
-) -> tuple[Pair, Pair]:
-    """One sweep of Gauss-Seidel at one contact: its push and twist, and the stone's v and ω after them."""
-    law, inertia, (push, twist), (v, w) = model.law, model.inertia, impulses, speeds
-    lightest = 1 / min(inertia.diametral, inertia.axial)
-    mobility, lever, u = 1 + lightest * dot(r, r), _lever(r), plus(v, 1.0, cross(w, r))
-    load = max(push[2] + (goal - u[2]) / (1 + dot(lever, times(compliance, lever))), 0.0)
-    slip, roll = plus(push, -0.7 / mobility, u), plus(twist, -0.7 / lightest, w)
-    grip = min(1.0, law.friction * load / (horizontal(slip) + 1e-300))
-    hold = min(1.0, arm * load / (horizontal(roll) + 1e-300))
-    most = law.spinning * load
-    pushed, twisted = (
-        (grip * slip[0], grip * slip[1], load),
-        (hold * roll[0], hold * roll[1], min(max(roll[2], -most), most)),
-    )
-    more = plus(pushed, -1.0, push)
-    torque = plus(plus(twisted, -1.0, twist), 1.0, cross(r, more))
-    return (pushed, twisted), (plus(v, 1.0, more), plus(w, 1.0, times(compliance, torque)))
-
-
-@compiled
-def _rebound(law: ContactLaw, state: State, r: V, restitution: float) -> float:
-    """The speed at which the point r should leave the board after striking it."""
-    approach = -(state[2][2] + cross(state[3], r)[2])
-    return restitution * approach if approach > law.bounce_threshold else 0.0
-
-
-@compiled
-def _kinetic_energy(inertia: Inertia, state: State) -> float:
-    _, q, velocity, spin = state
-    about_axis = (inertia.axial - inertia.diametral) * dot(spin, axis_of(q)) ** 2
-    return (dot(velocity, velocity) + inertia.diametral * dot(spin, spin) + about_axis) / 2
-
-
-@compiled
-def _struck(model: Model, state: State, r: V) -> State:
-    """The state after a bounce at r. Where friction lets the restitution create energy, it is cut."""
-    most = _kinetic_energy(model.inertia, state) * (1 + 1e-12)
-    after = _bounced(model, state, r, model.law.restitution)
-    if _kinetic_energy(model.inertia, after) <= most:
-        return after
-    low, high = 0.0, model.law.restitution
-    for _ in range(24):
-        middle = (low + high) / 2
-        gains = _kinetic_energy(model.inertia, _bounced(model, state, r, middle)) > most
-        low, high = (low, middle) if gains else (middle, high)
-    return _bounced(model, state, r, low)
-
-
-@compiled
-def _bounced(model: Model, state: State, r: V, restitution: float) -> State:
-    """The state after a bounce by Newton's law, with bounded friction. A level base strikes at both edges."""
-    position, q, velocity, spin = state
-    a = axis_of(q)
-    compliance, across = _inverse_inertia(model.inertia, a), (-r[0], -r[1], r[2])
-    level = model.profile.flat_base and a[2] > 0 and model.profile.rim_radius * horizontal(a) < _FLAT_MM
-    here, there, speeds = (NONE, NONE), (NONE, NONE), (velocity, spin)
-    goal, goal_across = (
-        _rebound(model.law, state, r, restitution),
-        _rebound(model.law, state, across, restitution),
-    )
-    arm = rolling_arm(model.law, horizontal(spin))
-    for _ in range(200):
-        before = speeds
-        here, speeds = _pressed(model, arm, compliance, r, goal, here, speeds)
-        if level:
-            there, speeds = _pressed(model, arm, compliance, across, goal_across, there, speeds)
-        faster, turned = plus(speeds[0], -1.0, before[0]), plus(speeds[1], -1.0, before[1])
-        if dot(faster, faster) + dot(turned, turned) < _CONVERGED**2:
-            break
-    return position, q, speeds[0], speeds[1]
-
-
 @inlined
 def shortened(h: float, amount: float, rate: float) -> float:
     """The step h, or the time that the rate takes to use up the amount, if that is less."""
@@ -288,7 +233,7 @@ def shortened(h: float, amount: float, rate: float) -> float:
 
 
 @inlined
-def until_stopped(h: float, speed: V, rate: V, threshold: float, steering: float) -> float:
+def until_stopped(h: float, speed: Vector, rate: Vector, threshold: float, steering: float) -> float:
     """The step h, or less if a resisted motion in a plane would not keep roughly its direction so long.
 
     `steering` is the acceleration with which the resistance can turn the motion aside.
@@ -303,7 +248,7 @@ def until_stopped(h: float, speed: V, rate: V, threshold: float, steering: float
 
 
 @compiled
-def _slid(model: Model, state: State, limit_s: float) -> tuple[State, float]:
+def _slid(model: LoneModel, state: LoneState, limit_s: float) -> tuple[LoneState, float]:
     """The next state and the step, for a stone that lies on its flat base, whose edge bears it evenly."""
     (x, y, _), (_, _, qz, qw), (vx, vy, _), (_, _, spin) = state
     (gx, gy, gz), ring = model.gravity, model.profile.rim_radius
@@ -333,21 +278,21 @@ def _slid(model: Model, state: State, limit_s: float) -> tuple[State, float]:
 
 
 @inlined
-def fastest_rad_s(model: Model, speed: float) -> float:
+def fastest_rad_s(model: LoneModel, speed: float) -> float:
     """A bound on how quickly the motion of a stone that turns at this speed oscillates, or dies away."""
-    damping = -model.law.rolling_growth * model.gravity[2] / model.inertia.diametral
+    damping = -model.law.rolling_mm_per_rad_s * model.gravity[2] / model.inertia.diametral
     return model.wobble_rad_s + 2 * speed + damping
 
 
 @inlined
-def _topples(model: Model) -> bool:
+def _topples(model: LoneModel) -> bool:
     """Whether a stone on its flat base would sooner tip down the slope than stand or slide."""
     lean = min(horizontal(model.gravity) / -model.gravity[2], model.law.friction)
     return lean * (model.profile.bevel_radius - model.profile.rim_level) > model.profile.rim_radius
 
 
 @inlined
-def step(model: Model, state: State, limit_s: float) -> tuple[State, float, float]:
+def step(model: LoneModel, state: LoneState, limit_s: float) -> tuple[LoneState, float, float]:
     """The next state, the step that led to it, and the change of velocity in any bounce at its start."""
     a, profile, law = axis_of(state[1]), model.profile, model.law
     r, _ = lowest(profile, a, state[3])
@@ -355,29 +300,29 @@ def step(model: Model, state: State, limit_s: float) -> tuple[State, float, floa
     on_base = profile.flat_base and a[2] > 0
     # The rocking of a flat base grows endlessly quick as it dies, so its last micrometres are skipped.
     rocking = abs(state[2][2]) + profile.rim_radius * horizontal(state[3])
-    lies_flat = on_base and gap + profile.rim_radius * horizontal(a) < _FLAT_MM
-    if lies_flat and rocking < law.bounce_threshold and not _topples(model):
+    lies_flat = on_base and gap + profile.rim_radius * horizontal(a) < FLAT_MM
+    if lies_flat and rocking < law.bounce_threshold_mm_s and not _topples(model):
         state, h = _slid(model, state, limit_s)
         return state, h, 0.0
     if gap < CONTACT_MM and u[2] < -SLIP_MM_S:
-        rebound = _rebound(law, state, r, law.restitution)
-        if on_base and profile.rim_radius * horizontal(a) < _FLAT_MM:
-            rebound = max(rebound, _rebound(law, state, (-r[0], -r[1], r[2]), law.restitution))
-        before, state = state[2], _struck(model, state, r)
-        u, change = plus(state[2], 1.0, cross(state[3], r)), plus(state[2], -1.0, before)
-        kick = math.sqrt(dot(change, change)) * (rebound > 1)
+        before = state[2]
+        state, rebounds = struck(model, state, r)
+        u = plus(state[2], 1.0, cross(state[3], r))
+        kick = length(minus(state[2], before)) * rebounds
     spin = state[3]
     rolling, spinning = horizontal(spin) > TURN_RAD_S, abs(spin[2]) > TURN_RAD_S
     # As a flat base passes level, its lowest point leaps across it. It flies for that instant, and lands.
     to_level_s = horizontal(a) / horizontal(spin) if on_base and rolling else math.inf
     leaps = to_level_s < 5 * _SHORTEST_STEP_S
     touching, slip = gap < CONTACT_MM and u[2] < SLIP_MM_S and not leaps, horizontal(u)
-    mode = Regime(touching, slip > SLIP_MM_S, rolling, spinning, NONE)
+    if touching and slip > SLIP_MM_S and _jams(model, a, r, u):
+        touching = False  # it falls freely for an instant, and so strikes the board
+    mode = Regime(touching, slip > SLIP_MM_S, rolling, spinning, ZERO)
     linear, turning, u_rate, grips = _accelerations(model, mode, state)
 
     speed, g = math.sqrt(dot(spin, spin)), -model.gravity[2]
     if grips and speed < _STILL_RAD_S and dot(turning, turning) < (2 * _STILL_RAD_S / _HOLD_S) ** 2:
-        return (state[0], state[1], NONE, NONE), limit_s, kick  # the resistances hold it where it is
+        return (state[0], state[1], ZERO, ZERO), limit_s, kick  # the resistances hold it where it is
     h = limit_s / math.ceil(limit_s * fastest_rad_s(model, speed) / model.step_rad)
     h = shortened(h, abs(abs(a[2]) - profile.cap_cosine) + 1e-5, horizontal(spin))
     h = min(h, 2 * model.step_rad * to_level_s)
@@ -400,25 +345,61 @@ def step(model: Model, state: State, limit_s: float) -> tuple[State, float, floa
     elif not grips:
         # A slip is starting. A few steps take it to the speed at which it counts.
         h = min(h, max(SLIP_MM_S / (4 * horizontal(u_rate) + 200), 5e-6))
-    if mode.touching and law.rolling > 0:
-        h = until_stopped(h, spin, turning, TURN_RAD_S, law.rolling * g / model.inertia.diametral)
+    if mode.touching and law.rolling_mm > 0:
+        h = until_stopped(h, spin, turning, TURN_RAD_S, law.rolling_mm * g / model.inertia.diametral)
         h = h if rolling else shortened(h, 4 * TURN_RAD_S, horizontal(turning))
-    if mode.touching and law.spinning > 0:
+    if mode.touching and law.spinning_mm > 0:
         upright, upright_rate = (spin[2], 0.0, 0.0), (turning[2], 0.0, 0.0)
         h = until_stopped(h, upright, upright_rate, TURN_RAD_S, 0.0)
     h = min(max(h, _SHORTEST_STEP_S), limit_s)
 
-    position, q, velocity, spin = _runge_kutta(model, mode, state, rates_of(state, linear, turning), h)
-    if mode.touching and u_rate[2] < 1e-6:
-        # Put right what rounding and truncation did to the constraint.
-        r, _ = lowest(profile, axis_of(q), spin)
-        rolled = cross(r, spin)
-        position = position[0], position[1], -r[2]
-        held = grips and horizontal(plus(velocity, -1.0, rolled)) < SLIP_MM_S
-        velocity = rolled if held else (velocity[0], velocity[1], rolled[2])
-    return (position, q, velocity, spin), h, kick
+    # Under great friction the normal force can soar within a step. Only losses act, so a gain shows that.
+    first = rates_of(state, linear, turning)
+    by_correction = g * max(-gap, 0.0) + 2 * SLIP_MM_S * length(state[2])  # what `_back_in_contact` can add
+    most_energy = _energy(model, state, _ROUNDING_SHARE) + by_correction
+    while True:
+        after = _runge_kutta(model, mode, state, first, h)
+        if mode.touching and u_rate[2] < 1e-6:
+            after = _back_in_contact(model, after, grips)
+        if not mode.touching or _energy(model, after, 0.0) <= most_energy:
+            return after, h, kick
+        if h > _SHORTEST_STEP_S:
+            h /= 2
+        else:  # the force is as good as an impact, which follows an instant of free fall
+            mode = Regime(False, False, rolling, spinning, ZERO)
+            turning = times(_inverse_inertia(model.inertia, a), _gyroscopic(model.inertia, a, spin))
+            first = rates_of(state, model.gravity, turning)
 
 
 @inlined
-def is_calm(velocity: V, spin: V) -> bool:
+def _energy(model: LoneModel, state: LoneState, extra_share: float) -> float:
+    """Return the energy per unit mass, with this share more of the kinetic energy and of the height's."""
+    x, y, z = state[0]
+    gx, gy, gz = model.gravity
+    return (kinetic_energy(model.inertia, state) - gz * z) * (1 + extra_share) - gx * x - gy * y
+
+
+@inlined
+def _back_in_contact(model: LoneModel, state: LoneState, grips: bool) -> LoneState:
+    """Return the state with what rounding and truncation did to the constraint put right."""
+    (x, y, _), q, velocity, spin = state
+    r, _ = lowest(model.profile, axis_of(q), spin)
+    rolled = cross(r, spin)
+    is_held = grips and horizontal(minus(velocity, rolled)) < SLIP_MM_S
+    return (x, y, -r[2]), q, rolled if is_held else (velocity[0], velocity[1], rolled[2]), spin
+
+
+@inlined
+def _jams(model: LoneModel, a: Vector, r: Vector, slip: Vector) -> bool:
+    """Return whether friction against a slip would all but undo the normal force's lift of the point r.
+
+    That is Painlevé's paradox: no finite force keeps the point out of the board, and an impact must.
+    """
+    scale = -model.law.friction / horizontal(slip)
+    torque = cross(r, (scale * slip[0], scale * slip[1], 1.0))
+    return 1 + dot(times(_inverse_inertia(model.inertia, a), torque), _lever(r)) < _LEAST_MOBILITY
+
+
+@inlined
+def is_below_sleep_speed(velocity: Vector, spin: Vector) -> bool:
     return dot(velocity, velocity) < REST_SPEED_MM_S**2 and dot(spin, spin) < REST_SPIN_RAD_S**2

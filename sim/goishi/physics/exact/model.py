@@ -1,103 +1,122 @@
-"""A kind of stone, and the laws of its contacts, as the compiled code takes them."""
+"""The model: shapes, masses, solids and laws. A step never changes it.
 
-import math
-from typing import Any, NamedTuple
+Stones and the pieces of the scene's solids are all bodies, and have one number in every table. Body 0 is
+nothing, and fills the lanes that no contact uses. The solids' pieces come next, and then the stones.
+"""
 
-from goishi.core.pose import gravity_on_slope
-from goishi.equipment.contact import BOUNCE_THRESHOLD_MM_S
-from goishi.equipment.materials import MAX_ARM_MM
-from goishi.equipment.stones import StoneKind
-from goishi.physics.exact.compiler import inlined
-from goishi.physics.exact.vectors import V
-from goishi.physics.theory import small_wobble_rad_s
-from goishi_meshes import mass_properties
+from typing import Annotated, NamedTuple
 
-STEP_RAD = 0.09
+from goishi.equipment.contact import ContactLaw
+from goishi.physics.exact.geometry import Profile
+from goishi.physics.exact.lanes import gather
+from goishi.physics.exact.marks import inlined
+from goishi.physics.exact.records import Float32, Float64, Index, Numbers, Quaternion32, Table
 
-
-class Profile(NamedTuple):
-    """A stone's surface, in mm from its centre of mass. `goishi_meshes.Shape` defines the terms."""
-
-    cap_radius: float
-    cap_offset: float
-    cap_cosine: float  # of the tilt at which the cap ends
-    flat_base: float  # 1 if it has one in place of the lower cap
-    rim_radius: float
-    rim_level: float
-    bevel_radius: float
-    tip_radius: float  # of the conic that rounds the core's rim, or 0
-    eccentricity: float
+NOTHING = 0
 
 
-class Inertia(NamedTuple):
-    """A stone's moments of inertia per unit mass, in mm²."""
+class Shape:
+    """A body's geometry, in the float32 that lanes take."""
 
-    diametral: float
-    axial: float
+    # A stone's `Profile`, in rows of four.
+    cap_radius: Float32
+    cap_offset: Float32
+    cap_cosine: Float32
+    flat_base: Float32
+    rim_radius: Float32
+    rim_level: Float32
+    bevel_radius: Float32
+    tip_radius: Float32
+    eccentricity: Float32
+    # A turn moves the body's surface towards others by at most this times the angle.
+    lever_mm: Float32
+    # A solid's `Piece`. A stone has that of a disc, which stands for its flat base.
+    form: Float32
+    rounding_mm: Float32
+    dimensions: Quaternion32
+    arc_ends: Quaternion32
 
 
-class ContactLaw(NamedTuple):
-    """How a stone and a surface act on each other. The resistances are lever arms, in mm."""
+class Constants:
+    """What else never changes about a body."""
 
-    friction: float
-    restitution: float
-    rolling: float
-    rolling_growth: float  # for each rad/s of rolling
-    spinning: float
-    bounce_threshold: float  # a slower approach does not bounce
+    radius_mm: Float64  # of a sphere about its origin that holds it
+    mass_g: Float64
+    # Its moments of inertia per unit mass, in mm².
+    diametral: Float64
+    axial: Float64
+    top_mm: Float64  # the height of a solid's level top, over its origin
+    substance: Index  # the number of its material or surface, by which laws are found
+    struck: Index  # the number of its `Struck`
+    # For a stone that moves alone: the frequency of a small rocking, and its `Profile` in float64.
+    wobble_rad_s: Float64
+    profile: Annotated[Numbers, f"{len(Profile._fields)}f8"]
+
+
+class Law:
+    """A `ContactLaw`, in rows of four."""
+
+    friction: Float64
+    restitution: Float64
+    tangential_restitution: Float64
+    bounce_threshold_mm_s: Float64
+    rolling_mm: Float64
+    rolling_mm_per_rad_s: Float64
+    most_rolling_mm: Float64
+    spinning_mm: Float64
 
 
 class Model(NamedTuple):
-    """Everything that stays the same throughout a run."""
-
-    profile: Profile
-    inertia: Inertia
-    law: ContactLaw
-    gravity: V  # its z is negative
-    wobble_rad_s: float  # the frequency of a small rocking
-    step_rad: float  # how far the fastest oscillation may turn in one step
+    shapes: Table[Shape]
+    constants: Table[Constants]
+    laws: Table[Law]  # for each pair of substances, at `law_number`
+    first_stone: int
 
 
-def model_of(kind: StoneKind, refinement: int = 1, slope_deg: float = 0.0) -> Model:
-    """The solver's figures for a kind of stone. An int among them would make it compile afresh."""
-    shape, material, mass = kind.shape, kind.material, mass_properties(kind.shape)
-    tip_radius, eccentricity = shape.rim_conic
-    return Model(
-        profile=Profile(
-            cap_radius=float(shape.cap_radius_mm),
-            cap_offset=float(shape.cap_offset_mm),
-            cap_cosine=math.cos(shape.bevel_tilt_rad),
-            flat_base=float(shape.has_flat_base),
-            rim_radius=float(shape.rim_radius_mm),
-            rim_level=float(shape.equator_z_mm),
-            bevel_radius=float(shape.bevel_radius_mm),
-            tip_radius=float(tip_radius),
-            eccentricity=float(eccentricity),
-        ),
-        inertia=Inertia(diametral=mass.diametral_gyration_mm2, axial=mass.axial_gyration_mm2),
-        law=ContactLaw(
-            friction=float(material.friction),
-            restitution=float(material.restitution),
-            rolling=float(material.rolling_mm),
-            rolling_growth=float(material.rolling_mm_per_rad_s),
-            spinning=float(material.spinning_mm),
-            bounce_threshold=BOUNCE_THRESHOLD_MM_S,
-        ),
-        gravity=gravity_on_slope(slope_deg),
-        wobble_rad_s=small_wobble_rad_s(shape),
-        step_rad=STEP_RAD / refinement,
+@inlined
+def law_number(substance: int, other: int) -> int:
+    """Return where the law between two substances is kept. A new substance moves no earlier pair's."""
+    higher = max(substance, other)
+    return higher * (higher + 1) // 2 + min(substance, other)
+
+
+@inlined
+def gather_profiles(shapes: Table[Shape], bodies: Numbers) -> Profile:
+    """Return the profile of a stone in each lane."""
+    (cap_radius, cap_offset, cap_cosine), flat_base = gather(shapes, bodies, "cap_radius")
+    (rim_radius, rim_level, bevel_radius), tip_radius = gather(shapes, bodies, "rim_radius")
+    (eccentricity, _, _), _ = gather(shapes, bodies, "eccentricity")
+    return Profile(
+        cap_radius,
+        cap_offset,
+        cap_cosine,
+        flat_base,
+        rim_radius,
+        rim_level,
+        bevel_radius,
+        tip_radius,
+        eccentricity,
     )
 
 
 @inlined
-def rolling_arm(law: ContactLaw, rolling_rad_s: float) -> float:
-    """The arm of rolling resistance at this speed, as `Material.rolling_arm_mm` defines it."""
-    return law.rolling + min(law.rolling_growth * rolling_rad_s, max(MAX_ARM_MM - law.rolling, 0.0))
+def gather_laws(laws: Table[Law], numbers: Numbers) -> ContactLaw:
+    """Return a law in each lane."""
+    (friction, restitution, tangential), threshold = gather(laws, numbers, "friction")
+    (rolling, growth, most_rolling), spinning = gather(laws, numbers, "rolling_mm")
+    return ContactLaw(friction, restitution, tangential, rolling, growth, most_rolling, spinning, threshold)
 
 
 @inlined
-def law_on(part: Any, stone: Any) -> ContactLaw:
-    """The law between a part of the scenery and a stone, from their records."""
-    extra_mm = part.extra_resistance * stone.friction
-    resistances = stone.rolling + extra_mm, stone.rolling_growth, stone.spinning + extra_mm
-    return ContactLaw(stone.friction, stone.restitution * part.bounce, *resistances, BOUNCE_THRESHOLD_MM_S)
+def law_of(law: Law) -> ContactLaw:
+    """Return one law in float64."""
+    return ContactLaw(
+        law.friction,
+        law.restitution,
+        law.tangential_restitution,
+        law.rolling_mm,
+        law.rolling_mm_per_rad_s,
+        law.most_rolling_mm,
+        law.spinning_mm,
+        law.bounce_threshold_mm_s,
+    )

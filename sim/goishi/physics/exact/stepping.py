@@ -1,242 +1,400 @@
-"""The many-body solver's course through time, one sample after another.
+"""The many-body solver's course through time. Read this file first.
 
-In each sample, carried stones follow the hand, and stones that meet only a level surface go on alone. The
-rest are the crowd, which takes short steps of first order together. Then islands at rest fall asleep.
+Time passes in samples, of 4 ms in a game. In each sample:
+
+1. `islands.py` groups the awake stones that could reach each other, and gives each island its step.
+2. A stone that is an island by itself, on level ground, takes the fourth-order steps of `alone.py`.
+3. The other islands take short steps of the first order, each of which is `_step` below.
+4. `sleep.py` lets stones sleep that have come to rest.
+
+Compiled code allocates nothing. Where a buffer is full, a function returns False before it has changed
+anything that matters. Python then lets the buffer grow, and the run goes on from the same place.
 """
 
 import math
 from collections.abc import Callable
+from enum import IntEnum
 
-from goishi.clips.clip import FRAME_S
-from goishi.physics.exact.alone import advance_alone
-from goishi.physics.exact.bodies import (
-    fall,
-    get,
-    is_loose,
-    move,
-    path_error,
-    pull,
-    put,
-    record,
-    surface_speed,
-    wake,
-)
-from goishi.physics.exact.compiler import cached, compiled, inlined, sources_digest
-from goishi.physics.exact.contacts import TOUCH_MM, find_contacts, gap_of, join_crowd
-from goishi.physics.exact.impulses import apply_last_impulses, keep_impulses, sweep
-from goishi.physics.exact.lone_stone import is_calm
-from goishi.physics.exact.neighbours import (
-    SLACK_MM,
-    UNLISTED,
-    file,
-    keep_anchored,
-    meet_part,
-    neighbour,
+from goishi.physics.exact.alone import advance_on_ground, ground_under, set_state, state_of
+from goishi.physics.exact.batches import fill_batches, prepare_batches
+from goishi.physics.exact.broad_phase import (
+    add_pair,
+    has_strayed,
+    insert,
+    is_near_piece,
+    renew_pairs,
     withdraw,
 )
-from goishi.physics.exact.tables import Mode, Tables
-from goishi.physics.exact.vectors import NONE, scaled
-from goishi.physics.laws import REST_TIME_S
+from goishi.physics.exact.compiler import entry_point, sources_digest
+from goishi.physics.exact.forces import (
+    apply_last_forces,
+    iterate_contacts,
+    keep_forces,
+    sum_velocities_in_float64,
+)
+from goishi.physics.exact.impacts import report_impacts, resolve_impacts
+from goishi.physics.exact.islands import finish_islands, gather_next_islands, island_of, start_islands
+from goishi.physics.exact.marks import pasted
+from goishi.physics.exact.model import NOTHING
+from goishi.physics.exact.motion import integrate, keep_result, show, speed_of
+from goishi.physics.exact.narrow_phase import (
+    SOLID_PAIRS,
+    begin_listing,
+    clear_near_pairs,
+    list_near_pairs,
+    measure_near_pairs,
+    near_pair,
+    near_pair_count,
+)
+from goishi.physics.exact.paths import place_moving_pieces, pull, steer_piece
+from goishi.physics.exact.recording import has_room_for_impacts, record_state
+from goishi.physics.exact.records import unsigned
+from goishi.physics.exact.settings import Accuracy
+from goishi.physics.exact.simulation import Simulation
+from goishi.physics.exact.sleep import AMONG_SLOW_STONES, list_awake, put_to_sleep, wake
+from goishi.physics.exact.state import Mode
+from goishi.physics.exact.touching import add_contacts
+from goishi.physics.exact.vectors import ZERO, get, length, plus, put
 
-# A crowd's longest step, the furthest that any surface moves in one, and the sweeps over its contacts.
-# A few stones can afford more accuracy than a pile, in which nobody follows any one of them.
-_FEW = 12
-_FEW_STEP_S, _FEW_STRIDE_MM, _FEW_SWEEPS = 1 / 4000, 0.05, 8
-_STEP_S, _STRIDE_MM, _SWEEPS = 1 / 2000, 0.9 * SLACK_MM, 4
+
+class Outcome(IntEnum):
+    """Why a run has ended."""
+
+    FINISHED = 0
+    RESTED = 1  # a stone has fallen asleep
+    FULL = 2  # Python must empty the recording, or let a buffer grow, and run again
 
 
-def _entry_point(digest: int) -> Callable[[Tables, int, float, bool], bool]:
-    @cached
-    def run(tables: Tables, samples: int, sample_s: float, until_rest: bool) -> bool:
-        """Take up what Python changed, and go on until `totals.sample` is `samples`, or a buffer is full.
+def _entry_point(digest: int) -> Callable[[Simulation, int, float, bool], int]:
+    def run(sim: Simulation, samples: int, sample_s: float, until_rest: bool) -> int:
+        """Go on until the progress reaches so many samples or, `until_rest`, until a stone falls asleep."""
+        progress = sim.contacts.progress[0]
+        if sim.state.clock[0].has_changed and not _take_up_changes(sim):
+            return Outcome.FULL.value
+        while progress.sample < samples and digest:
+            if not progress.is_within_sample and not _begin_sample(sim, sample_s):
+                return Outcome.FULL.value
+            while progress.member_count or gather_next_islands(sim.model, sim.state, sim.contacts):
+                accuracy = sim.settings.fine if progress.is_fine else sim.settings.coarse
+                while progress.step < progress.steps:
+                    if not _step(sim, accuracy, sample_s / progress.steps):
+                        return Outcome.FULL.value
+                    progress.step += 1
+                _keep_results(sim, accuracy)
+            if _end_sample(sim, sample_s) and until_rest:
+                return Outcome.RESTED.value
+        return Outcome.FINISHED.value
 
-        `until_rest`, it also ends once a stone falls asleep, and then returns True.
-        """
-        totals = tables.totals[0]
-        _take_up_changes(tables)
-        while totals.sample < samples and digest:
-            if totals.rows + 2 * totals.bodies > len(tables.rows) or 2 * totals.impacts > len(tables.impacts):
-                break
-            _advance_sample(tables, sample_s)
-            if _fall_asleep(tables, sample_s) and until_rest:
-                return True
+    return entry_point(run)
+
+
+@pasted
+def _step(sim: Simulation, accuracy: Accuracy, dt: float) -> bool:
+    """Take the members through one step."""
+    settings, model, state, neighbours, contacts, recording, _ = sim
+    counters = sim.counters[0]
+    progress = contacts.progress[0]
+    time_s = state.clock[0].time_s + progress.step * dt
+
+    if not progress.has_contacts:
+        share = 1 / progress.steps
+        place_moving_pieces(model, state, dt / share, progress.step * share, (progress.step + 1) * share)
+        if not _find_pairs(sim, dt):
+            return False
+        _collide(sim, accuracy)
+    progress.has_contacts = True
+    if not (
+        fill_batches(contacts, model.first_stone) and has_room_for_impacts(recording, progress.contact_count)
+    ):
         return False
-
-    return run
-
-
-@compiled
-def _take_up_changes(tables: Tables) -> None:
-    """File new stones, withdraw those that have gone or are carried, and list those that are awake."""
-    totals, records = tables.totals[0], tables.totals[0].records
-    totals.records, stones = False, range(totals.parts, totals.bodies)
-    for index in stones:
-        body = tables.bodies[index]
-        if body.listed == UNLISTED and body.mode != Mode.ABSENT and body.mode != Mode.CARRIED:
-            file(tables, index)
-    totals.awake = 0
-    for index in stones:
-        body = tables.bodies[index]
-        if body.listed != UNLISTED and (body.mode == Mode.ABSENT or body.mode == Mode.CARRIED):
-            _wake_those_touching(tables, index)
-            withdraw(tables, index)
-    totals.awake, totals.records = 0, records
-    for index in stones:
-        if tables.bodies[index].mode == Mode.AWAKE or tables.bodies[index].mode == Mode.CARRIED:
-            tables.awake[totals.awake] = index
-            totals.awake += 1
-            if totals.sample == 0:
-                record(tables, index)
-
-
-@compiled
-def _wake_those_touching(tables: Tables, index: int) -> None:
-    keep_anchored(tables, index, 0.0)
-    for link in range(tables.bodies[index].degree):
-        other, number = neighbour(tables, index, link)
-        there = tables.bodies[other]
-        if is_loose(there) and gap_of(tables, index, other, number, TOUCH_MM) < 2 * TOUCH_MM:
-            wake(tables, other)
-            there.calm_s, there.rest_since_s = 0.0, math.nan
-
-
-@compiled
-def _advance_sample(tables: Tables, sample_s: float) -> None:
-    totals = tables.totals[0]
-    gravity = get(totals.gravity)
-    upright = gravity[0] == 0 and gravity[1] == 0 and gravity[2] < 0
-    _drive_parts(tables, sample_s)
-    totals.crowd = 0
-    for place in range(totals.awake):
-        index = tables.awake[place]
-        body = tables.bodies[index]
-        if body.mode == Mode.CARRIED:
-            steps = max(round(sample_s / FRAME_S), 1)
-            for step in range(steps):
-                fall(body, gravity, sample_s / steps)
-                pull(tables, body, totals.time_s + step * FRAME_S, sample_s / steps)
-                move(body, sample_s / steps)
-        elif upright and not (body.crowded or body.path_length) and advance_alone(tables, index, sample_s):
-            body.alone = True
-        else:
-            join_crowd(tables, index, 0.0)
-        body.crowded = False
-    left_s = sample_s
-    while left_s > 1e-14:
-        left_s -= _step_crowd(tables, totals.time_s + sample_s - left_s, left_s)
-    totals.time_s += sample_s
-    totals.sample += 1
-    for place in range(totals.awake):
-        record(tables, tables.awake[place])
-
-
-@compiled
-def _drive_parts(tables: Tables, sample_s: float) -> None:
-    """Give each dish that has a path the velocities that keep it on it, and wake the stones near it."""
-    totals = tables.totals[0]
-    for number in range(totals.parts):
-        part = tables.bodies[number]
-        if not part.path_length:
-            continue
-        shift, rotation = path_error(tables, part, totals.time_s)
-        left_s = max(FRAME_S - (totals.time_s - part.path_start_s + 1e-9) % FRAME_S, sample_s)
-        put(part.velocity, scaled(1 / left_s, shift))
-        put(part.spin, scaled(1 / left_s, rotation))
-        travel_mm = surface_speed(part) * sample_s
-        if travel_mm < 1e-6:
-            put(part.velocity, NONE)
-            put(part.spin, NONE)
-            continue
-        for index in range(totals.parts, totals.bodies):
-            if is_loose(tables.bodies[index]) and meet_part(tables, index, number, 2 * SLACK_MM + travel_mm):
-                wake(tables, index)
-
-
-@compiled
-def _step_crowd(tables: Tables, time_s: float, left_s: float) -> float:
-    """Take one step, which divides the time that is left evenly, and return its length."""
-    totals, bodies = tables.totals[0], tables.bodies
-    fastest = 0.0
-    for place in range(-totals.parts, totals.crowd):
-        index = _mover(tables, place)
-        bodies[index].stride = surface_speed(bodies[index])
-        fastest = max(fastest, bodies[index].stride)
-    few = totals.crowd <= _FEW
-    rate_hz = (
-        max(1 / _FEW_STEP_S, fastest / _FEW_STRIDE_MM) if few else max(1 / _STEP_S, fastest / _STRIDE_MM)
+    progress.has_contacts = False
+    prepare_batches(
+        model, state, neighbours.points, contacts, dt, accuracy.least_impact_mm_s, settings.least_relayed_mm_s
     )
-    dt = left_s / max(math.ceil(left_s * rate_hz * totals.refinement * (totals.crowd > 0) - 1e-6), 1)
-    for place in range(-totals.parts, totals.crowd):
-        index = _mover(tables, place)
-        bodies[index].stride *= dt
-        tables.reach[index] = bodies[index].odometer + bodies[index].stride
 
-    find_contacts(tables, dt)
-    held = False
-    for place in range(totals.crowd):
-        fall(bodies[tables.crowd[place]], get(totals.gravity), dt)
-        held |= bodies[tables.crowd[place]].path_length > 0
-    apply_last_impulses(tables)
-    for _ in range(_FEW_SWEEPS if few else _SWEEPS):
-        for place in range(totals.crowd if held else 0):
-            if bodies[tables.crowd[place]].path_length:
-                pull(tables, bodies[tables.crowd[place]], time_s, dt)
-        sweep(tables)
-    keep_impulses(tables, time_s, dt)
-    for place in range(-totals.parts, totals.crowd):
-        index = _mover(tables, place)
-        if place < 0 and bodies[index].stride == 0:
+    passes = resolve_impacts(
+        model, state.movers, contacts, accuracy.impact_passes, accuracy.impact_iterations
+    )
+    if passes and recording.tally[0].wants_impacts:
+        report_impacts(model, state, contacts, recording, time_s, settings.least_audible_mm_s)
+
+    _apply_gravity(sim, accuracy, dt)
+    apply_last_forces(state.movers, contacts)
+    for _ in range(accuracy.iterations if progress.batch_count else 1):
+        for index in range(progress.member_count if progress.any_held else 0):
+            stone = contacts.members[index]
+            if state.activity[stone].path_length:
+                pull(model, state, contacts.roles[stone], stone, time_s, dt)
+        iterate_contacts(state.movers, contacts.batches, progress.batch_count)
+    keep_forces(settings, state.movers, neighbours.points, contacts, dt)
+    if accuracy.sums_in_float64:
+        sum_velocities_in_float64(model, state, contacts)
+    integrate(model, state, contacts, dt)
+
+    counters.steps += 1
+    counters.stone_steps += progress.member_count
+    counters.contacts += progress.contact_count
+    counters.batches += progress.batch_count
+    counters.impact_passes += passes
+    return True
+
+
+@pasted
+def _find_pairs(sim: Simulation, dt: float) -> bool:
+    """Note how far each member could move in this step, and renew the pairs of any that would stray."""
+    settings, model, state, neighbours, contacts, _, _ = sim
+    progress = contacts.progress[0]
+    fall_mm = length(get(state.clock[0].gravity)) * dt * dt
+    for index in range(progress.member_count):
+        stone = contacts.members[index]
+        place = state.places[stone]
+        place.reach_mm = place.travelled_mm + speed_of(model, state, stone) * dt + fall_mm
+        ahead = plus(get(place.position), dt, get(state.movers[stone].velocity))
+        if not has_strayed(neighbours, stone, ahead, settings.margin_mm):
             continue
-        bodies[index].odometer += surface_speed(bodies[index]) * dt
-        tables.reach[index] = bodies[index].odometer
-        move(bodies[index], dt)
-    return dt
+        is_carried = state.activity[stone].mode == Mode.CARRIED
+        if not is_carried and not renew_pairs(model, state, neighbours, progress, stone, settings.margin_mm):
+            return False
+    return True
 
 
-@inlined
-def _mover(tables: Tables, place: int) -> int:
-    """The crowd's stones from the place 0 on, and before them the scenery's parts."""
-    return int(tables.crowd[place]) if place >= 0 else -1 - place
+@pasted
+def _collide(sim: Simulation, accuracy: Accuracy) -> None:
+    """List the members' contacts. A stone that one of them reaches becomes a member, and so on through it."""
+    _, model, state, neighbours, contacts, recording, _ = sim
+    counters = sim.counters[0]
+    progress = contacts.progress[0]
+    progress.contact_count = 0
+    begin_listing(contacts)
+    listed = 0
+    while listed < progress.member_count:
+        clear_near_pairs(contacts)
+        for index in range(listed, progress.member_count):
+            list_near_pairs(
+                state, neighbours, contacts, model.first_stone, contacts.members[index], accuracy.touch_mm
+            )
+        listed = progress.member_count
+        measure_near_pairs(model, state, neighbours, contacts, accuracy.gap_tolerance_mm)
+        least_gap_mm = add_contacts(accuracy, model, state, neighbours, contacts, recording)
+        counters.pairs_measured += near_pair_count(contacts)
+        counters.deepest_overlap_mm = max(counters.deepest_overlap_mm, -least_gap_mm)
 
 
-@compiled
-def _fall_asleep(tables: Tables, sample_s: float) -> bool:
-    """Note who is at rest, put to sleep those that touch no moving stone, and say whether there were any."""
-    totals, bodies = tables.totals[0], tables.bodies
-    lively = 0  # they are gathered in the crowd's list, which is free between samples
-    for place in range(totals.awake):
-        body = bodies[tables.awake[place]]
-        if body.path_length or not is_calm(get(body.velocity), get(body.spin)):
-            body.calm_s, body.rest_since_s = 0.0, math.nan
-        else:
-            body.calm_s += sample_s
-        body.mark = body.calm_s < REST_TIME_S - 1e-9
-        if body.mark:
-            tables.crowd[lively] = tables.awake[place]
-            lively += 1
-        elif math.isnan(body.rest_since_s):
-            body.rest_since_s = totals.time_s - body.calm_s
-    place = 0
-    while place < lively < totals.awake:
-        index = tables.crowd[place]
-        place += 1
-        for link in range(bodies[index].degree):
-            other, number = neighbour(tables, index, link)
-            touches = tables.pairs[number].gap < 2 * TOUCH_MM
-            if touches and bodies[other].mode == Mode.AWAKE and not bodies[other].mark:
-                bodies[other].mark, tables.crowd[lively] = True, other
-                lively += 1
-    before, totals.awake = totals.awake, 0
-    for place in range(before):
-        index = tables.awake[place]
-        if bodies[index].mark:
-            tables.awake[totals.awake] = index
-            totals.awake += 1
-        else:
-            bodies[index].mode, bodies[index].stride = Mode.ASLEEP.value, 0.0
-            put(bodies[index].velocity, NONE)
-            put(bodies[index].spin, NONE)
-    return bool(totals.awake < before)
+@pasted
+def _apply_gravity(sim: Simulation, accuracy: Accuracy, dt: float) -> None:
+    """Let the members fall for a step, and clear the impulses of the hand's grips."""
+    state = sim.state
+    progress = sim.contacts.progress[0]
+    gravity = get(state.clock[0].gravity)
+    for index in range(progress.member_count):
+        stone = unsigned(sim.contacts.members[index])
+        put(state.movers[stone].velocity, plus(get(state.movers[stone].velocity), dt, gravity))
+        if accuracy.sums_in_float64:
+            put(state.bodies[stone].velocity, plus(get(state.bodies[stone].velocity), dt, gravity))
+        if progress.any_held:
+            put(sim.contacts.roles[stone].grip, ZERO)
+            put(sim.contacts.roles[stone].grip_torque, ZERO)
 
 
-run = _entry_point(sources_digest())
+@pasted
+def _keep_results(sim: Simulation, accuracy: Accuracy) -> None:
+    progress = sim.contacts.progress[0]
+    for index in range(progress.member_count):
+        stone = sim.contacts.members[index]
+        keep_result(sim.state, stone, accuracy.sums_in_float64 and not sim.state.activity[stone].path_length)
+    progress.member_count = 0
+
+
+@pasted
+def _begin_sample(sim: Simulation, sample_s: float) -> bool:
+    """Steer the solids that move, find the islands, and take the lone stones through the sample."""
+    settings, model, state, neighbours, contacts, recording, _ = sim
+    progress = contacts.progress[0]
+    tally = recording.tally[0]
+    if tally.row_count + 3 * state.clock[0].body_count > len(recording.rows):
+        return False
+    if 2 * tally.impact_count > len(recording.impacts):
+        return False
+    if not _pair_with_moving_solids(sim, sample_s):
+        return False
+    progress.is_within_sample = True
+    for index in range(progress.awake_count if progress.sample == 0 else 0):
+        record_state(recording, contacts.awake[index], state.bodies[contacts.awake[index]], 0)
+    measure_near_pairs(model, state, neighbours, contacts, settings.coarse.gap_tolerance_mm)
+    for index in range(progress.solid_pair_count):
+        pair = neighbours.pairs[contacts.near_pairs[SOLID_PAIRS, index]]
+        piece = state.places[pair.first]
+        if pair.gap_mm < piece.reach_mm - piece.travelled_mm + settings.coarse.touch_mm:
+            wake(state, contacts, recording, pair.second, AMONG_SLOW_STONES)
+    if progress.is_awake_list_stale:
+        list_awake(state, contacts, model.first_stone)
+
+    start_islands(settings, model, state, neighbours, contacts, sample_s)
+    measure_near_pairs(model, state, neighbours, contacts, settings.coarse.gap_tolerance_mm)
+    sim.counters[0].islands += finish_islands(settings, model, state, neighbours, contacts, sample_s)
+
+    x, y, z = get(state.clock[0].gravity)
+    for index in range(progress.awake_count if x == 0 and y == 0 and z < 0 else 0):
+        stone = contacts.awake[index]
+        activity = state.activity[stone]
+        is_alone = contacts.roles[island_of(contacts.roles, stone)].island_size == 1
+        if (
+            is_alone
+            and not (activity.met_others or activity.path_length)
+            and _advance_alone(sim, stone, sample_s)
+        ):
+            contacts.roles[stone].schedule = 0
+            sim.counters[0].lone_samples += 1
+    return True
+
+
+@pasted
+def _pair_with_moving_solids(sim: Simulation, sample_s: float) -> bool:
+    """Steer each solid that has a path, pair it with the stones near it, and list those that it may wake."""
+    settings, model, state, neighbours, contacts, _, _ = sim
+    progress = contacts.progress[0]
+    clear_near_pairs(contacts)
+    for piece in range(model.first_stone):
+        if not (state.activity[piece].path_length and steer_piece(model, state, piece, sample_s)):
+            continue
+        for stone in range(model.first_stone, state.clock[0].body_count):
+            node = neighbours.nodes[stone]
+            if not (
+                node.is_in_grid and is_near_piece(model, state, neighbours, stone, piece, settings.margin_mm)
+            ):
+                continue
+            link = 0
+            while link < node.link_count and neighbours.links[stone, link, 0] < piece:
+                link += 1
+            is_paired = link < node.link_count and neighbours.links[stone, link, 0] == piece
+            if not (is_paired or add_pair(model, state, neighbours, progress, piece, stone)):
+                return False
+            number = neighbours.links[stone, link, 1]
+            reach_mm = state.places[piece].reach_mm + state.places[stone].reach_mm + settings.coarse.touch_mm
+            if (
+                state.activity[stone].mode == Mode.ASLEEP
+                and reach_mm >= neighbours.pairs[number].clear_until_mm
+            ):
+                contacts.near_pairs[SOLID_PAIRS, progress.solid_pair_count] = number
+                progress.solid_pair_count += 1
+    return True
+
+
+@pasted
+def _advance_alone(sim: Simulation, stone: int, sample_s: float) -> bool:
+    """Take a stone through a sample if nothing but its ground comes near it, and return whether it did."""
+    settings, model, state, neighbours, contacts, recording, _ = sim
+    ground, level_mm = ground_under(model, state, stone)
+    if ground == NOTHING:
+        return False
+    place = state.places[stone]
+    start = state_of(state.bodies[stone])
+    travelled_mm = place.travelled_mm
+    impact_count = recording.tally[0].impact_count
+    left_s = sample_s
+    is_clear = True
+    while is_clear and left_s > 1e-14:
+        speed_mm_s = speed_of(model, state, stone)
+        span_s = left_s / max(math.ceil(2 * left_s * speed_mm_s / settings.margin_mm), 1)
+        start_s = state.clock[0].time_s + sample_s - left_s
+        is_clear = advance_on_ground(
+            model, state, recording, stone, ground, level_mm, start_s, span_s, settings.refinement
+        )
+        left_s -= span_s
+        speed_mm_s = max(speed_mm_s, speed_of(model, state, stone)) - state.clock[0].gravity[2] * span_s
+        place.travelled_mm += speed_mm_s * span_s
+        place.reach_mm = place.travelled_mm
+        is_clear = is_clear and ground_under(model, state, stone)[0] == ground
+        if is_clear and has_strayed(neighbours, stone, get(place.position), settings.margin_mm):
+            is_clear = renew_pairs(model, state, neighbours, contacts.progress[0], stone, settings.margin_mm)
+        if is_clear:
+            # Between the ends of the span it may have passed a little nearer to something than it is now.
+            needed_mm = settings.fine.touch_mm + 0.05 * speed_mm_s * span_s
+            is_clear = _list_near_bodies(sim, stone, needed_mm, ground) == 0
+    if not is_clear:
+        set_state(state, stone, start)
+        place.travelled_mm += place.travelled_mm - travelled_mm
+        place.reach_mm = place.travelled_mm
+        recording.tally[0].impact_count = impact_count
+        neighbours.nodes[stone].is_paired &= not has_strayed(neighbours, stone, start[0], settings.margin_mm)
+    return is_clear
+
+
+@pasted
+def _list_near_bodies(sim: Simulation, stone: int, within_mm: float, ignored: int) -> int:
+    """Measure a stone's pairs that may be so close, but for one body, and return how many are."""
+    settings, model, state, neighbours, contacts, _, _ = sim
+    begin_listing(contacts)
+    state.places[ignored].listed_in = contacts.progress[0].listings
+    list_near_pairs(state, neighbours, contacts, model.first_stone, stone, within_mm)
+    count = 0
+    if near_pair_count(contacts):
+        measure_near_pairs(model, state, neighbours, contacts, settings.fine.gap_tolerance_mm)
+    for index in range(near_pair_count(contacts)):
+        pair = neighbours.pairs[near_pair(contacts, index)]
+        moving = state.places[pair.first]
+        pair.contacts = 0
+        count += pair.gap_mm < within_mm + moving.reach_mm - moving.travelled_mm
+    return count
+
+
+@pasted
+def _end_sample(sim: Simulation, sample_s: float) -> bool:
+    """Record the awake stones, and let sleep those that can. Return whether there were any."""
+    settings, model, state, neighbours, contacts, recording, _ = sim
+    progress = contacts.progress[0]
+    place_moving_pieces(model, state, sample_s, 1.0, 1.0)
+    state.clock[0].time_s += sample_s
+    progress.sample += 1
+    progress.is_within_sample = False
+    for index in range(progress.awake_count):
+        record_state(recording, contacts.awake[index], state.bodies[contacts.awake[index]], progress.sample)
+    any_slept = put_to_sleep(settings, state, neighbours, contacts, sample_s)
+    if progress.is_awake_list_stale:
+        list_awake(state, contacts, model.first_stone)
+    return any_slept
+
+
+@pasted
+def _take_up_changes(sim: Simulation) -> bool:
+    """Update the broad phase after Python has changed the world.
+
+    Insert new stones, take out those that are gone or carried and wake any that leant on them, and rebuild
+    the list of awake stones.
+    """
+    settings, model, state, neighbours, contacts, _, _ = sim
+    stones = range(model.first_stone, state.clock[0].body_count)
+    for body in range(state.clock[0].body_count):
+        if neighbours.grid[0].is_stale and neighbours.nodes[body].is_in_grid:
+            insert(neighbours, body)
+        if state.activity[body].is_new:
+            state.activity[body].is_new = False
+            show(state, body)
+    neighbours.grid[0].is_stale = False
+    for stone in stones:
+        mode = state.activity[stone].mode
+        if mode == Mode.ABSENT or mode == Mode.CARRIED or neighbours.nodes[stone].is_paired:
+            continue
+        if not renew_pairs(model, state, neighbours, contacts.progress[0], stone, settings.margin_mm):
+            return False
+    for stone in stones:
+        mode = state.activity[stone].mode
+        if neighbours.nodes[stone].is_in_grid and (mode == Mode.ABSENT or mode == Mode.CARRIED):
+            _list_near_bodies(sim, stone, settings.coarse.touch_mm, NOTHING)
+            for index in range(near_pair_count(contacts)):
+                pair = neighbours.pairs[near_pair(contacts, index)]
+                other = state.activity[pair.first + pair.second - stone]
+                if pair.gap_mm < settings.coarse.touch_mm and (
+                    other.mode == Mode.ASLEEP or other.mode == Mode.AWAKE
+                ):
+                    other.mode = Mode.AWAKE.value
+                    other.depth = AMONG_SLOW_STONES
+                    other.slow_s = 0.0
+                    other.rest_since_s = math.nan
+            withdraw(neighbours, stone)
+    list_awake(state, contacts, model.first_stone)
+    state.clock[0].has_changed = False
+    return True
+
+
+run = _entry_point(sources_digest(__file__))

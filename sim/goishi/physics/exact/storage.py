@@ -1,76 +1,238 @@
-"""Makes the many-body solver's tables, and the record of a kind of stone."""
+"""Makes the many-body solver's tables, and lets them grow."""
 
 import math
-from collections.abc import Collection
 from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from goishi.equipment.contact import contact_law
+from goishi.equipment.geometry import Ellipse, Geometry, Plane, RoundedBox
+from goishi.equipment.materials import Material
 from goishi.equipment.stones import StoneKind
-from goishi.equipment.surfaces import Struck
-from goishi.physics.exact.model import model_of
-from goishi.physics.exact.neighbours import SLACK_MM, UNLISTED
-from goishi.physics.exact.scenery import STRUCK
-from goishi.physics.exact.tables import BODY, CONTACT, PAIR, SLOTS, Form, Row, Table, Tables
-from goishi_meshes import mass_properties
+from goishi.equipment.surfaces import Struck, Surface
+from goishi.physics.exact import contacts as scratch
+from goishi.physics.exact.lanes import WIDTH
+from goishi.physics.exact.lone_model import lone_model_of
+from goishi.physics.exact.model import Constants, Law, Model, Shape, law_number
+from goishi.physics.exact.records import Numbers, Table, grown, new_table
+from goishi.physics.exact.settings import Settings
+from goishi.physics.exact.simulation import Counters, ImpactRecord, Recording, Simulation, Tally
+from goishi.physics.exact.solid_gaps import ARC, BOX, PLANE, SEGMENT
+from goishi.physics.exact.state import (
+    POINTS_PER_PAIR,
+    Activity,
+    Body,
+    Clock,
+    Grid,
+    Mover,
+    Neighbours,
+    Node,
+    Pair,
+    Place,
+    Point,
+    State,
+)
 
-_ROWS, _IMPACTS = 20_000, 20_000
+STRUCK = list(Struck)
+
+_Record = TypeVar("_Record")
+
+# What the buffers start with. Each doubles when it is full.
+_LINKS = 16
+_PAIRS_PER_BODY = 4
+_BATCHES = 32
+_SPARE_ROWS = 20_000
+_SPARE_IMPACTS = 2_000
 
 
-@lru_cache(maxsize=1024)
-def stone_record(kind: StoneKind) -> Row:
-    """The fields of a body that all stones of one kind share."""
-    model, shape, mass = model_of(kind), kind.shape, kind.mass_g
-    angles = np.linspace(0, math.pi, 181)
-    rho, z = shape.outline_mm(angles)
-    diametral, axial = model.inertia
-    rounding_mm = max(shape.bevel_radius_mm, 0.05 * shape.width_mm)  # a disc with none has no inside
-    disc_mm, disc_z_mm = shape.width_mm / 2 - rounding_mm, rounding_mm - shape.rest_height_mm
-    values = {
-        **model.profile._asdict(), **model.inertia._asdict(), **model.law._asdict(),
-        "form": Form.STONE, "struck": STRUCK.index(Struck.STONE), "wobble_rad_s": model.wobble_rad_s,
-        "mass": mass, "inverse_mass": 1 / mass, "across": 1 / (mass * diametral),
-        "along": (1 / axial - 1 / diametral) / mass,
-        "mutual_friction": math.sqrt(contact_law(kind.material, kind.material).friction),
-        "radius": 1.001 * np.hypot(rho, z).max(),
-        "lever": 1.02 * np.abs(rho * np.cos(angles) - z * np.sin(angles)).max(),
-        # What `distance_to` takes a stone for.
-        "figures": [0, disc_z_mm, disc_mm, disc_z_mm, 0, 0, 0, 0], "rounding": rounding_mm,
-    }  # fmt: skip
-    record = np.zeros((), BODY)
-    for name in values.keys() & set(BODY.names or ()):
-        record[name] = values[name]
+class Description(NamedTuple):
+    """The records of the model for one body. Its substance is numbered by each world."""
+
+    shape: Shape
+    constants: Constants
+
+
+def _record(kind: type[_Record], **values: Any) -> _Record:
+    record = new_table(kind, 1)[0]
+    for name, value in values.items():
+        setattr(record, name, value)
     return record
 
 
-def make_tables(totals: Table, bodies: Table, room: int, kinds: Collection[StoneKind]) -> Tables:
-    """Tables with room for so many bodies of these kinds, which start with those given, in no pair."""
-    radius_mm = max((float(stone_record(kind)["radius"]) for kind in kinds), default=1.0)
-    least_mm3 = min((mass_properties(kind.shape).volume_mm3 for kind in kinds), default=1.0)
-    # A stone's neighbours cannot outnumber those that would fill the sphere in which they lie.
-    most = math.ceil(4.2 * (2 * radius_mm + 3 * SLACK_MM) ** 3 / least_mm3) + int(totals["parts"][0])
-    links = min(most, room)
-    pairs = room * links
-
-    all_bodies = np.zeros(room, BODY)
-    all_bodies[: len(bodies)] = bodies
-    all_bodies["listed"], all_bodies["degree"] = UNLISTED, 0
-    totals["cell_mm"] = 2 * (radius_mm + SLACK_MM)
-    return Tables(
-        totals=totals,
-        bodies=all_bodies,
-        pairs=np.empty(pairs, PAIR),
-        forces=np.empty((SLOTS, pairs, 7)),
-        contacts=np.empty(4 * SLOTS * room, CONTACT),
-        cells=np.full(1 << (2 * room).bit_length(), -1, np.int64),
-        links=np.empty((room, links, 2), np.int32),
-        clear_until=np.full(pairs, math.nan),
-        reach=all_bodies["odometer"].copy(),
-        visited=np.zeros(room, np.int64),
-        awake=np.empty(room, np.int64),
-        crowd=np.empty(room, np.int64),
-        paths=np.empty((0, 7)),
-        rows=np.empty((_ROWS + 4 * room, 15)),
-        impacts=np.empty((_IMPACTS, 8)),
+@lru_cache(maxsize=1024)
+def describe_stone(kind: StoneKind) -> Description:
+    """Return the records that all stones of one kind share."""
+    lone = lone_model_of(kind)
+    angles = np.linspace(0, math.pi, 181)
+    rho, z = kind.shape.outline_mm(angles)
+    rounding_mm = max(kind.shape.bevel_radius_mm, 0.05 * kind.shape.width_mm)  # a sharp disc has no inside
+    disc_z_mm = rounding_mm - kind.shape.rest_height_mm
+    shape = _record(
+        Shape,
+        **lone.profile._asdict(),
+        lever_mm=1.02 * np.abs(rho * np.cos(angles) - z * np.sin(angles)).max(),
+        form=SEGMENT,
+        rounding_mm=rounding_mm,
+        dimensions=(0.0, disc_z_mm, kind.shape.width_mm / 2 - rounding_mm, disc_z_mm),
     )
+    constants = _record(
+        Constants,
+        **lone.inertia._asdict(),
+        radius_mm=1.001 * np.hypot(rho, z).max(),
+        mass_g=kind.mass_g,
+        struck=STRUCK.index(Struck.STONE),
+        wobble_rad_s=lone.wobble_rad_s,
+        profile=lone.profile,
+    )
+    return Description(shape, constants)
+
+
+@lru_cache(maxsize=64)
+def describe_pieces(geometry: Geometry, struck: Struck) -> list[Description]:
+    """Return the records of the pieces that make up a solid."""
+
+    def piece(form: float, radius_mm: float, top_mm: float, **shape: Any) -> Description:
+        constants = _record(Constants, radius_mm=radius_mm, top_mm=top_mm, struck=STRUCK.index(struck))
+        return Description(_record(Shape, form=form, lever_mm=radius_mm, **shape), constants)
+
+    if isinstance(geometry, Plane):
+        return [piece(PLANE, 0.0, 0.0)]
+    if isinstance(geometry, RoundedBox):
+        core = {"dimensions": (*geometry.core_mm, 0.0), "rounding_mm": geometry.edge_radius_mm}
+        return [piece(BOX, math.hypot(*geometry.half_sides_mm), geometry.half_sides_mm[2], **core)]
+    pieces = []
+    for line, rounding_mm in geometry.strokes:
+        radius_mm = 1.01 * np.hypot(*line.points_mm().T).max() + rounding_mm
+        shape = {"dimensions": (*line[0], *line[1]), "rounding_mm": rounding_mm}
+        if isinstance(line, Ellipse):
+            ends = [wave(angle) for angle in (line.start_rad, line.end_rad) for wave in (math.sin, math.cos)]
+            pieces.append(piece(ARC, radius_mm, 0.0, arc_ends=ends, **shape))
+        else:
+            pieces.append(piece(SEGMENT, radius_mm, line.start_mm[1] + rounding_mm, **shape))
+    return pieces
+
+
+@lru_cache(maxsize=64)
+def law_table(substances: tuple[Material | Surface, ...]) -> Table[Law]:
+    """Return the law of each pair of these substances that includes a stone's material."""
+    laws = new_table(Law, law_number(len(substances), 0))
+    for number, material in enumerate(substances):
+        for other_number, other in enumerate(substances if isinstance(material, Material) else ()):
+            laws[law_number(number, other_number)] = _record(Law, **contact_law(material, other)._asdict())
+    return laws
+
+
+def new_simulation(settings: Settings, first_stone: int, room: int) -> Simulation:
+    """Return empty tables, with room for so many bodies."""
+    model = Model(new_table(Shape, room), new_table(Constants, room), new_table(Law, 1), first_stone)
+    state = State(
+        new_table(Clock, 1),
+        new_table(Body, room),
+        new_table(Place, room),
+        new_table(Mover, room),
+        new_table(Activity, room),
+        np.empty((0, 7)),
+    )
+    pairs = _PAIRS_PER_BODY * room
+    neighbours = Neighbours(
+        new_table(Grid, 1),
+        new_table(Node, room),
+        _buckets(room),
+        np.zeros((room, _LINKS, 2), np.int32),
+        new_table(Pair, pairs),
+        new_table(Point, POINTS_PER_PAIR * pairs),
+    )
+    neighbours.grid[0].pair_count = 1
+    contacts = scratch.Contacts(
+        progress=new_table(scratch.Progress, 1),
+        roles=new_table(scratch.Role, room),
+        colours=np.zeros(room, np.int64),
+        corrections=new_table(scratch.Correction, room),
+        awake=np.zeros(room, np.int64),
+        members=np.zeros(room + WIDTH, np.int64),
+        near_pairs=np.zeros((2, pairs), np.int32),
+        query=new_table(scratch.Query, 1),
+        touches=new_table(scratch.Touch, POINTS_PER_PAIR * pairs),
+        colour_ends=np.zeros(scratch.COLOURS, np.int32),
+        batches=new_table(scratch.Batch, _BATCHES),
+        strikes=new_table(scratch.Strike, _BATCHES),
+        striking=np.zeros(_BATCHES, np.int32),
+    )
+    recording = Recording(new_table(Tally, 1), _rows(room), _impacts(_BATCHES))
+    return Simulation(settings, model, state, neighbours, contacts, recording, new_table(Counters, 1))
+
+
+def with_room(sim: Simulation, room: int) -> Simulation:
+    """Return the tables with room for more bodies. Call it only between runs."""
+    model, state, neighbours, contacts = sim.model, sim.state, sim.neighbours, sim.contacts
+    neighbours.grid[0].is_stale = True
+    return sim._replace(
+        model=model._replace(
+            shapes=grown(model.shapes, Shape, room), constants=grown(model.constants, Constants, room)
+        ),
+        state=state._replace(
+            bodies=grown(state.bodies, Body, room),
+            places=grown(state.places, Place, room),
+            movers=grown(state.movers, Mover, room),
+            activity=grown(state.activity, Activity, room),
+        ),
+        neighbours=neighbours._replace(
+            nodes=grown(neighbours.nodes, Node, room),
+            buckets=_buckets(room),
+            links=np.pad(neighbours.links, [(0, room - len(neighbours.links)), (0, 0), (0, 0)]),
+        ),
+        contacts=contacts._replace(
+            roles=new_table(scratch.Role, room),
+            colours=np.zeros(room, np.int64),
+            corrections=new_table(scratch.Correction, room),
+            awake=np.zeros(room, np.int64),
+            members=np.zeros(room + WIDTH, np.int64),
+        ),
+        recording=sim.recording._replace(rows=_rows(room)),
+    )
+
+
+def with_full_buffers_grown(sim: Simulation) -> Simulation:
+    """Return the tables with twice the room in any buffer that was full. Empty the recording first."""
+    neighbours, contacts, recording = sim.neighbours, sim.contacts, sim.recording
+    progress = contacts.progress[0]
+    if progress.lacks_links:
+        links = np.pad(neighbours.links, [(0, 0), (0, neighbours.links.shape[1]), (0, 0)])
+        neighbours = neighbours._replace(links=links)
+    if progress.lacks_pairs:
+        pairs = 2 * len(neighbours.pairs)
+        points = new_table(Point, POINTS_PER_PAIR * pairs)
+        by_slot = cast(Numbers, points).view(np.uint8).reshape(POINTS_PER_PAIR, 2, -1)
+        by_slot[:, 0] = cast(Numbers, neighbours.points).view(np.uint8).reshape(POINTS_PER_PAIR, -1)
+        neighbours = neighbours._replace(
+            pairs=grown(neighbours.pairs, Pair, pairs),
+            points=points,
+        )
+        contacts = contacts._replace(
+            near_pairs=np.zeros((2, pairs), np.int32),
+            touches=grown(contacts.touches, scratch.Touch, POINTS_PER_PAIR * pairs),
+        )
+    if progress.lacks_batches:
+        batches = 2 * int(progress.batch_count)
+        contacts = contacts._replace(
+            batches=new_table(scratch.Batch, batches),
+            strikes=new_table(scratch.Strike, batches),
+            striking=np.zeros(batches, np.int32),
+        )
+        recording = recording._replace(impacts=_impacts(batches))
+    sim.counters[0].buffers_grown += sum((progress.lacks_links, progress.lacks_pairs, progress.lacks_batches))
+    progress.lacks_links = progress.lacks_pairs = progress.lacks_batches = False
+    return sim._replace(neighbours=neighbours, contacts=contacts, recording=recording)
+
+
+def _buckets(room: int) -> Numbers:
+    return np.zeros(1 << (4 * room).bit_length(), np.int32)
+
+
+def _rows(room: int) -> Numbers:
+    return np.empty((_SPARE_ROWS + 3 * room, 15))
+
+
+def _impacts(batches: int) -> Table[ImpactRecord]:
+    return new_table(ImpactRecord, _SPARE_IMPACTS + 2 * WIDTH * batches)

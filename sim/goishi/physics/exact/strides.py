@@ -12,8 +12,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from goishi.physics.exact.compiler import compiled, inlined
 from goishi.physics.exact.geometry import lowest
+from goishi.physics.exact.lanes import Vector
+from goishi.physics.exact.lone_model import STEP_RAD, LoneModel, LoneState
 from goishi.physics.exact.lone_stone import (
     CONTACT_MM,
     SLIP_MM_S,
@@ -25,8 +26,8 @@ from goishi.physics.exact.lone_stone import (
     shortened,
     until_stopped,
 )
-from goishi.physics.exact.model import STEP_RAD, Model
-from goishi.physics.exact.vectors import NONE, State, V, axis_of, cross, dot, horizontal, plus
+from goishi.physics.exact.marks import compiled, inlined
+from goishi.physics.exact.vectors import ZERO, axis_of, cross, dot, horizontal, plus
 from goishi.physics.laws import REST_SPIN_RAD_S, RUNAWAY_MM
 
 Array = NDArray[np.float64]
@@ -56,25 +57,25 @@ _ZEROS: _Unknowns = (0.0,) * 9
 
 @compiled
 def roll(
-    model: Model, state: State, rows: Array, row: int, interval_s: float, stages: Array
-) -> tuple[State, int, float]:
+    model: LoneModel, state: LoneState, rows: Array, row: int, interval_s: float, stages: Array
+) -> tuple[LoneState, int, float]:
     """Take as many strides as suit a stone from the sample before `row`, and write the rows that they pass.
 
     Return its state, the next row, and the time until that row.
     """
     (x, y, z), (qx, qy, qz, qw), velocity, spin = state
     left_s, start = interval_s, (x, y, qx, qy, qz, qw, spin[0], spin[1], spin[2])
-    if not model.law.rolling or horizontal(spin) < REST_SPIN_RAD_S:
+    if not model.law.rolling_mm or horizontal(spin) < REST_SPIN_RAD_S:
         return state, row, left_s
     r, _ = lowest(model.profile, axis_of(state[1]), spin)
     slip = plus(velocity, 1.0, cross(spin, r))
     if z + r[2] > CONTACT_MM or dot(slip, slip) > (SLIP_MM_S / 100) ** 2:
         return state, row, left_s
-    regime = Regime(True, False, True, abs(spin[2]) > TURN_RAD_S, NONE)
+    regime = Regime(True, False, True, abs(spin[2]) > TURN_RAD_S, ZERO)
     if not _find_rates(model, regime, start, stages, 0):
         return state, row, left_s
 
-    resistance = -model.law.rolling * model.gravity[2] / model.inertia.diametral
+    resistance = -model.law.rolling_mm * model.gravity[2] / model.inertia.diametral
     tolerance, longest_s = _ERROR_SHARE * resistance * (model.step_rad / STEP_RAD) ** 4, math.inf
     while row < len(rows) and not has_run_away(model, start[1]):
         short_s = model.step_rad / fastest_rad_s(model, math.sqrt(dot(_spin(start), _spin(start))))
@@ -110,12 +111,12 @@ def roll(
 
 
 @inlined
-def has_run_away(model: Model, y_mm: float) -> bool:
+def has_run_away(model: LoneModel, y_mm: float) -> bool:
     return model.gravity[1] < 0 and y_mm < -RUNAWAY_MM
 
 
 @inlined
-def write_row(rows: Array, row: int, interval_s: float, state: State) -> None:
+def write_row(rows: Array, row: int, interval_s: float, state: LoneState) -> None:
     rows[row, 0] = row * interval_s
     rows[row, 1], rows[row, 2], rows[row, 3] = state[0]
     rows[row, 4], rows[row, 5], rows[row, 6], rows[row, 7] = state[1]
@@ -124,7 +125,7 @@ def write_row(rows: Array, row: int, interval_s: float, state: State) -> None:
 
 
 @inlined
-def _before_any_change(model: Model, regime: Regime, now: _Unknowns, turning: V, h: float) -> float:
+def _before_any_change(model: LoneModel, regime: Regime, now: _Unknowns, turning: Vector, h: float) -> float:
     """The stride h, or less if it would reach a reversal or the edge of the cap. 0 if none can be taken."""
     a, spin = _axis(now), _spin(now)
     if horizontal(spin) < REST_SPIN_RAD_S or (model.profile.flat_base and a[2] > 0):
@@ -138,7 +139,7 @@ def _before_any_change(model: Model, regime: Regime, now: _Unknowns, turning: V,
 
 
 @inlined
-def _is_unchanged(model: Model, regime: Regime, start: _Unknowns, end: _Unknowns) -> bool:
+def _is_unchanged(model: LoneModel, regime: Regime, start: _Unknowns, end: _Unknowns) -> bool:
     """Whether a stride ends on the same part of the stone as it began, and turning the same ways."""
     before, after, edge = _spin(start), _spin(end), model.profile.cap_cosine
     rolls_on = before[0] * after[0] + before[1] * after[1] > 0
@@ -147,12 +148,12 @@ def _is_unchanged(model: Model, regime: Regime, start: _Unknowns, end: _Unknowns
 
 
 @inlined
-def _find_rates(model: Model, regime: Regime, now: _Unknowns, stages: Array, stage: int) -> bool:
+def _find_rates(model: LoneModel, regime: Regime, now: _Unknowns, stages: Array, stage: int) -> bool:
     """Keep the unknowns' rates of change as a stage, and say whether the stone grips."""
     a, spin = _axis(now), _spin(now)
     r, r_rate = lowest(model.profile, a, spin)
     _, turning, grips = gripped(model, regime, a, r, r_rate, spin)
-    turn = rates_of((NONE, (now[2], now[3], now[4], now[5]), NONE, spin), NONE, NONE)[1]
+    turn = rates_of((ZERO, (now[2], now[3], now[4], now[5]), ZERO, spin), ZERO, ZERO)[1]
     stages[stage, 0], stages[stage, 1], _ = cross(r, spin)
     stages[stage, 2], stages[stage, 3], stages[stage, 4], stages[stage, 5] = turn
     stages[stage, 6], stages[stage, 7], stages[stage, 8] = turning
@@ -160,7 +161,7 @@ def _find_rates(model: Model, regime: Regime, now: _Unknowns, stages: Array, sta
 
 
 @inlined
-def _state(model: Model, now: _Unknowns) -> State:
+def _state(model: LoneModel, now: _Unknowns) -> LoneState:
     x, y, qx, qy, qz, qw, _, _, _ = now
     scale = (3 - (qx * qx + qy * qy + qz * qz + qw * qw)) / 2  # 1 / |q|, as |q| is very nearly 1
     r, _ = lowest(model.profile, _axis(now), _spin(now))
@@ -168,12 +169,12 @@ def _state(model: Model, now: _Unknowns) -> State:
 
 
 @inlined
-def _axis(now: _Unknowns) -> V:
+def _axis(now: _Unknowns) -> Vector:
     return axis_of((now[2], now[3], now[4], now[5]))
 
 
 @inlined
-def _spin(now: _Unknowns) -> V:
+def _spin(now: _Unknowns) -> Vector:
     return now[6], now[7], now[8]
 
 

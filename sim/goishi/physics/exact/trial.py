@@ -11,17 +11,16 @@ from goishi.clips.clip import Impact
 from goishi.core.pose import Motion
 from goishi.equipment.stones import Stone
 from goishi.equipment.surfaces import Struck
-from goishi.physics.exact.compiler import cached, sources_digest
-from goishi.physics.exact.lone_stone import is_calm, step
-from goishi.physics.exact.model import Model, model_of
+from goishi.physics.exact.compiler import entry_point, sources_digest
+from goishi.physics.exact.lone_model import LoneModel, LoneState, lone_model_of
+from goishi.physics.exact.lone_stone import is_below_sleep_speed, step
 from goishi.physics.exact.strides import STAGES_SHAPE, has_run_away, roll, write_row
-from goishi.physics.exact.vectors import State
 from goishi.physics.laws import REST_TIME_S
 
 Array = NDArray[np.float64]
 
 _BOUNCES_PER_SAMPLE = 4  # the shortest flight from a bounce lasts longer than a sample
-_cached_model_of = lru_cache(maxsize=256)(model_of)  # a sweep's trials share a few kinds of stone
+_cached_model_of = lru_cache(maxsize=256)(lone_model_of)  # a sweep's trials share a few kinds of stone
 
 
 def solve(
@@ -49,17 +48,18 @@ def solve(
     return rows[:taken], impacts, calm_s
 
 
-def _entry_point(digest: int) -> Callable[[Model, Array, float, bool, Array, Array], tuple[int, int, float]]:
-    @cached
+def _entry_point(
+    digest: int,
+) -> Callable[[LoneModel, Array, float, bool, Array, Array], tuple[int, int, float]]:
     def simulate(
-        model: Model, rows: Array, interval_s: float, stops: bool, bounces: Array, stages: Array
+        model: LoneModel, rows: Array, interval_s: float, stops: bool, bounces: Array, stages: Array
     ) -> tuple[int, int, float]:
         """Fill `rows` (n, 14) on from its first, and `bounces` (m, 5) with times, kicks and places.
 
         Return how many rows and bounces there are, and for how long the stone had been calm at the end.
         """
         _, x, y, z, qx, qy, qz, qw, vx, vy, vz, wx, wy, wz = rows[0]
-        state: State = (x, y, z), (qx, qy, qz, qw), (vx, vy, vz), (wx, wy, wz)
+        state: LoneState = (x, y, z), (qx, qy, qz, qw), (vx, vy, vz), (wx, wy, wz)
         count, calm_s, filled, left_s = 0, 0.0, 1, interval_s  # the state is `left_s` before the row `filled`
         for row in range(1, len(rows)):
             if row == filled and left_s == interval_s:
@@ -76,12 +76,12 @@ def _entry_point(digest: int) -> Callable[[Model, Array, float, bool, Array, Arr
                 filled, left_s = row + 1, interval_s
             velocity = rows[row, 8], rows[row, 9], rows[row, 10]
             spin = rows[row, 11], rows[row, 12], rows[row, 13]
-            calm_s = calm_s + interval_s if is_calm(velocity, spin) else 0.0
+            calm_s = calm_s + interval_s if is_below_sleep_speed(velocity, spin) else 0.0
             if (has_run_away(model, rows[row, 2]) or (stops and calm_s >= REST_TIME_S - 1e-9)) and digest:
                 return row + 1, count, calm_s
         return len(rows), count, calm_s
 
-    return simulate
+    return entry_point(simulate, fast_math=True)
 
 
-_simulate = _entry_point(sources_digest())
+_simulate = _entry_point(sources_digest(__file__))

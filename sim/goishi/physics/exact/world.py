@@ -1,42 +1,51 @@
 """The `World` on the exact solver. Importing this loads numba, and the first run compiles for a while."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from goishi.clips.clip import FRAME_S, Clip, Impact, Track
-from goishi.core.pose import GRAVITY_MM_S2, STILL, ZERO, Motion, Pose, Vector, axes_of
-from goishi.equipment.gaps import poses_of
+from goishi.core.pose import GRAVITY_MM_S2, STILL, Motion, Pose, Vector
+from goishi.equipment.materials import Material
 from goishi.equipment.scene import Scene
 from goishi.equipment.stones import Stone, StoneKind
-from goishi.physics.exact.scenery import STRUCK, scenery_parts
-from goishi.physics.exact.stepping import run
-from goishi.physics.exact.storage import make_tables, stone_record
-from goishi.physics.exact.tables import BODY, TOTALS, Mode, Row, Table, Tables
+from goishi.equipment.surfaces import Surface
+from goishi.physics.exact import storage
+from goishi.physics.exact.model import NOTHING
+from goishi.physics.exact.records import Numbers, Table
+from goishi.physics.exact.settings import Settings
+from goishi.physics.exact.simulation import Counters
+from goishi.physics.exact.sleep import AMONG_SLOW_STONES
+from goishi.physics.exact.state import POINTS_PER_PAIR, Body, Mode, point_number
+from goishi.physics.exact.stepping import Outcome, run
 from goishi.physics.world import HandPath, StoneState, World
 
-_SPARE = 16  # places for stones that are yet to come
+_SPARE_BODIES = 16  # for stones that are yet to come
+_AWAKE_MODES = np.isin(range(len(Mode)), [Mode.AWAKE, Mode.CARRIED])
 
 
 class _Stones(Mapping[int, Stone]):
     """A world's stones, whose poses are read from its table only when somebody asks."""
 
+    bodies: Table[Body]
+
     def __init__(self) -> None:
         self.known: dict[int, Stone] = {}
-        self.places: dict[int, int] = {}  # in the table of bodies
+        self.numbers: dict[int, int] = {}  # of their bodies
         self.stale: set[int] = set()
-        self.bodies: Table = None
 
     def __getitem__(self, stone_id: int) -> Stone:
         if self.stale:
             ids = list(self.stale)
-            rows = self.bodies[[self.places[each] for each in ids]]
-            for each, at, turn in zip(
-                ids, rows["position"].tolist(), rows["quaternion"].tolist(), strict=True
-            ):
-                self.known[each] = Stone(each, self.known[each].kind, Pose(tuple(at), tuple(turn)))
+            numbers = [self.numbers[each] for each in ids]
+            positions = self.bodies["position"][numbers].tolist()
+            quaternions = self.bodies["quaternion"][numbers].tolist()
+            for each, position, quaternion in zip(ids, positions, quaternions, strict=True):
+                self.known[each] = Stone(
+                    each, self.known[each].kind, Pose(tuple(position), tuple(quaternion))
+                )
             self.stale.clear()
         return self.known[stone_id]
 
@@ -48,35 +57,43 @@ class _Stones(Mapping[int, Stone]):
 
 
 class ExactWorld(World):
-    _tables: Tables
+    """Stones in a scene, stepped by `stepping.py`."""
 
     def __init__(self, resting: Iterable[Stone], scene: Scene, refinement: int = 1) -> None:
-        parts, self._dishes = scenery_parts(scene.solids)
         resting = list(resting)
-        stones = [*scene.fixed_stones, *resting]
-        self._stones, self._ids = _Stones(), [-1] * len(parts) + [stone.id for stone in stones]
-        self._stones.known = {stone.id: stone for stone in resting}
-        self._stones.places = {
-            stone.id: at for at, stone in enumerate(resting, len(parts) + len(scene.fixed_stones))
-        }
-        self._free: list[int] = []
-        self._paths: dict[int, HandPath] = {}  # by place
+        pieces = [storage.describe_pieces(solid.geometry, solid.surface.struck) for solid in scene.solids]
+        first_stone = NOTHING + 1 + sum(map(len, pieces))
+        self._ids = [-1] * first_stone + [stone.id for stone in (*scene.fixed_stones, *resting)]  # by body
+        self._free: list[int] = []  # the bodies of stones that are gone
+        self._paths: dict[int, HandPath] = {}  # by body
         self._paths_changed = False
+        self._substances: dict[Material | Surface, int] = {}
+        self._sim = storage.new_simulation(
+            Settings(refinement=refinement), first_stone, len(self._ids) + _SPARE_BODIES
+        )
+        self._clock = self._sim.state.clock[0]
+        self._clock.gravity[:] = 0.0, 0.0, -GRAVITY_MM_S2
+        self._clock.body_count = len(self._ids)
+        self._clock.has_changed = True
 
-        kinds = {id(stone.kind): stone.kind for stone in stones}  # hashing a kind is slow
-        self._kinds: set[StoneKind] = set(kinds.values())
-        numbers = {key: number for number, key in enumerate(kinds)}
-        bodies = np.array([*map(stone_record, kinds.values())], BODY)[[numbers[id(s.kind)] for s in stones]]
-        poses = poses_of(stones)
-        bodies["position"], bodies["quaternion"], bodies["mode"] = poses[:, :3], poses[:, 3:], Mode.ASLEEP
-        bodies["axis"] = axes_of(poses[:, 3:])
-        _make_fixed(bodies[: len(scene.fixed_stones)])
+        self._pieces: dict[str, range] = {}  # the bodies of each solid
+        number = NOTHING + 1
+        for solid, descriptions in zip(scene.solids, pieces, strict=True):
+            self._pieces[solid.name] = range(number, number + len(descriptions))
+            for description in descriptions:
+                self._describe(number, description, solid.surface)
+                number += 1
+        poses = [solid.pose for solid in scene.solids for _ in self._pieces[solid.name]]
+        self._put_in(NOTHING + 1, poses, Mode.FIXED)
+        self._put_stones_in(first_stone, scene.fixed_stones, Mode.FIXED)
+        self._put_stones_in(first_stone + len(scene.fixed_stones), resting, Mode.ASLEEP)
 
-        self._totals = totals = np.zeros(1, TOTALS)
-        totals["parts"], totals["bodies"], totals["refinement"] = len(parts), len(self._ids), refinement
-        totals["gravity"] = 0, 0, -GRAVITY_MM_S2
-        self._allocate(np.concatenate([parts, bodies]), len(self._ids) + _SPARE)
-        self._run(0, FRAME_S, False, False)
+        self._stones = _Stones()
+        self._stones.bodies = self._sim.state.bodies
+        self._stones.known = {stone.id: stone for stone in resting}
+        self._stones.numbers = dict(
+            zip(self._stones.known, range(len(self._ids) - len(resting), len(self._ids)), strict=True)
+        )
 
     def close(self) -> None:
         pass
@@ -87,157 +104,251 @@ class ExactWorld(World):
 
     @property
     def awake(self) -> Collection[int]:
-        modes = self._tables.bodies["mode"]
-        return [
-            self._ids[at] for at in np.flatnonzero((modes == Mode.AWAKE) | (modes == Mode.CARRIED)).tolist()
-        ]
+        return [self._ids[body] for body in self._awake_bodies().tolist()]
+
+    @property
+    def counters(self) -> Counters:
+        """The work that this world has done."""
+        return self._sim.counters[0]
+
+    def positions_mm(self) -> Numbers:
+        return self._sim.state.bodies["position"][list(self._stones.numbers.values())]
 
     def state(self, stone_id: int) -> StoneState:
-        body = self._body(stone_id)
-        motion = Motion(tuple(body["velocity"].tolist()), tuple(body["spin"].tolist()))
-        since_s, held = float(body["rest_since_s"]), self._stones.places[stone_id] in self._paths
-        return StoneState(self._stones[stone_id], motion, held, None if math.isnan(since_s) else since_s)
-
-    def add(self, stone: Stone, motion: Motion = STILL) -> None:
-        bodies = self._tables.bodies
-        if stone.kind not in self._kinds or not (self._free or len(self._ids) < len(bodies)):
-            self._kinds.add(stone.kind)
-            self._allocate(bodies, max(len(bodies), 2 * len(self._ids)))
-        if not self._free:
-            self._free.append(len(self._ids))
-            self._ids.append(stone.id)
-            self._totals["bodies"] = len(self._ids)
-        at = self._stones.places[stone.id] = self._free.pop()
-        self._ids[at], self._stones.known[stone.id] = stone.id, stone
-        self._tables.bodies[at], self._tables.reach[at] = stone_record(stone.kind), 0.0
-        body = self._body(stone.id)
-        body["position"], body["quaternion"], body["axis"] = *stone.pose, stone.pose.axis
-        self.set_motion(stone.id, motion)
-
-    def remove(self, stone_id: int) -> None:
-        self._body(stone_id)["mode"] = Mode.ABSENT
-        self._free.append(self._forget(stone_id))
-        self._run(0, FRAME_S, False, False)
-
-    def fix(self, stone_id: int) -> None:
-        at = self._forget(stone_id)
-        _make_fixed(self._tables.bodies[at : at + 1])
-
-    def set_motion(self, stone_id: int, motion: Motion) -> None:
-        body = self._disturb(stone_id, Mode.AWAKE)
-        body["velocity"], body["spin"] = motion
-
-    def hold(self, stone_id: int, path: HandPath, collides: bool = False) -> None:
-        body = self._disturb(stone_id, Mode.AWAKE if collides else Mode.CARRIED)
-        self._give_path(self._stones.places[stone_id], path)
-        if body["listed"] and not collides:
-            self._run(0, FRAME_S, False, False)
-
-    def release(self, stone_id: int) -> None:
-        if self._paths.pop(self._stones.places[stone_id], None) is not None:
-            self._disturb(stone_id, Mode.AWAKE)["path_length"] = 0
-
-    def move_solid(self, name: str, path: HandPath) -> None:
-        for at in range(self._dishes[name].start, self._dishes[name].stop):
-            self._give_path(at, path)
-
-    def accelerate(self, acceleration_mm_s2: Vector) -> None:
-        self._totals["gravity"] = np.subtract((0, 0, -GRAVITY_MM_S2), acceleration_mm_s2)
-        bodies = self._tables.bodies
-        bodies["mode"][bodies["mode"] == Mode.ASLEEP] = Mode.AWAKE
-        bodies["calm_s"], bodies["rest_since_s"] = 0.0, math.nan
-
-    def advance(
-        self, duration_s: float, sample_s: float = FRAME_S, until_rest: bool = False, tracks: bool = True
-    ) -> Clip:
-        samples, start_s, totals = round(duration_s / sample_s), self.time_s, self._totals[0]
-        if not samples:
-            return Clip()
-        rows, impacts, rested = [], [], False
-        was_awake = self._tables.bodies["odometer"].copy(), self.awake
-        while totals["sample"] < samples and not rested:
-            rested = self._run(samples, sample_s, until_rest, tracks)
-            rows.append(self._tables.rows[: totals["rows"]].copy())
-            impacts += self._tables.impacts[: totals["impacts"]].tolist()
-        moved = np.flatnonzero(self._tables.bodies["odometer"] != was_awake[0]).tolist()
-        self._stones.stale |= {*was_awake[1], *(self._ids[at] for at in moved)} & self._stones.known.keys()
-        duration_s, totals["sample"] = int(totals["sample"]) * sample_s, 0
-        self.time_s = start_s + duration_s
-        return Clip(
-            duration_s,
-            self._tracks(np.concatenate(rows), sample_s),
-            tuple(
-                Impact(time_s - start_s, each, STRUCK[int(struck)], impulse, bool(rebounds), (x, y, z), kind)
-                for time_s, at, struck, impulse, rebounds, x, y, z in sorted(impacts)
-                for each in [self._ids[int(at)]]
-                for kind in [self._stones.known[each].kind]
-            ),
+        number = self._stones.numbers[stone_id]
+        bodies = self._sim.state.bodies
+        motion = Motion(tuple(bodies["velocity"][number].tolist()), tuple(bodies["spin"][number].tolist()))
+        since_s = float(self._sim.state.activity["rest_since_s"][number])
+        return StoneState(
+            self._stones[stone_id], motion, number in self._paths, None if math.isnan(since_s) else since_s
         )
 
+    def add(self, stone: Stone, motion: Motion = STILL) -> None:
+        if not self._free:
+            if len(self._ids) == len(self._sim.state.bodies):
+                self._sim = storage.with_room(self._sim, 2 * len(self._ids))
+                self._stones.bodies = self._sim.state.bodies
+            self._free.append(len(self._ids))
+            self._ids.append(stone.id)
+            self._clock.body_count = len(self._ids)
+        number = self._free.pop()
+        self._ids[number] = stone.id
+        self._stones.numbers[stone.id] = number
+        self._stones.known[stone.id] = stone
+        self._describe(number, storage.describe_stone(stone.kind), stone.kind.material)
+        self._sim.state.bodies[number] = (*stone.pose, *motion)
+        self._sim.state.activity[number] = 0
+        self._disturb(number, Mode.AWAKE)
+
+    def remove(self, stone_id: int) -> None:
+        self._take_up_changes()  # so that the stones which lean on it are known
+        number = self._forget(stone_id)
+        self._disturb(number, Mode.ABSENT)
+        self._take_up_changes()
+        self._free.append(number)
+
+    def fix(self, stone_id: int) -> None:
+        self.set_motion(stone_id, STILL)
+        number = self._forget(stone_id)
+        self._disturb(number, Mode.FIXED)
+
+    def set_motion(self, stone_id: int, motion: Motion) -> None:
+        number = self._stones.numbers[stone_id]
+        self._sim.state.bodies["velocity"][number] = motion.velocity_mm_s
+        self._sim.state.bodies["spin"][number] = motion.angular_velocity_rad_s
+        self._disturb(number, Mode.AWAKE)
+
+    def hold(self, stone_id: int, path: HandPath, collides: bool = False) -> None:
+        number = self._stones.numbers[stone_id]
+        if not collides and self._sim.state.activity["mode"][number] == Mode.ASLEEP:
+            self._take_up_changes()  # so that the stones which lean on it are known
+        self._disturb(number, Mode.AWAKE if collides else Mode.CARRIED)
+        self._give_path(number, path)
+        if not collides and self._sim.neighbours.nodes["is_in_grid"][number]:
+            self._take_up_changes()
+
+    def release(self, stone_id: int) -> None:
+        number = self._stones.numbers[stone_id]
+        if self._paths.pop(number, None) is not None:
+            self._sim.state.activity["path_length"][number] = 0
+            self._disturb(number, Mode.AWAKE)
+
+    def move_solid(self, name: str, path: HandPath) -> None:
+        for number in self._pieces[name]:
+            self._give_path(number, path)
+
+    def accelerate(self, acceleration_mm_s2: Vector) -> None:
+        self._clock.gravity = np.subtract((0, 0, -GRAVITY_MM_S2), acceleration_mm_s2)
+        self._clock.has_changed = True
+        activity = self._sim.state.activity
+        activity["mode"][activity["mode"] == Mode.ASLEEP] = Mode.AWAKE
+        activity["slow_s"] = 0.0
+        activity["rest_since_s"] = math.nan
+
+    def advance(
+        self,
+        duration_s: float,
+        sample_s: float = FRAME_S,
+        until_rest: bool = False,
+        tracks: bool = True,
+        impacts: bool = True,
+    ) -> Clip:
+        samples = round(duration_s / sample_s)
+        if not samples:
+            return Clip()
+        if self._paths_changed:
+            self._hand_over_paths()
+        self._clock.time_s = self.time_s
+        self._sim.recording.tally[0] = tracks, impacts, 0, 0
+        was_awake = self._awake_bodies()
+        travelled_mm = self._sim.state.places["travelled_mm"].copy()
+
+        rows: list[Numbers] = []
+        noted: list[Impact] = []
+        outcome = Outcome.FULL.value
+        while outcome == Outcome.FULL:
+            outcome = run(self._sim, samples, float(sample_s), until_rest)
+            self._empty_recording(rows, noted)
+            if outcome == Outcome.FULL:
+                self._sim = storage.with_full_buffers_grown(self._sim)
+
+        has_moved = self._sim.state.places["travelled_mm"] != travelled_mm
+        has_moved[was_awake] = True
+        self._stones.stale |= {
+            self._ids[body] for body in np.flatnonzero(has_moved).tolist()
+        } & self._stones.known.keys()
+        taken = self._sim.contacts.progress["sample"]
+        duration_s = int(taken[0]) * sample_s
+        taken[0] = 0
+        self.time_s += duration_s
+        noted.sort(key=lambda impact: impact[:2])
+        return Clip(duration_s, self._tracks(np.concatenate(rows), sample_s) if rows else (), tuple(noted))
+
     def support_g_mm_s2(self) -> Vector:
-        """The force with which the scenery pushed on the stones in their last step together."""
-        totals, force = self._totals[0], np.array(ZERO)
-        for at in range(totals["parts"], totals["bodies"]):
-            for other, number in self._tables.links[at, : self._tables.bodies[at]["degree"]].tolist():
-                pair = self._tables.pairs[number]
-                for slot, forces in enumerate(self._tables.forces[:, number]):
-                    if other < totals["parts"] and pair["loaded"] >> slot & 1:
-                        force += forces[0] * pair["normal"] + forces[1:4]
+        """Return the force with which the solids pushed on the stones in their last step together."""
+        neighbours = self._sim.neighbours
+        force = np.zeros(3)
+        for stone in self._stones.numbers.values():
+            for other, pair in neighbours.links[stone, : neighbours.nodes[stone].link_count].tolist():
+                for slot in range(POINTS_PER_PAIR if other < self._sim.model.first_stone else 0):
+                    if neighbours.pairs[pair].contacts >> slot & 1:
+                        point = neighbours.points[point_number(neighbours, pair, slot)]
+                        force += point.normal_force * point.normal + point.friction_force
         x, y, z = force.tolist()
         return x, y, z
 
-    def _run(self, samples: int, sample_s: float, until_rest: bool, records: bool) -> bool:
-        totals, bodies = self._totals[0], self._tables.bodies
-        if self._paths_changed and samples:
-            lengths = [len(path) for path in self._paths.values()]
-            bodies["path_first"][list(self._paths)] = np.cumsum([0, *lengths])[:-1]
-            self._tables = self._tables._replace(
-                paths=np.concatenate([np.empty((0, 7)), *self._paths.values()])
+    def _describe(
+        self, bodies: int | Sequence[int], description: storage.Description, made_of: Material | Surface
+    ) -> None:
+        """Put the records of one or more bodies in the model."""
+        if made_of not in self._substances:
+            self._substances[made_of] = len(self._substances)
+            self._sim = self._sim._replace(
+                model=self._sim.model._replace(laws=storage.law_table(tuple(self._substances)))
             )
-            self._paths_changed = False
-        totals["time_s"] = self.time_s + totals["sample"] * sample_s
-        totals["rows"], totals["impacts"], totals["records"] = 0, 0, records
-        return run(self._tables, samples, float(sample_s), until_rest)
+        model = self._sim.model
+        model.shapes[bodies] = description.shape
+        model.constants[bodies] = description.constants
+        model.constants["substance"][bodies] = self._substances[made_of]
+        grid = self._sim.neighbours.grid
+        cell_mm = 2 * (description.constants.radius_mm + self._sim.settings.margin_mm)
+        if isinstance(made_of, Material) and cell_mm > grid["cell_mm"][0]:
+            grid["cell_mm"] = cell_mm
+            grid["is_stale"] = True
+            self._sim.neighbours.buckets[:] = NOTHING
 
-    def _tracks(self, rows: Table, sample_s: float) -> tuple[Track, ...]:
+    def _put_stones_in(self, first: int, stones: Sequence[Stone], mode: Mode) -> None:
+        bodies_by_kind: dict[int, tuple[StoneKind, list[int]]] = {}
+        for number, stone in enumerate(stones, first):
+            bodies_by_kind.setdefault(id(stone.kind), (stone.kind, []))[1].append(
+                number
+            )  # hashing a kind is slow
+        for kind, numbers in bodies_by_kind.values():
+            self._describe(numbers, storage.describe_stone(kind), kind.material)
+        self._put_in(first, [stone.pose for stone in stones], mode)
+
+    def _put_in(self, first: int, poses: Sequence[Pose], mode: Mode) -> None:
+        """Place bodies at rest, from this number on."""
+        state = self._sim.state
+        numbers = slice(first, first + len(poses))
+        rows = np.array([position + quaternion for position, quaternion in poses]).reshape(-1, 7)
+        state.bodies["position"][numbers] = rows[:, :3]
+        state.bodies["quaternion"][numbers] = rows[:, 3:]
+        state.activity["mode"][numbers] = mode
+        state.activity["is_new"][numbers] = True
+        state.activity["finding_forces_s"][numbers] = self._sim.settings.finding_forces_s
+
+    def _awake_bodies(self) -> Numbers:
+        return np.flatnonzero(_AWAKE_MODES[self._sim.state.activity["mode"]])
+
+    def _disturb(self, number: int, mode: Mode) -> None:
+        """Give a stone a new mode, and no longer count it as at rest."""
+        clock, _, _, _, activity, _ = self._sim.state
+        activity["mode"][number] = mode
+        activity["depth"][number] = AMONG_SLOW_STONES
+        activity["slow_s"][number] = 0.0
+        activity["rest_since_s"][number] = math.nan
+        activity["is_new"][number] = True
+        clock["has_changed"] = True
+
+    def _take_up_changes(self) -> None:
+        while run(self._sim, 0, FRAME_S, False) == Outcome.FULL:
+            self._sim = storage.with_full_buffers_grown(self._sim)
+
+    def _give_path(self, number: int, path: HandPath) -> None:
+        activity = self._sim.state.activity
+        activity["path_start_s"][number] = self.time_s
+        activity["path_length"][number] = len(path)
+        self._paths[number] = path
+        self._paths_changed = True
+
+    def _hand_over_paths(self) -> None:
+        lengths = [len(path) for path in self._paths.values()]
+        self._sim.state.activity["path_first"][list(self._paths)] = np.cumsum([0, *lengths])[:-1]
+        paths = np.concatenate([np.empty((0, 7)), *self._paths.values()])
+        self._sim = self._sim._replace(state=self._sim.state._replace(paths=paths))
+        self._paths_changed = False
+
+    def _forget(self, stone_id: int) -> int:
+        """Drop a stone from the world's lists, and return its body's number."""
+        number = self._stones.numbers.pop(stone_id)
+        del self._stones.known[stone_id]
+        self._stones.stale.discard(stone_id)
+        self._paths.pop(number, None)
+        self._sim.state.activity["path_length"][number] = 0
+        return number
+
+    def _empty_recording(self, rows: list[Numbers], impacts: list[Impact]) -> None:
+        """Move what a run has recorded to these lists."""
+        tally, recorded_rows, recorded_impacts = self._sim.recording
+        wants_tracks, wants_impacts, row_count, impact_count = tally[0].item()  # type: ignore[attr-defined]
+        tally[0] = wants_tracks, wants_impacts, 0, 0
+        if row_count:
+            rows.append(recorded_rows[:row_count].copy())
+        if impact_count:
+            fields = ("time_s", "stone", "struck", "impulse_g_mm_s", "rebounds", "place_mm")
+            columns = (recorded_impacts[field][:impact_count].tolist() for field in fields)
+            for time_s, body, struck, impulse, rebounds, (x, y, z) in zip(*columns, strict=True):
+                stone = self._stones.known[self._ids[body]]
+                impacts.append(
+                    Impact(
+                        time_s - self.time_s,
+                        stone.id,
+                        storage.STRUCK[struck],
+                        impulse,
+                        rebounds,
+                        (x, y, z),
+                        stone.kind,
+                    )
+                )
+
+    def _tracks(self, rows: Numbers, sample_s: float) -> tuple[Track, ...]:
+        """Return a track for each run of samples in which a stone was recorded."""
         rows = rows[np.argsort(rows[:, 0], kind="stable")]
         breaks = np.flatnonzero((np.diff(rows[:, 0]) != 0) | (np.diff(rows[:, 1]) != 1)) + 1
         tracks = []
-        for first, end in pairwise([0, *breaks.tolist(), len(rows)] if len(rows) else []):
-            stone, start_s = (
-                self._stones.known[self._ids[int(rows[first, 0])]],
-                float(rows[first, 1]) * sample_s,
-            )
+        for first, end in pairwise([0, *breaks.tolist(), len(rows)]):
+            stone = self._stones.known[self._ids[int(rows[first, 0])]]
+            start_s = float(rows[first, 1]) * sample_s
             tracks.append(Track.of_states(stone.id, stone.kind, start_s, rows[first:end, 2:], sample_s))
         return tuple(sorted(tracks, key=lambda track: track.start_s))
-
-    def _allocate(self, bodies: Table, room: int) -> None:
-        self._tables = make_tables(self._totals, bodies, room, self._kinds)
-        self._stones.bodies, self._paths_changed = self._tables.bodies, True
-
-    def _body(self, stone_id: int) -> Row:
-        return self._tables.bodies[self._stones.places[stone_id]]
-
-    def _disturb(self, stone_id: int, mode: Mode) -> Row:
-        body = self._body(stone_id)
-        body["mode"], body["calm_s"], body["rest_since_s"] = mode, 0.0, math.nan
-        return body
-
-    def _give_path(self, at: int, path: HandPath) -> None:
-        body = self._tables.bodies[at]
-        body["path_start_s"], body["path_length"] = self.time_s, len(path)
-        self._paths[at], self._paths_changed = path, True
-
-    def _forget(self, stone_id: int) -> int:
-        """Drop a stone from the world's lists, and return its place."""
-        at = self._stones.places.pop(stone_id)
-        del self._stones.known[stone_id]
-        self._stones.stale.discard(stone_id)
-        self._paths.pop(at, None)
-        return at
-
-
-def _make_fixed(bodies: Table) -> None:
-    bodies["mode"] = Mode.FIXED
-    for name in ("inverse_mass", "across", "along", "velocity", "spin", "stride", "path_length"):
-        bodies[name] = 0
