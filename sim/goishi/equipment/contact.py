@@ -10,10 +10,7 @@ from goishi.equipment.surfaces import Surface
 # A slower impact does not bounce.
 BOUNCE_THRESHOLD_MM_S = 10.0
 
-# Estimates for two stones of any materials.
-_STONE_FRICTION = 0.25
-_STONE_RESTITUTION = 0.6
-_STONE_RESISTANCE_MM = 0.04
+_STONE_RESISTANCE_MM = 0.04  # to rolling and spinning, between two stones of any materials; an estimate
 
 
 class ContactLaw(NamedTuple):
@@ -24,9 +21,7 @@ class ContactLaw(NamedTuple):
 
     friction: float
     restitution: float
-    tangential_restitution: (
-        float  # the share of the contact point's slip that an impact reverses, if it grips
-    )
+    tangential_restitution: float  # the share of the slip that an impact reverses, if it grips
     rolling_mm: float
     rolling_mm_per_rad_s: float  # how the rolling arm grows with the speed of rolling,
     most_rolling_mm: float  # up to this
@@ -47,7 +42,7 @@ def contact_law(material: Material, other: Material | Surface) -> ContactLaw:
     return ContactLaw(
         friction=float(material.friction),
         restitution=float(material.restitution * other.restitution_share),
-        tangential_restitution=0.0,
+        tangential_restitution=float(material.tangential_restitution),
         rolling_mm=float(material.rolling_mm + extra_mm),
         rolling_mm_per_rad_s=float(material.rolling_mm_per_rad_s),
         most_rolling_mm=max(MAX_ARM_MM, material.rolling_mm + extra_mm),
@@ -62,11 +57,13 @@ def rolling_arm_mm(law: ContactLaw, rolling_rad_s: float) -> float:
 
 
 def _between_stones(first: Material, second: Material) -> ContactLaw:
-    """Two materials combine by the geometric mean. No stone grips another better than it grips the board."""
+    """Return the law between two stones. Two materials combine by the geometric mean of each figure."""
     return ContactLaw(
-        friction=math.sqrt(min(first.friction, _STONE_FRICTION) * min(second.friction, _STONE_FRICTION)),
-        restitution=_STONE_RESTITUTION,
-        tangential_restitution=0.0,
+        friction=math.sqrt(first.stone_friction * second.stone_friction),
+        restitution=math.sqrt(first.stone_restitution * second.stone_restitution),
+        tangential_restitution=math.sqrt(
+            first.stone_tangential_restitution * second.stone_tangential_restitution
+        ),
         rolling_mm=_STONE_RESISTANCE_MM,
         rolling_mm_per_rad_s=0.0,
         most_rolling_mm=MAX_ARM_MM,

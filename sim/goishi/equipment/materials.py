@@ -40,6 +40,11 @@ class Material:
     rolling_mm: float
     spinning_mm: float
     rolling_mm_per_rad_s: float = 0.0
+    tangential_restitution: float = 0.0
+    # Between two stones of this material:
+    stone_friction: float = 0.2
+    stone_restitution: float = 0.85
+    stone_tangential_restitution: float = 0.35
 
     def __post_init__(self) -> None:
         require_type("name", self.name, str)
@@ -73,10 +78,41 @@ class Material:
 MATERIALS = {
     material.name: material
     for material in (
-        Material("slate", Finish.SLATE, 2.7, 0.45, 0.45, rolling_mm=0.029, spinning_mm=0.06),
-        Material("clamshell", Finish.CLAMSHELL, 2.94, 0.4, 0.5, rolling_mm=0.029, spinning_mm=0.05),
-        Material("glass", Finish.GLASS, 2.5, 0.35, 0.55, rolling_mm=0.028, spinning_mm=0.045),
-        Material("melamine", Finish.MELAMINE, 1.5, 0.35, 0.5, rolling_mm=0.03, spinning_mm=0.05),
+        Material(
+            "slate",
+            Finish.SLATE,
+            2.7,
+            0.45,
+            0.7,
+            rolling_mm=0.029,
+            spinning_mm=0.06,
+            stone_friction=0.28,
+            stone_restitution=0.83,
+        ),
+        Material("clamshell", Finish.CLAMSHELL, 2.94, 0.4, 0.7, rolling_mm=0.029, spinning_mm=0.05),
+        Material(
+            "glass",
+            Finish.GLASS,
+            2.5,
+            0.35,
+            0.7,
+            rolling_mm=0.028,
+            spinning_mm=0.045,
+            stone_friction=0.15,
+            stone_restitution=0.95,
+        ),
+        Material(
+            "melamine",
+            Finish.MELAMINE,
+            1.5,
+            0.35,
+            0.7,
+            rolling_mm=0.03,
+            spinning_mm=0.05,
+            stone_friction=0.25,
+            stone_restitution=0.87,
+            stone_tangential_restitution=0.43,
+        ),
     )
 }
 DEFAULT_MATERIALS = {Color.BLACK: MATERIALS["slate"], Color.WHITE: MATERIALS["clamshell"]}
