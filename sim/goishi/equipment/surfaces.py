@@ -26,7 +26,7 @@ class Surface(NamedTuple):
 
 
 BOARD_WOOD = Surface(Struck.BOARD)
-DISH_WOOD = Surface(Struck.DISH, restitution_share=0.7, extra_resistance_mm=0.5)
+DISH_WOOD = Surface(Struck.DISH, extra_resistance_mm=0.5)
 FLOOR_MAT = Surface(Struck.FLOOR, restitution_share=0.5, extra_resistance_mm=0.8)
 
 
