@@ -10,8 +10,6 @@ from goishi.equipment.surfaces import Surface
 # A slower impact does not bounce.
 BOUNCE_THRESHOLD_MM_S = 10.0
 
-_STONE_RESISTANCE_MM = 0.04  # to rolling and spinning, between two stones of any materials; an estimate
-
 
 class ContactLaw(NamedTuple):
     """How two bodies act on each other where they touch.
@@ -64,9 +62,9 @@ def _between_stones(first: Material, second: Material) -> ContactLaw:
         tangential_restitution=math.sqrt(
             first.stone_tangential_restitution * second.stone_tangential_restitution
         ),
-        rolling_mm=_STONE_RESISTANCE_MM,
+        rolling_mm=math.sqrt(first.stone_rolling_mm * second.stone_rolling_mm),
         rolling_mm_per_rad_s=0.0,
         most_rolling_mm=MAX_ARM_MM,
-        spinning_mm=_STONE_RESISTANCE_MM,
+        spinning_mm=math.sqrt(first.stone_spinning_mm * second.stone_spinning_mm),
         bounce_threshold_mm_s=BOUNCE_THRESHOLD_MM_S,
     )

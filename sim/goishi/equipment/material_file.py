@@ -17,7 +17,7 @@ from goishi.files import read_text, write_whole
 from goishi.files.reading import parse_toml, plain_key, read_text_and_encoding
 from goishi.files.replacing import holds_something
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 is read alike; it had no tangential restitution, and no figures between stones
 MAX_BYTES = 100_000
 # Every field of a Material is a key of its file, but for the finish, which comes with the `base`.
 _FIGURES = {field.name: field.type for field in fields(Material) if field.name not in ("name", "finish")}
@@ -109,9 +109,9 @@ def _set_values(path: Path, values: Mapping[str, object]) -> None:
 def _parse(path: Path, text: str, make: _Maker[_Found]) -> _Found:
     try:
         values = {"name": path.stem} | parse_toml(text)
-        if values.pop("version", None) != FORMAT_VERSION:
+        if values.pop("version", None) not in (1, FORMAT_VERSION):
             raise InputError(
-                f"this Goishi reads such files if they say `version = {FORMAT_VERSION}`, unquoted"
+                f"this Goishi reads such files if they say `version = 1` or {FORMAT_VERSION}, unquoted"
             )
         given = msgspec.to_builtins(msgspec.convert(values, _Keys))
         return make(given | {"name": str(given["name"])})

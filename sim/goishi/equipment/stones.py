@@ -1,5 +1,6 @@
 """Stones: the Japanese catalogue, a kind of stone, and one stone somewhere."""
 
+import os
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
@@ -11,6 +12,7 @@ from goishi.core.color import Color
 from goishi.core.notebook import ShownInNotebooks
 from goishi.core.pose import Pose, Vector
 from goishi.core.quantities import Quantity, quantities_of
+from goishi.equipment.material_file import find_material
 from goishi.equipment.materials import DEFAULT_MATERIALS, MATERIALS, Material
 from goishi.errors import InputError
 from goishi_meshes import SHAPES, Biconvex, Shape, mass_properties
@@ -133,13 +135,17 @@ def sized_stone(
     color: str = Color.WHITE,
     shape: str = DEFAULT_SHAPE,
     bevel_mm: float | None = None,
+    material: str | os.PathLike[str] | Material | None = None,
 ) -> StoneKind:
-    """Return the kind of stone that has a Japanese size number, 20 to 50, in its colour's usual material.
+    """Return the kind of stone that has a Japanese size number, 20 to 50.
 
     `shape` is "biconvex", "smooth" or "chinese". `bevel_mm` is the height of the rounded rim, by default that
-    of a real stone. Raises InputError for an unknown size or name, and ShapeError for an impossible bevel.
+    of a real stone. `material` is a name, a TOML file or a Material, by default the colour's usual one.
+    Raises InputError for an unknown size or name or a bad file, and ShapeError for an impossible bevel.
     """
-    return StoneSpec(size, bevel=bevel_mm, color=Color.named(color), shape=shape).kind()
+    if isinstance(material, str | os.PathLike):
+        material = find_material(os.fspath(material))
+    return StoneSpec(size, bevel=bevel_mm, color=Color.named(color), material=material, shape=shape).kind()
 
 
 class StoneSpec(NamedTuple):

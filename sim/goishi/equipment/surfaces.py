@@ -1,4 +1,4 @@
-"""The surfaces of solids, and what may cover the board. Every figure here is an estimate."""
+"""The surfaces of solids, and what may cover the board. docs/equipment.md has the figures' sources."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -40,6 +40,7 @@ class BoardSurface:
     rolling_mm: float | None = None
     rolling_mm_per_rad_s: float | None = None
     spinning_mm: float | None = None
+    tangential_restitution: float | None = None
 
     def __post_init__(self) -> None:
         self.under(MATERIALS["clamshell"])  # a material checks the figures' limits
@@ -58,8 +59,25 @@ SURFACES = {
     surface.name: surface
     for surface in (
         KAYA,
-        # Glass is harder than wood, so its patch of contact is smaller and loses less. Cloth is softer.
-        BoardSurface("glass", 0.3, 0.75, rolling_mm=0.01, rolling_mm_per_rad_s=0.0, spinning_mm=0.02),
-        BoardSurface("cloth", 0.55, 0.25, rolling_mm=0.25, rolling_mm_per_rad_s=0.0, spinning_mm=0.5),
+        # The impact is a glass ball's on a glass-ceramic plate (Joseph and Hunt 2004). The resistances are
+        # estimates: glass is harder than wood, so its patch of contact is smaller. Cloth is softer.
+        BoardSurface(
+            "glass",
+            0.106,
+            0.97,
+            rolling_mm=0.01,
+            rolling_mm_per_rad_s=0.0,
+            spinning_mm=0.02,
+            tangential_restitution=0.39,
+        ),
+        BoardSurface(
+            "cloth",
+            0.55,
+            0.25,
+            rolling_mm=0.25,
+            rolling_mm_per_rad_s=0.0,
+            spinning_mm=0.5,
+            tangential_restitution=0.0,
+        ),
     )
 }

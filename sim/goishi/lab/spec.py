@@ -20,17 +20,18 @@ from goishi.physics.release import Release
 from goishi_meshes import ShapeError
 
 _OWN = "the material's"
+OTHER_STONES = "a drop with `neighbours`, or a pour of several stones"
 
 
 class Contact(NamedTuple):
-    """How the stone meets the board, wherever that is not to be as its material says."""
+    """How the stone meets the board and other stones, wherever that is not to be as its material says."""
 
     surface: Annotated[
         BoardSurface | None,
         Quantity(f"What it lands on: {', '.join(SURFACES)}, or a TOML file.", usual=KAYA.name),
     ] = None
     friction: Annotated[float | None, Quantity("Against the board.", usual=_OWN)] = None
-    restitution: Annotated[float | None, Quantity("Of a bounce, 0 to 1.", usual=_OWN)] = None
+    restitution: Annotated[float | None, Quantity("Of a bounce on the board, 0 to 1.", usual=_OWN)] = None
     rolling_mm: Annotated[
         float | None,
         Quantity(
@@ -58,8 +59,46 @@ class Contact(NamedTuple):
             option="spinning_mm",
         ),
     ] = None
+    tangential_restitution: Annotated[
+        float | None,
+        Quantity(
+            "The share of its slip that a bounce on the board reverses, if it grips; 0 to 1.", usual=_OWN
+        ),
+    ] = None
+    stone_friction: Annotated[
+        float | None, Quantity("Between two stones.", usual=_OWN, needs=(OTHER_STONES,))
+    ] = None
+    stone_restitution: Annotated[
+        float | None, Quantity("Of a blow between two stones, 0 to 1.", usual=_OWN, needs=(OTHER_STONES,))
+    ] = None
+    stone_tangential_restitution: Annotated[
+        float | None,
+        Quantity(
+            "The share of their slip that such a blow reverses, 0 to 1.", usual=_OWN, needs=(OTHER_STONES,)
+        ),
+    ] = None
+    stone_rolling_mm: Annotated[
+        float | None,
+        Quantity(
+            "The lever arm of rolling resistance between two stones.",
+            usual=_OWN,
+            needs=(OTHER_STONES,),
+            title="Stone rolling resistance",
+            option="stone_rolling_mm",
+        ),
+    ] = None
+    stone_spinning_mm: Annotated[
+        float | None,
+        Quantity(
+            "The lever arm of resistance to spin between two stones.",
+            usual=_OWN,
+            needs=(OTHER_STONES,),
+            title="Stone spinning resistance",
+            option="stone_spinning_mm",
+        ),
+    ] = None
     lossless: Annotated[
-        bool, Quantity("Friction 1 and no other resistance. Needs `duration_s`.", fixed=True)
+        bool, Quantity("Friction 1 on the board, and no losses. Needs `duration_s`.", fixed=True)
     ] = False
 
     def applied_to(self, material: Material) -> Material:
