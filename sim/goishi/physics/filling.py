@@ -35,11 +35,13 @@ def fill(bowl: Dish, kind: StoneKind, count: int) -> Poses:
     Raises InputError if they do not stay in it.
     """
     bowl, random = replace(bowl, base_mm=ZERO), np.random.default_rng(0)
-    friction, bounce = (
-        max(kind.material.friction, _LEAST_FRICTION),
-        min(kind.material.restitution, _MOST_RESTITUTION),
+    material = replace(
+        kind.material,
+        friction=max(kind.material.friction, _LEAST_FRICTION),
+        restitution=min(kind.material.restitution, _MOST_RESTITUTION),
+        stone_friction=max(kind.material.stone_friction, _LEAST_FRICTION),
     )
-    kind = replace(kind, material=replace(kind.material, friction=friction, restitution=bounce))
+    kind = replace(kind, material=material)
     scene = Scene((Solid("floor", Plane(), Pose(ZERO), FLOOR_MAT), bowl.solid("bowl")))
     with new_world(EXACT, scene=scene) as world:
         _let_fall(world, bowl, kind, list(range(count)), random)
