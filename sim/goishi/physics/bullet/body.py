@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goishi.clips.clip import FRAME_S, Impact, Track
-from goishi.core.pose import GRAVITY_MM_S2, Motion, axes_of
+from goishi.core.pose import GRAVITY_MM_S2, Motion, Vector, axes_of
 from goishi.equipment.contact import BOUNCE_THRESHOLD_MM_S, contact_law
 from goishi.equipment.gaps import bounding_radius_mm
 from goishi.equipment.stones import Stone
@@ -15,12 +15,11 @@ from goishi.equipment.surfaces import Struck
 from goishi.physics.bullet import step_rates
 from goishi.physics.bullet.arcs import lowest_arc, outline_arcs
 from goishi.physics.bullet.coefficients import needs_second_hull
-from goishi.physics.bullet.colliders import BOARD, ColliderSet, Hull, LevelBase
+from goishi.physics.bullet.colliders import BOARD, ColliderSet, Hull, LevelBase, StaticBody
 from goishi.physics.bullet.engine import Engine, States, Step, split_state
 from goishi.physics.bullet.single_body import Grip
 from goishi.physics.bullet.surroundings import SceneIndex, Surroundings
 from goishi.physics.laws import REST_SPEED_MM_S, REST_SPIN_RAD_S, REST_TIME_S
-from goishi_meshes import mass_properties
 
 # How far a stone may roll past the end of its lowest arc before the next one takes over.
 _ARC_OVERSHOOT_RAD = 0.004
@@ -29,7 +28,7 @@ _AIRBORNE_MM = 0.0005
 _AIRBORNE_MM_S = 3.0
 _LEVEL_MM = 0.002  # a flat base is level if the heights of its middle and its edge differ by less
 _LEAST_MARGIN_MM = 2.0  # by which a stone may move before its surroundings are found again
-_LEAST_IMPACT_MM_S = 25.0  # a smaller change of velocity from a contact of the hull is not reported
+LEAST_IMPACT_MM_S = 25.0  # a smaller change of velocity from a contact of the hull is not reported
 
 
 class Body:
@@ -38,6 +37,8 @@ class Body:
     def __init__(self, engine: Engine, stone: Stone, motion: Motion, sample: int, refinement: int) -> None:
         self.id, self.kind, self.pose = stone
         self.motion = motion
+        self.mass_g = self.kind.mass_g
+        self.inertia_g_mm2 = self.kind.inertia_g_mm2
         self.refinement = refinement
         self.wobble_rate = step_rates.WobbleRate(self.kind.shape)
         self.grip: Grip | None = None
@@ -45,9 +46,12 @@ class Body:
         self.still_s = 0.0  # for how long it has been slower than the speeds of rest
         self._still_pose = self.pose  # where that time began
         self.has_moved = False  # since it woke
+        self.travelled_mm = 0.0  # its surface has come no nearer than this to anything since then
 
         self.near_stones = False
         self.surroundings = Surroundings(BOARD)
+        self.ground_law = contact_law(self.kind.material, BOARD.surface)
+        self.reversing_static_bodies: list[StaticBody] = []  # those with a tangential restitution
         self._surroundings_from_mm = self.pose.position_mm
         self._needs_second_hull = False
 
@@ -56,6 +60,7 @@ class Body:
         self._constraint: int | None = None  # of the hand's grip
         self._colliders: ColliderSet | None = None  # with which that body was made
         self._arcs = outline_arcs(self.kind.shape)
+        self._radius_mm = bounding_radius_mm(self.kind.shape)
 
         self._first_sample = sample
         self._recorded = array("d")  # 13 numbers for each sample
@@ -84,15 +89,19 @@ class Body:
         return self.near_stones or bool(self.surroundings.static_bodies)
 
     @property
-    def energy_mm2_s2(self) -> float:
-        """The stone's energy per unit mass, above that of lying level on its ground, the same way up."""
-        _, diametral, axial = mass_properties(self.kind.shape)
+    def kinetic_g_mm2_s2(self) -> float:
+        diametral, _, axial = self.inertia_g_mm2
         ax, ay, az = self.pose.axis
         wx, wy, wz = self.motion.angular_velocity_rad_s
         turning = diametral * self.spin_rad_s**2 + (axial - diametral) * (wx * ax + wy * ay + wz * az) ** 2
+        return (self.mass_g * self.speed_mm_s**2 + turning) / 2
+
+    @property
+    def energy_mm2_s2(self) -> float:
+        """The stone's energy per unit mass, above that of lying level on its ground, the same way up."""
         height_mm = self.pose.position_mm[2] - self.surroundings.ground.z_mm
-        lift_mm = height_mm - self.kind.shape.level_height_mm(upright=az > 0)
-        return (self.speed_mm_s**2 + turning) / 2 + GRAVITY_MM_S2 * lift_mm
+        lift_mm = height_mm - self.kind.shape.level_height_mm(upright=self.pose.axis[2] > 0)
+        return self.kinetic_g_mm2_s2 / self.mass_g + GRAVITY_MM_S2 * lift_mm
 
     def _measure(self) -> None:
         """Find the stone's lowest point and its speeds. Call this whenever its pose or motion changes."""
@@ -107,36 +116,44 @@ class Body:
         centre_rho_mm, centre_z_mm, radius_mm, _, _ = self._arc
         lever = centre_z_mm + centre_rho_mm * cosine / (sine + 1e-12)
         depth = radius_mm + centre_rho_mm * sine - centre_z_mm * cosine
-        self._lowest_mm = (x + lever * ax, y + lever * ay, z - depth)
-        self._descent_mm_s = -vz - lever * (wx * ay - wy * ax)  # of the lowest point
+        self.lowest_mm = (x + lever * ax, y + lever * ay, z - depth)
+        self.descent_mm_s = -vz - lever * (wx * ay - wy * ax)  # of the lowest point
 
         self.speed_mm_s = math.hypot(vx, vy, vz)
         self.spin_rad_s = math.hypot(wx, wy, wz)
         # A flat base puts the centre of the bounding sphere off the centre of mass, so turning moves it too.
         sway_mm_s = -self.kind.shape.equator_z_mm * (math.hypot(wx, wy) + sine * abs(wz))
         self.sphere_speed_mm_s = self.speed_mm_s + sway_mm_s
+        # Turning about its own axis brings no part of the surface nearer to anything.
+        tumbling_rad_s = math.hypot(wy * cosine - wz * ay, wz * ax - wx * cosine, wx * ay - wy * ax)
+        self.surface_speed_mm_s = self.speed_mm_s + tumbling_rad_s * self._radius_mm
 
     @property
     def gap_mm(self) -> float:
         """The distance from the stone's lowest point down to its ground."""
-        return self._lowest_mm[2] - self.surroundings.ground.z_mm
+        return self.lowest_mm[2] - self.surroundings.ground.z_mm
 
     @property
     def _on_base_or_edge(self) -> bool:
         return self.kind.shape.has_flat_base and bool(self._arc.centre_rho_mm)
 
     @property
-    def _base_is_level(self) -> bool:
+    def base_is_level(self) -> bool:
         ax, ay, az = self.pose.axis
         shape = self.kind.shape
         return shape.has_flat_base and az > 0 and shape.rim_radius_mm * math.hypot(ax, ay) < _LEVEL_MM
 
     @property
     def _airborne(self) -> bool:
-        return self.gap_mm > _AIRBORNE_MM or abs(self._descent_mm_s) > _AIRBORNE_MM_S
+        return self.gap_mm > _AIRBORNE_MM or abs(self.descent_mm_s) > _AIRBORNE_MM_S
 
     @property
-    def _soonest_landing_s(self) -> float:
+    def landing_mm_s(self) -> float:
+        """The speed at which the lowest point would meet the ground, if it fell freely."""
+        return math.sqrt(self.descent_mm_s**2 + 2 * GRAVITY_MM_S2 * max(self.gap_mm, 0.0))
+
+    @property
+    def soonest_landing_s(self) -> float:
         """A lower bound of the time until the stone meets its ground.
 
         Its lowest point gathers speed by gravity, and by at most ω² times its distance from the centre.
@@ -146,7 +163,7 @@ class Body:
         lever_mm = max(shape.cap_offset_mm, shape.rim_radius_mm)
         tumbling_rad_s = math.hypot(wx, wy)
         fall_mm_s2 = GRAVITY_MM_S2 + lever_mm * tumbling_rad_s * (tumbling_rad_s + abs(wz))
-        descent = self._descent_mm_s
+        descent = self.descent_mm_s
         return (math.sqrt(descent**2 + 2 * fall_mm_s2 * max(self.gap_mm, 0.0)) - descent) / fall_mm_s2
 
     @property
@@ -155,7 +172,7 @@ class Body:
         # Which edge of a flat base lands next cannot be foreseen from its lowest point.
         if self.needs_hull or self._on_base_or_edge or not self._airborne:
             return math.inf
-        until_s = self._soonest_landing_s
+        until_s = self.soonest_landing_s
         return until_s - step_rates.LANDING_S / 2 if until_s > step_rates.LANDING_S else step_rates.LANDING_S
 
     def update_surroundings(self, scene: SceneIndex, span_s: float, afresh: bool = False) -> bool:
@@ -166,12 +183,16 @@ class Body:
         if not afresh and moved_mm + travel_mm < self.surroundings.valid_for_mm:
             return False
         margin_mm = max(_LEAST_MARGIN_MM, 2 * travel_mm)
-        radius_mm = bounding_radius_mm(self.kind.shape)
-        self.surroundings = scene.around(centre, self._lowest_mm, radius_mm, margin_mm)
+        self.surroundings = scene.around(centre, self.lowest_mm, self._radius_mm, margin_mm)
         self._surroundings_from_mm = centre
-        self._needs_second_hull = any(
-            needs_second_hull(self.kind.material, surface) for surface in self.surroundings.made_of
-        )
+        material = self.kind.material
+        made_of = self.surroundings.made_of
+        self._needs_second_hull = any(needs_second_hull(material, each) for each in made_of)
+        self.ground_law = contact_law(material, self.surroundings.ground.surface)
+        reversing = [each for each in made_of if contact_law(material, each).tangential_restitution]
+        self.reversing_static_bodies = [
+            static for static in self.surroundings.static_bodies if static.made_of in reversing
+        ]
         return True
 
     def rate_hz(self, span_s: float) -> float:
@@ -186,13 +207,13 @@ class Body:
             rate_hz = max(rate_hz, step_rates.FLAT_BASE_RATE_HZ)
         if not self._airborne:
             return rate_hz
-        may_land = self._soonest_landing_s < span_s
+        may_land = self.soonest_landing_s < span_s
         return max(rate_hz, step_rates.FLIGHT_RATE_HZ) * (step_rates.LANDING_REFINEMENT if may_land else 1)
 
     def landing_rate_hz(self, span_s: float) -> float:
         """Return the rate that keeps a stone with a hull from sinking into the board, if it may land now."""
-        if self.needs_hull and self.surroundings.ground == BOARD and self._soonest_landing_s < span_s:
-            return abs(self._descent_mm_s) / step_rates.LANDING_STRIDE_MM
+        if self.needs_hull and self.surroundings.ground == BOARD and self.soonest_landing_s < span_s:
+            return abs(self.descent_mm_s) / step_rates.LANDING_STRIDE_MM
         return 0.0
 
     @property
@@ -202,23 +223,31 @@ class Body:
     @property
     def colliders(self) -> ColliderSet:
         """The colliders that the stone needs as it lies now."""
-        ground_collider = LevelBase(self._arc) if self._base_is_level else self._arc
+        ground_collider = LevelBase(self._arc) if self.base_is_level else self._arc
         hull = Hull(self.kind.shape, self.is_in_dish) if self.needs_hull else None
         return ColliderSet(ground_collider, self.surroundings.ground, hull, self._needs_second_hull)
 
-    def before_step(self, time_s: float) -> None:
-        """Bring the stone's body in the engine up to date, making it anew if it needs other colliders."""
+    def _enter_engine(self) -> int:
+        """Return the stone's body in the engine, which is made anew if it needs other colliders."""
         colliders = self.colliders
         if colliders != self._colliders or self._handle is None:
             self.leave_engine()
             self._handle = self._engine.add_stone(self.kind, self.pose, self.motion, colliders)
             self._colliders = colliders
+        return self._handle
+
+    def nearest_point(self, static_handle: int) -> tuple[Vector, Vector, float] | None:
+        """Return what `Engine.nearest_point` does, for this stone and a static body."""
+        return self._engine.nearest_point(self._enter_engine(), static_handle, self._radius_mm)
+
+    def before_step(self, time_s: float) -> None:
+        """Bring the stone's body in the engine up to date."""
+        handle = self._enter_engine()
         if self.kind.material.rolling_mm_per_rad_s:
-            law = contact_law(self.kind.material, self.surroundings.ground.surface)
-            self._engine.update_rolling_resistance(self._handle, law)
+            self._engine.update_rolling_resistance(handle, self.ground_law)
         if self.grip:
             if self._constraint is None:
-                self._constraint = self._engine.grip(self._handle)
+                self._constraint = self._engine.grip(handle)
             self._engine.pull(self._constraint, self.grip.targets(np.array(time_s)), self.kind)
         elif self._constraint is not None:
             self._engine.let_go(self._constraint)
@@ -229,13 +258,14 @@ class Body:
         assert self._handle is not None
         vx, vy, vz = self.motion.velocity_mm_s
         fall_mm_s = GRAVITY_MM_S2 * span_s
-        descent = self._descent_mm_s
+        descent = self.descent_mm_s
         if descent > 0:  # find the speed at the ground, or else at the end of the span
-            gained = math.sqrt(descent**2 + 2 * GRAVITY_MM_S2 * max(self.gap_mm, 0.0)) - descent
-            descent += min(gained, fall_mm_s)
+            descent = min(self.landing_mm_s, descent + fall_mm_s)
 
+        surface_speed_mm_s = self.surface_speed_mm_s
         self.pose, self.motion = self._engine.read(self._handle)
         self._measure()
+        self.travelled_mm += max(surface_speed_mm_s, self.surface_speed_mm_s) * span_s
         if self._is_still():
             self.still_s += span_s
         else:
@@ -243,18 +273,18 @@ class Body:
             self._still_pose = self.pose
             self.has_moved = True
 
-        was_stopped = descent > BOUNCE_THRESHOLD_MM_S and self._descent_mm_s < descent / 2
+        was_stopped = descent > BOUNCE_THRESHOLD_MM_S and self.descent_mm_s < descent / 2
         if not (was_stopped or self.needs_hull):
             return None
         change_mm_s = math.dist(self.motion.velocity_mm_s, (vx, vy, vz - fall_mm_s))
         if was_stopped and self.gap_mm < descent * span_s:
             struck = self.surroundings.ground.surface.struck
-        elif self.needs_hull and not self.grip and change_mm_s > 2 * fall_mm_s + _LEAST_IMPACT_MM_S:
+        elif self.needs_hull and not self.grip and change_mm_s > 2 * fall_mm_s + LEAST_IMPACT_MM_S:
             struck = Struck.STONE if self.near_stones else self._nearest_static_body()
         else:
             return None
-        impulse = change_mm_s * self.kind.mass_g
-        rebounds = self._descent_mm_s < -1
+        impulse = change_mm_s * self.mass_g
+        rebounds = self.descent_mm_s < -1
         return Impact(start_s, self.id, struck, impulse, rebounds, self.pose.position_mm, self.kind)
 
     def _nearest_static_body(self) -> Struck:
@@ -341,9 +371,9 @@ class Body:
         self._measure()
 
     def correct_motion(self, motion: Motion) -> None:
-        """Replace the velocities that `after_step` has just read. The stone keeps its contacts."""
-        assert self._handle is not None
-        self._engine.set_motion(self._handle, motion)
+        """Replace the stone's velocities between two spans. It keeps its contacts and its track."""
+        if self._handle is not None:
+            self._engine.set_motion(self._handle, motion)
         self.motion = motion
         self._measure()
 

@@ -15,8 +15,9 @@ from goishi.core.pose import Motion, Pose, Vector
 from goishi.equipment.stones import StoneKind
 from goishi.physics.bullet.body import Body
 from goishi.physics.bullet.engine import States
+from goishi.physics.exact.vectors import dot
 
-# Below both of these pybullet gains nothing, so the check is spared.
+# Below both of these a stone that meets only its ground gains nothing, so the check is spared.
 _SAFE_RESTITUTION = 0.6
 _SAFE_SPIN_RAD_S = 100.0
 # The step's own ripple must pass, or a wobble would be damped. This is a share of the kinetic energy,
@@ -33,40 +34,40 @@ class EnergyLimit:
     def __init__(self) -> None:
         self._ids: list[int] = []  # of the stones for which the limit holds
         self._limit = math.inf
-        self._momenta: States | None = None  # before the step, or None if it needs no check
+        self._before: list[tuple[Pose, Motion]] = []  # empty if the step needs no check
 
     def forget(self) -> None:
         self._ids = []
 
     def before_step(self, bodies: Collection[Body], gravity_mm_s2: Vector) -> None:
-        may_gain = any(
-            body.spin_rad_s > _SAFE_SPIN_RAD_S or body.kind.material.restitution > _SAFE_RESTITUTION
-            for body in bodies
-        )
-        if not may_gain or any(body.grip for body in bodies):
-            self._momenta = None
+        if not any(map(_may_gain, bodies)) or any(body.grip for body in bodies):
+            self._before = []
             self.forget()
             return
         ids = [body.id for body in bodies]
         if ids != self._ids:
             self._ids = ids
             self._limit = math.inf
-        self._momenta = _momenta(bodies)
-        kinetic = np.vdot(self._momenta, [body.motion for body in bodies]) / 2
-        weight = sum(body.kind.mass_g for body in bodies) * math.hypot(*gravity_mm_s2)
+        self._before = [(body.pose, body.motion) for body in bodies]
+        kinetic = _kinetic(bodies)
+        weight = sum([body.mass_g for body in bodies]) * math.hypot(*gravity_mm_s2)
         ripple = _RIPPLE_SHARE * kinetic + _RIPPLE_MM * weight
         self._limit = min(self._limit, kinetic + _potential(bodies, gravity_mm_s2) + ripple)
 
     def after_step(self, bodies: Collection[Body], gravity_mm_s2: Vector, span_s: float) -> None:
         """If the stones have passed the limit, give them the share of the step's impulses that meets it."""
-        if self._momenta is None:
+        if not self._before:
             return
-        momenta = _momenta(bodies)
-        motions = np.array([body.motion for body in bodies])
-        excess = np.vdot(momenta, motions) / 2 + _potential(bodies, gravity_mm_s2) - self._limit
+        excess = _kinetic(bodies) + _potential(bodies, gravity_mm_s2) - self._limit
         if excess <= 0:
             return
-        impulses = momenta - self._momenta
+        motions = np.array([body.motion for body in bodies])
+        impulses = np.array(
+            [
+                _momenta(body.kind, body.pose, body.motion) - _momenta(body.kind, *before)
+                for body, before in zip(bodies, self._before, strict=True)
+            ]
+        )
         impulses[:, 0] -= span_s * np.outer([body.kind.mass_g for body in bodies], gravity_mm_s2)
         changes = np.array([_motion(b.kind, b.pose, each) for b, each in zip(bodies, impulses, strict=True)])
         # Taking back the share s of the impulses lowers the energy by slope·s − curvature·s²/2.
@@ -79,14 +80,22 @@ class EnergyLimit:
             body.correct_motion(Motion(tuple(velocity), tuple(spin)))
 
 
+def _may_gain(body: Body) -> bool:
+    is_lively = body.needs_hull or body.ground_law.restitution > _SAFE_RESTITUTION
+    return is_lively or body.spin_rad_s > _SAFE_SPIN_RAD_S
+
+
+def _kinetic(bodies: Collection[Body]) -> float:
+    return sum([body.kinetic_g_mm2_s2 for body in bodies])
+
+
 def _potential(bodies: Collection[Body], gravity_mm_s2: Vector) -> float:
-    return -sum(body.kind.mass_g * float(np.dot(body.pose.position_mm, gravity_mm_s2)) for body in bodies)
+    return -sum([body.mass_g * dot(body.pose.position_mm, gravity_mm_s2) for body in bodies])
 
 
-def _momenta(bodies: Collection[Body]) -> States:
-    """Return (n, 2, 3): each stone's momentum, and its angular momentum about its centre of mass."""
-    momenta = [_mass_matrix(body.kind, body.pose) @ np.ravel(body.motion) for body in bodies]
-    return np.reshape(momenta, (-1, 2, 3))
+def _momenta(kind: StoneKind, pose: Pose, motion: Motion) -> States:
+    """Return (2, 3): a stone's momentum, and its angular momentum about its centre of mass."""
+    return (_mass_matrix(kind, pose) @ np.ravel(motion)).reshape(2, 3)
 
 
 def _motion(kind: StoneKind, pose: Pose, momenta: States) -> States:

@@ -39,6 +39,11 @@ _HULL_THRESHOLD_MM = 5e-3
 # An impact loses the threshold over the step from its speed. Short steps get a lower one, to lose only this.
 _HULL_THRESHOLD_MM_S = 7.5
 
+# Bullet undoes an overlap with a speed that the stones keep, and along a row those speeds add up. So on the
+# board two hulls take this long. That time is four times the damping over the stiffness, and both are rigid.
+_HULL_RECOVERY_S = 0.04
+_SLOW_RECOVERY = {"contactDamping": 1e12, "contactStiffness": 4e12 / _HULL_RECOVERY_S}
+
 _BODIES_PER_RESET = 1000  # Bullet frees a removed body's memory only when the world is reset
 _BASE_BALLS = 8
 _FAR_ABOVE = (0.0, 0.0, 1000.0)
@@ -176,6 +181,7 @@ class Engine:
                 (body, _HULL_LINK),
                 (_HULLS, _HULLS | self._static_group(kind.material)),
                 **_keywords(coefficients.of_hull(kind.material)),
+                **({} if colliders.hull.in_dish else _SLOW_RECOVERY),
                 contactProcessingThreshold=self._hull_threshold_mm / UNIT_MM,
             )
         if colliders.has_second_hull:
@@ -256,6 +262,19 @@ class Engine:
             Pose((x * UNIT_MM, y * UNIT_MM, z * UNIT_MM), quaternion),
             Motion((vx * UNIT_MM, vy * UNIT_MM, vz * UNIT_MM), spin),
         )
+
+    def nearest_point(self, stone: int, static: int, within_mm: float) -> tuple[Vector, Vector, float] | None:
+        """Return a static body's nearest point to a stone's hull, its normal there, and their gap.
+
+        Return None if they are not within this distance.
+        """
+        found = pybullet.getClosestPoints(
+            stone, static, within_mm / UNIT_MM, linkIndexA=_HULL_LINK, physicsClientId=self._client
+        )
+        if not found:
+            return None
+        (x, y, z), normal, gap = min((point[6:9] for point in found), key=lambda nearest: nearest[2])
+        return (x * UNIT_MM, y * UNIT_MM, z * UNIT_MM), normal, gap * UNIT_MM
 
     def set_motion(self, body: int, motion: Motion) -> None:
         velocity = _to_engine(motion.velocity_mm_s)

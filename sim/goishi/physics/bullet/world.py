@@ -14,6 +14,7 @@ from goishi.equipment.materials import Material
 from goishi.equipment.scene import Scene
 from goishi.equipment.stones import Stone
 from goishi.errors import InputError
+from goishi.physics.bullet.blows import relay_blow
 from goishi.physics.bullet.body import Body
 from goishi.physics.bullet.broad_phase import TOUCH_MM, BroadPhase
 from goishi.physics.bullet.colliders import StaticBody
@@ -23,6 +24,7 @@ from goishi.physics.bullet.rocking import RunAhead
 from goishi.physics.bullet.single_body import Carried, Grip
 from goishi.physics.bullet.step_rates import FEW_STONES, affordable_rate_hz, steps_for
 from goishi.physics.bullet.surroundings import SceneIndex
+from goishi.physics.bullet.touches import Outlook, TouchWatch
 from goishi.physics.world import HandPath, StoneState, World
 
 # A stone keeps its hull until its nearest neighbour is this far off, plus its travel in this time. So its
@@ -59,6 +61,7 @@ class BulletWorld(World):
         self._engine = Engine.borrow()
         # The engine's handle for each static body, with the material of the stones that meet it.
         self._static_bodies: dict[tuple[StaticBody, Material], int] = {}
+        self._touch_watch = TouchWatch(self._static_bodies)
         self._energy_limit = EnergyLimit()
         self._next_run_ahead_s = 0.0
 
@@ -226,6 +229,7 @@ class BulletWorld(World):
             body.leave_engine()
             self._stones[body.id] = body.stone
             self._margins_mm.clear()
+            self._touch_watch.forget()
         return asleep
 
     def _run_ahead(self, sample_s: float, most: int) -> bool:
@@ -263,6 +267,7 @@ class BulletWorld(World):
         else:
             self._count_samples(run.samples, sample_s)
         run.keep(self._sample - first_sample)
+        self._touch_watch.forget()
         self._margins_mm.clear()
         self._energy_limit.forget()
         return True
@@ -275,13 +280,22 @@ class BulletWorld(World):
         """Advance by one sample, in as many spans as the stones need."""
         left_s = sample_s
         while left_s > 1e-12:
-            span_s = self._choose_span(left_s)
-            self._update_static_bodies(span_s)
-            self._advance_one_span(self.time_s + sample_s - left_s, span_s)
+            now_s = self.time_s + sample_s - left_s
+            blow, span_s = self._look_ahead(left_s)
+            if blow:
+                self._impacts += relay_blow(blow, now_s - self._start_s)
+                _, span_s = self._look_ahead(left_s)
+            self._advance_one_span(now_s, span_s)
             left_s -= span_s
         for body in self._bodies.values():
             body.record()
         self._count_samples(1, sample_s)
+
+    def _look_ahead(self, limit_s: float) -> Outlook:
+        """Return any blow that is due now, and the length of the next span."""
+        span_s = self._choose_span(limit_s)
+        self._update_static_bodies(span_s)
+        return self._touch_watch.look(self._bodies.values(), span_s)
 
     def _advance_one_span(self, now_s: float, span_s: float) -> None:
         bodies = self._bodies.values()
