@@ -242,8 +242,7 @@ class BulletWorld(World):
         if not rocking or not all(body.rocks_freely for body in rocking):
             return False
         self._update_broad_phase()
-        for body in rocking:
-            body.update_surroundings(self._scene, sample_s)
+        self._update_static_bodies(sample_s)
         if not all(body.rocks_freely for body in rocking):
             return False
 
