@@ -22,7 +22,7 @@ def test_version_1_opens_however_it_was_saved(tmp_path, encoding, line_end):
     ("text", "cause"),
     [
         ("friction = 0.3", "version = 1"),
-        ("version = 2", "version = 1"),
+        ("version = 3", "version = 1"),
         ("version = 1\nfricton = 0.3", "unknown field fricton"),
         ("version = 1\nfriction = 'high'", "Expected float, got str.*friction"),
         ("version = 1\nfriction = nan", "friction must be"),

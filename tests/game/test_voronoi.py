@@ -211,7 +211,7 @@ def test_shapes_beats_random():
         ("match --rules voronoi -o a.sgf", {}, "must end in .json"),
         ("gtp --rules voronoi", {}, "only Go on a grid"),
         ("show game.json", {}, "Voronoi Go"),
-        ("settle game.json", {"version": 2}, "version 2"),
+        ("settle game.json", {"version": 3}, "version 3"),
         ("settle game.json", {"stones_across": 10**9}, "2 to 25"),
         ("settle game.json", {"stones_across": 10**400}, "2 to 25"),
         ("settle game.json", {"moves": [{"aim": [1, 1]}]}, "damaged"),

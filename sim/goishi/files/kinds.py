@@ -74,7 +74,11 @@ _OPENINGS = {
     Kind.DIAGRAM: rf"(?=.*?(?:[XOxo●○]|\. ?\.))(?:(?:{_DIAGRAM_LINE})[ \t]*+(?:[\r\n]\s*+|\Z)){{2,}}+\Z",
 }
 # An experiment's file may hold these too, but none of a material's other keys.
-_SHARED_KEYS = {"version", "friction", "restitution", "rolling_mm", "rolling_mm_per_rad_s", "spinning_mm"}
+_SHARED_KEYS = {
+    "version", "friction", "restitution", "tangential_restitution", "rolling_mm", "rolling_mm_per_rad_s",
+    "spinning_mm", "stone_friction", "stone_restitution", "stone_tangential_restitution", "stone_rolling_mm",
+    "stone_spinning_mm",
+}  # fmt: skip
 
 
 def kind_named(path: Path) -> Kind | None:

@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 
 from goishi.core.color import Color
+from goishi.equipment.earlier_contacts import saved_material
 from goishi.equipment.equipment import Equipment
 from goishi.equipment.goban import Goban
-from goishi.equipment.materials import Material
 from goishi.equipment.stones import StoneKind, shape_named
 from goishi.errors import InputError
 from goishi.hand.config import TableConfig
@@ -63,6 +63,6 @@ def parse_config(stored: Fields | str, goban: Goban) -> TableConfig:
 def _stone_kind(fields: Fields, color: Color) -> StoneKind:
     """Return the kind of stone that one colour's saved fields describe."""
     saved = msgspec.convert(fields, _SavedShape)
-    material = msgspec.convert(fields, Material)
+    material = saved_material(fields)
     shape = shape_named(saved.shape)(saved.width_mm, saved.height_mm, saved.bevel_mm)
     return StoneKind(shape, replace(material, name=printable(material.name.encode())), color)

@@ -19,7 +19,7 @@ from goishi.hand.spacing import require_fit
 from goishi.hand.style import Gesture
 from goishi.records.tree import Node
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # in version 1, a material has no figures between stones
 VERSION = "XGV"
 CONFIG = "XGS"
 GESTURE = "XGG"
@@ -46,7 +46,7 @@ def read_config(root: Node, goban: Goban) -> TableConfig | None:
     version = root.text(VERSION)
     if not version:
         return None
-    if version != str(FORMAT_VERSION):
+    if version not in ("1", str(FORMAT_VERSION)):
         raise InputError(
             f"its table is stored in version {version[:10]} of the format, which this Goishi cannot read"
         )

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
-from goishi.core.quantities import Quantity, fields_for, idle_option, quantities_of
+from goishi.core.quantities import Quantity, fields_for, idle_option, quantities_of, refuse_idle
 from goishi.equipment.materials import Material
 from goishi.equipment.stones import StoneKind, StoneSpec
 from goishi.equipment.surfaces import KAYA, SURFACES, BoardSurface
@@ -135,7 +135,8 @@ def make_drop(values: Mapping[str, Any]) -> Drop:
 
 
 def require_neighbours(values: Mapping[str, Any]) -> None:
-    """Raise InputError if a drop's typed values give a clearance, and no neighbours to keep it from."""
+    """Raise InputError if a drop's typed values give a clearance or a `stone_` figure, and no neighbours."""
+    refuse_idle(values, PARAMETERS, [OTHER_STONES] if values.get("neighbours") else [])
     usual_mm = PARAMETERS["clearance_mm"].default
     if values.get("clearance_mm", usual_mm) != usual_mm and not values.get("neighbours"):
         raise idle_option("clearance_mm", "a drop with `neighbours`")

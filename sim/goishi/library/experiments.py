@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from goishi.core.argument_types import checked, require_type
-from goishi.core.quantities import fields_for, idle_option
+from goishi.core.quantities import fields_for, idle_option, refuse_idle
 from goishi.equipment.stones import STONE_PARAMETERS, StoneSpec
 from goishi.errors import InputError
 from goishi.files import require_distinct, require_replaceable
@@ -16,7 +16,7 @@ from goishi.lab.pour.pile import Pile
 from goishi.lab.pour.running import run_pour
 from goishi.lab.pour.spec import POUR_PARAMETERS, make_pour
 from goishi.lab.solvers import run_drop
-from goishi.lab.spec import PARAMETERS, make_drop, require_neighbours
+from goishi.lab.spec import OTHER_STONES, PARAMETERS, make_drop, require_neighbours
 from goishi.lab.sweep.experiment import read_experiment
 from goishi.lab.sweep.plan import FRESH, SWEEP_PARAMETERS, Plan, PourPlan, make_plan
 from goishi.lab.sweep.result import Sweep, require_plot
@@ -62,7 +62,10 @@ def pour(*, progress: Callable[[float], object] = lambda time_s: None, **paramet
     Returns the Pile, which has each result and the `stones` as attributes. `render` and `export` take it.
     Raises InputError for an unknown keyword, or a value that cannot be.
     """
-    return run_pour(make_pour(read_values(parameters, POUR_PARAMETERS)), progress)
+    values = read_values(parameters, POUR_PARAMETERS)
+    planned = make_pour(values)
+    refuse_idle(values, POUR_PARAMETERS, [OTHER_STONES] if planned.count > 1 else [])
+    return run_pour(planned, progress)
 
 
 @taking(SWEEP_PARAMETERS)
@@ -149,6 +152,9 @@ def _refuse_idle_keywords(plan: Plan, given: Collection[str]) -> None:
         raise idle_option("releases", "drops with a `repeat`, and no `sample`")
     if "clearance_mm" in given and not any(plan.axes.get("neighbours", ())):
         raise idle_option("clearance_mm", "drops with `neighbours`")
+    for name in given:
+        if OTHER_STONES in SWEEP_PARAMETERS[name].needs and not plan.has_several_stones:
+            raise idle_option(name, OTHER_STONES)
 
 
 @taking(STONE_PARAMETERS)

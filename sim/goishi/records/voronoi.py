@@ -14,7 +14,8 @@ from goishi.files import write_whole
 from goishi.records.tree import printable
 from goishi.rules.voronoi.config import VoronoiConfig
 
-FORMAT, FORMAT_VERSION = "goishi-voronoi", 1
+FORMAT = "goishi-voronoi"
+FORMAT_VERSION = 2  # in version 1, a material has no figures between stones
 MAX_MOVES = 10_000
 SIGNATURE = re.compile(rf'\s*\{{.*"format"\s*:\s*"{FORMAT}"', re.DOTALL)
 
@@ -81,7 +82,8 @@ class _Versioned(Struct):
 def parse_voronoi(text: str) -> VoronoiRecord:
     """The game in a JSON text. Raises InputError if it is damaged, or of a later version."""
     try:
-        if (version := msgspec.json.decode(text, type=_Versioned, strict=False).version) != FORMAT_VERSION:
+        version = msgspec.json.decode(text, type=_Versioned, strict=False).version
+        if version not in (1, FORMAT_VERSION):
             raise InputError(f"it is in version {version} of the format, which this Goishi cannot read")
         record = msgspec.json.decode(text, type=VoronoiRecord, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:

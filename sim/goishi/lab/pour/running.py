@@ -8,7 +8,6 @@ import numpy as np
 from goishi.clips.clip import Impact
 from goishi.core.color import Color
 from goishi.core.pose import Pose, orientation
-from goishi.equipment.scene import box_scene
 from goishi.equipment.stones import Stone
 from goishi.lab.pour.pile import Pile
 from goishi.lab.pour.spec import Pour
@@ -25,8 +24,8 @@ class Pouring:
     """A pour in progress. Close it when it is done with."""
 
     def __init__(self, pour: Pour, is_heard: bool = True) -> None:
-        scene = box_scene(pour.sides_mm) if pour.sides_mm else pour.equipment.scene(open_bowls=True)
-        self.pour, self.world = pour, new_world(pour.chosen_solver, _bowlful(pour), scene)
+        self.pour = pour
+        self.world = new_world(pour.chosen_solver, _bowlful(pour), pour.scene)
         self.lifted_bowls: dict[Color, Pose] = {}
         self._live = LiveWorld(self.world, is_heard)
         self._live.start(self._script())

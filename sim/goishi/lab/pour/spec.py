@@ -9,7 +9,9 @@ from goishi.core.quantities import Quantity, fields_for, quantities_of, require_
 from goishi.equipment.dishes import Dish
 from goishi.equipment.equipment import Equipment, matching_board
 from goishi.equipment.goban import Goban
+from goishi.equipment.scene import Scene, box_scene
 from goishi.equipment.stones import StoneKind, StoneSpec, sized_stone
+from goishi.equipment.surfaces import DISH_WOOD, Surface
 from goishi.errors import InputError
 from goishi.lab.spec import Contact, kind_of
 from goishi.physics.solvers import ABILITIES, AUTO, EXACT, SOLVERS, solver_named
@@ -48,6 +50,7 @@ class Pour:
     solver: Annotated[str, Quantity("Auto is exact.", choices=(AUTO, *SOLVERS))] = AUTO
     seed: Annotated[int, Quantity("The same seed gives the same poses.", (0, 2e18), fixed=True)] = 0
     size: float | None = None  # the number by which the stone was asked for, which is only reported
+    dish_surface: Surface = DISH_WOOD  # of the bowls and the lids
 
     def __post_init__(self) -> None:
         require_limits(self)
@@ -87,6 +90,18 @@ class Pour:
         if self.sides_mm:
             goban = goban.unlined(max(22.0, 1.2 * max(self.sides_mm) / goban.columns))
         return Equipment(goban, self.kind, self.kind)
+
+    @property
+    def scene(self) -> Scene:
+        """The solids that the stones can meet: a box, or else the table with its bowls open."""
+        if self.sides_mm:
+            return box_scene(self.sides_mm)
+        return Scene(
+            tuple(
+                solid._replace(surface=self.dish_surface) if solid.surface == DISH_WOOD else solid
+                for solid in self.equipment.solids
+            )
+        )
 
     @property
     def bowl(self) -> Dish:

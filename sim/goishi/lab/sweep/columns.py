@@ -22,12 +22,12 @@ _STORED = (
     "rolling_mm,spinning_mm,neighbours,clearance_mm,tilt_deg,direction_deg,gap_mm,spin_rad_s,density_g_cm3,"
     "vx_mm_s,vy_mm_s,vz_mm_s,wx_rad_s,wy_rad_s,wz_rad_s,duration_s,settled,reason,settle_time_s,wobble_hz,"
     "bounces,drift_mm,rest_tilt_deg,rest_height_mm,rest_x_mm,rest_y_mm,neighbour_shift_mm,neighbour_tilt_deg,"
-    "simulated_s,stop_time_s,peak_tilt_deg,format"
+    "simulated_s,stop_time_s,peak_tilt_deg,format,surface,rolling_mm_per_rad_s,slope_deg"
 )
 _STORED_OF_POURS = (
     "trial,condition,count,into,source,patience_s,solver,seed,size,width_mm,height_mm,bevel_mm,color,"
     "material,shape,friction,restitution,rolling_mm,spinning_mm,density_g_cm3,box_x_mm,box_y_mm,settled,"
-    "simulated_s,spilled,pile_height_mm,spread_mm,packing_fraction,reason,format"
+    "simulated_s,spilled,pile_height_mm,spread_mm,packing_fraction,reason,format,rolling_mm_per_rad_s"
 )
 PILE_HEIGHT = "pile_height_mm"
 

@@ -10,12 +10,15 @@ from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 
+from goishi.core.color import Color
 from goishi.core.quantities import Quantity, fields_for, quantities_of
-from goishi.equipment.stones import DEFAULT_SIZE
+from goishi.equipment.earlier_contacts import EARLIER_DISH_WOOD, EARLIER_MATERIALS, with_earlier_figures
+from goishi.equipment.materials import DEFAULT_MATERIALS, Material
+from goishi.equipment.stones import DEFAULT_SIZE, StoneKind
 from goishi.errors import InputError
 from goishi.lab.drop import Drop
 from goishi.lab.pour.running import run_pour
-from goishi.lab.pour.spec import POUR_PARAMETERS, make_pour
+from goishi.lab.pour.spec import POUR_PARAMETERS, Pour, make_pour
 from goishi.lab.solvers import run_drop
 from goishi.lab.spec import PARAMETERS, make_drop
 from goishi.lab.sweep.columns import BOX_SIDES, COLUMNS, PILE_HEIGHT, POUR_COLUMNS, VECTORS, pour_column
@@ -77,6 +80,7 @@ class Plan:
     ] = None
     defaults: Mapping[str, Any] = field(default_factory=DEFAULTS.copy)
     question: Question = field(default_factory=Question)
+    earlier_contacts: bool = False  # whether it was begun under the figures of `earlier_contacts.py`
 
     def __len__(self) -> int:
         return self.count
@@ -101,6 +105,21 @@ class Plan:
         """Whether any trial might run on pybullet."""
         solvers = self.axes.get("solver", [self.defaults["solver"]])
         return any(solver in self.names_for_pybullet for solver in solvers)
+
+    @property
+    def has_several_stones(self) -> bool:
+        """Whether any trial has more than one stone."""
+        return any(self.axes.get("neighbours", ()))
+
+    @property
+    def usual_materials(self) -> Mapping[Color, Material]:
+        """Each colour's material, in a trial that names none."""
+        return EARLIER_MATERIALS if self.earlier_contacts else DEFAULT_MATERIALS
+
+    def _values(self, condition: Mapping[str, Any]) -> dict[str, Any]:
+        """Return all of a condition's values by keyword, with its material."""
+        material = condition["material"] or self.usual_materials[condition["color"]]
+        return {**self.fixed, **condition, "material": material}
 
     def asking(self, keywords: Mapping[str, object]) -> Self:
         """Return the same trials with these keywords of the question changed.
@@ -141,7 +160,7 @@ class Plan:
         return self._drop(trial, self.condition(trial), as_planned)
 
     def _drop(self, trial: int, condition: Mapping[str, Any], as_planned: bool = False) -> Drop:
-        drop = _planned_drop((*self.fixed.items(), *condition.items()))
+        drop = _planned_drop(tuple(self._values(condition).items()), self.earlier_contacts)
         if self.repeat == 1 or as_planned:
             return drop
         draw = trial % self.repeat if self.paired else trial
@@ -187,8 +206,14 @@ class Plan:
 
 
 @lru_cache(maxsize=1)  # a condition's repeats run one after another
-def _planned_drop(values: tuple[tuple[str, Any], ...]) -> Drop:
-    return make_drop(dict(values))
+def _planned_drop(values: tuple[tuple[str, Any], ...], earlier_contacts: bool) -> Drop:
+    drop = make_drop(dict(values))
+    return replace(drop, kind=_earlier_kind(drop.kind)) if earlier_contacts else drop
+
+
+def _earlier_kind(kind: StoneKind) -> StoneKind:
+    """Return a trial's kind of stone under the earlier figures, some of which follow the trial's friction."""
+    return replace(kind, material=with_earlier_figures(kind.material))
 
 
 @dataclass(frozen=True)
@@ -208,10 +233,20 @@ class PourPlan(Plan):
         """Pours are never paired: they are chaotic, so two from one seed have nothing in common."""
         return False
 
+    @property
+    def has_several_stones(self) -> bool:
+        return any(count > 1 for count in self.axes.get("count", [self.defaults["count"]]))
+
+    def pour(self, trial: int) -> Pour:
+        """Return a trial's pour. Raises InputError if its condition is a combination that cannot be."""
+        pour = make_pour(self._values(self.condition(trial)) | {"seed": self.seed + trial % self.repeat})
+        if self.earlier_contacts:
+            return replace(pour, kind=_earlier_kind(pour.kind), dish_surface=EARLIER_DISH_WOOD)
+        return pour
+
     def cells(self, trial: int) -> Iterator[dict[str, Any]]:
-        condition = self.condition(trial)
-        yield condition
-        pour = make_pour({**self.fixed, **condition, "seed": self.seed + trial % self.repeat})
+        yield self.condition(trial)
+        pour = self.pour(trial)
         yield pour.describe() | dict(zip(BOX_SIDES, pour.sides_mm or (), strict=False))
         pile = run_pour(pour)
         yield {pour_column(name): value for name, value in pile.results().items()}

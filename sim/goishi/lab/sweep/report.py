@@ -10,17 +10,19 @@ from string import Template
 import numpy as np
 from matplotlib.figure import Figure
 
+from goishi.core.quantities import quantities_of
 from goishi.files import write_whole
 from goishi.lab.ordinary import is_ordinary
 from goishi.lab.plots import as_svg, label
 from goishi.lab.solvers import run_drop
+from goishi.lab.spec import Contact
 from goishi.lab.sweep import figures, intervals, motion_figures
 from goishi.lab.sweep.answer import Answer
 from goishi.lab.sweep.columns import QUANTITIES
 from goishi.lab.sweep.folder import SweepFolder
 from goishi.lab.sweep.grid import spread, spread_settings
 from goishi.lab.sweep.intervals import Estimate
-from goishi.lab.sweep.plan import PourPlan
+from goishi.lab.sweep.plan import Plan, PourPlan
 from goishi.lab.sweep.scatter import HAND
 from goishi.lab.sweep.summary import SUCCESS, Summary
 from goishi.lab.sweep.trends import trends
@@ -45,7 +47,17 @@ def write_report(folder: SweepFolder, answer: Answer) -> None:
         trials=f"{len(plan):,}",
         outcomes=listed(summary.outcomes),
         method=escape(
-            " ".join(filter(None, (_constants_note(summary), _method(answer), _format_note(summary))))
+            " ".join(
+                filter(
+                    None,
+                    (
+                        _constants_note(summary),
+                        _method(answer),
+                        _format_note(summary),
+                        _contacts_note(summary.plan),
+                    ),
+                )
+            )
         ),
         success=_success(answer) if plan.question.success else "",
         measures="".join(_measure(answer, measure) for measure in summary.measures),
@@ -100,6 +112,15 @@ def _method(answer: Answer) -> str:
         f"those by about {HAND['tilt_deg']:g}° of tilt, {HAND['direction_deg']:g}° of direction, "
         f"{HAND['gap_share']:.0%} of the gap and {HAND['spin_rad_s']:g} rad/s of spin, "
         + ("in the same way for every condition." if plan.paired else "afresh for each condition.")
+    )
+
+
+def _contacts_note(plan: Plan) -> str:
+    if not plan.earlier_contacts:
+        return ""
+    return (
+        "It was begun by Goishi 0.2 or earlier, and all its trials have that release's figures of contact: "
+        "between two stones, a restitution of 0.6, a friction of at most 0.25 and no tangential restitution."
     )
 
 
@@ -232,13 +253,16 @@ def _pour_details(answer: Answer) -> str:
     columns = [*summary.plan.varied, "seed", "settled", *summary.plan.measures]
     cells = (map(row.get, columns) for row in summary.sample[:_MOST_POURS])
     return _template("pours.html").substitute(
-        table=html_table([*map(label, columns)], ([*map(as_text, row)] for row in cells))
+        table=html_table([*map(label, columns)], ([*map(as_text, row)] for row in cells)),
+        estimates=_estimate_table(summary),
     )
 
 
 def _estimate_table(summary: Summary) -> str:
     """Return a table of the coefficients of contact that the trials used."""
-    columns = ["material", "surface", "friction", "restitution", "rolling_mm", "spinning_mm"]
+    figures = {name: figure for name, figure in quantities_of(Contact).items() if name != "lossless"}
+    acting = [name for name, figure in figures.items() if summary.plan.has_several_stones or not figure.needs]
+    columns = [name for name in ("material", *acting) if name in summary.plan.columns]
     used = list(dict.fromkeys(tuple(as_text(row[name]) for name in columns) for row in summary.sample))
     return html_table([*map(label, columns)], (used[index] for index in spread(len(used), 12)))
 

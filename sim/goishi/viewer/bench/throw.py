@@ -11,7 +11,7 @@ from typing import Any
 from goishi.equipment.materials import MATERIALS
 from goishi.equipment.stones import shape_named
 from goishi.equipment.surfaces import SURFACES
-from goishi.lab.spec import PARAMETERS, make_drop
+from goishi.lab.spec import OTHER_STONES, PARAMETERS, make_drop
 from goishi.typed_values import read_values
 from goishi_meshes.shape import MIN_HEIGHT_PER_WIDTH, Shape
 
@@ -40,7 +40,7 @@ class Throw:
         words = ["goishi", name]
         for key, value in self.values.items():
             parameter = PARAMETERS[key]
-            if key == "clearance_mm" and not self.drop.neighbours:
+            if (key == "clearance_mm" or OTHER_STONES in parameter.needs) and not self.drop.neighbours:
                 continue
             # The two commands differ in a Chinese stone's usual tilt.
             if value != parameter.default or key == "tilt_deg":
