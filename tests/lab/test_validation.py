@@ -8,7 +8,9 @@ from goishi_meshes import mass_properties
 
 def test_the_physics_as_it_is_passes(goishi):
     run = goishi("validate")
-    assert (run.status, run.out.count(" ok\n") >= 31, "FAILED" in run.out) == (0, True, False)
+    assert "FAILED" not in run.out
+    assert run.status == 0
+    assert run.out.count(" ok\n") >= 41
 
 
 @pytest.mark.parametrize(
@@ -23,6 +25,7 @@ def test_a_wrong_inertia_fails(goishi, monkeypatch, module, solver):
     monkeypatch.setattr("goishi.physics.bullet.single_body._kept", {})  # bodies with the right inertia
     monkeypatch.setattr("goishi.physics.exact.trial._cached_model_of", lone_model_of)
     monkeypatch.setattr("goishi.lab.validation.many_stone_checks", list)
+    monkeypatch.setattr("goishi.lab.validation.real_world_checks", list)
     run = goishi("validate", "--json")
     failed = [check for check in json.loads(run.out) if not check["passed"]]
     assert (run.status, {check["solver"] for check in failed}) == (1, {solver})

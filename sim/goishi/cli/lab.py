@@ -45,7 +45,7 @@ def sweep(output: Path, typed: dict[str, Any], as_json: bool, **options: Any) ->
 @click.command()
 @json_option
 def validate(as_json: bool) -> None:
-    """Measure both solvers against exact mechanics. Exit with 1 if a figure is out of bounds."""
+    """Measure both solvers against exact mechanics and real impacts. Exit with 1 if a figure is off."""
     from goishi.lab import validation
 
     checks = list(progress("Checking", "check", validation.validate()))

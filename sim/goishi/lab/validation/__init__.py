@@ -1,10 +1,11 @@
-"""Both solvers against exact mechanics, and against each other."""
+"""Both solvers against exact mechanics, against each other, and against the real world."""
 
 from collections.abc import Iterator
 
 from goishi.lab.validation.check import Check
 from goishi.lab.validation.many_stones import many_stone_checks
 from goishi.lab.validation.one_stone import one_stone_checks
+from goishi.lab.validation.real_world import real_world_checks
 from goishi.lab.validation.slopes import slope_checks
 
 
@@ -13,3 +14,4 @@ def validate() -> Iterator[Check]:
     yield from one_stone_checks()
     yield from slope_checks()
     yield from many_stone_checks()
+    yield from real_world_checks()

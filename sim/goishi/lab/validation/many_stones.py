@@ -133,7 +133,7 @@ def _stack() -> Iterator[Check]:
 def _packing() -> Check:
     """400 nearly spherical stones without friction fall into a box."""
     ball = StoneSpec(width=20, height=19.9).kind()
-    ball = replace(ball, material=replace(ball.material, friction=0.0))
+    ball = replace(ball, material=replace(ball.material, friction=0.0, stone_friction=0.0))
     fraction = run_pour(Pour(ball, 400, BOX, (150, 150), patience_s=1)).packing_fraction or 0.0
     name = f"frictionless near-spheres, packing's distance from {_RANDOM_CLOSE_PACKING}"
     return Check(EXACT, name, abs(fraction - _RANDOM_CLOSE_PACKING), 0.02)
