@@ -11,7 +11,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PARTS = sorted({path.stem for path in (ROOT / "scripts/benchmarks").glob("[a-z]*.py")} - {"figures", "peers"})
+PARTS = sorted(
+    {path.stem for path in (ROOT / "scripts/benchmarks").glob("[a-z]*.py")} - {"earlier", "figures", "peers"}
+)
 
 
 @pytest.mark.parametrize("part", PARTS)
@@ -19,7 +21,7 @@ def test_each_benchmark_gives_figures_that_the_docs_have(part, request):
     assert re.search(rf"^\| `{part}` \|", (ROOT / "docs/figures.md").read_text("utf-8"), re.MULTILINE)
     if part == "wobble":
         pytest.importorskip("mujoco", reason="only scripts/benchmark installs it")
-    if part in ("film", "memory", "pictures", "piles", "sweep") and sys.platform == "win32":
+    if part in ("exact", "film", "memory", "pictures", "piles", "sweep") and sys.platform == "win32":
         pytest.skip("Windows has no getrusage")
     if part == "frames" and not (shutil.which("Xvfb") and shutil.which("xdotool")):
         pytest.skip("needs Xvfb and xdotool")

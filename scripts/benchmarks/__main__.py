@@ -6,6 +6,7 @@ from importlib import import_module
 NAMES = (
     "wobble",
     "piles",
+    "exact",
     "board",
     "game",
     "memory",

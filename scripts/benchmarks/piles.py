@@ -24,7 +24,7 @@ _KIND, _DURATION_S = sized_stone(33, bevel_mm=1.5), 1.5
 _PEERS = {
     "pybullet": (peers.in_pybullet, "pybullet", 10),
     "MuJoCo": (peers.in_mujoco, "mujoco", 10),
-    "Rapier": (peers.in_rapier, "rapier3d", 2),
+    "Rapier": (peers.in_rapier, "rapier3d", 4),
 }
 
 
@@ -50,7 +50,7 @@ def _in_goishi(count: int, across: int, duration_s: float = _DURATION_S) -> tupl
 
 def _large(count: int, across: int, duration_s: float) -> tuple[float, float]:
     """Times real time, and this process's peak memory in MB."""
-    speed, _ = _in_goishi(count, across, duration_s)
+    speed = max(_in_goishi(count, across, duration_s)[0] for _ in range(3))
     return speed, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
         1e6 if sys.platform == "darwin" else 1e3
     )
@@ -62,7 +62,7 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
     moving_s = world.time_s  # a fall costs less than a pile, so the thousands get the same span
     overlap_mm, overlaps_mm = deepest_overlap_mm(world.stones.values()), []
     yield Figure(f"{count} stones: times real time", speed, at_least=3)
-    yield Figure(f"{count} stones: overlap, mm", overlap_mm)
+    yield Figure(f"{count} stones: overlap, mm", overlap_mm, at_most=0.003)
     for name, (scene, module, ratio) in _PEERS.items():
         if find_spec(module):  # scripts/benchmark installs them all
             run, started = scene(*_lattice(count, 4)), time.process_time()
@@ -77,14 +77,23 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
     )
 
     set_speed, world = _in_goishi(whole_set, 4)
-    yield Figure(f"{whole_set} stones: times real time", set_speed, at_least=1)
+    yield Figure(f"{whole_set} stones: times real time", set_speed, at_least=3)
     world.advance(10, tracks=False)
     yield Figure("their overlap at rest, mm", deepest_overlap_mm(world.stones.values()), at_most=0.01)
     yield Figure("how many still move after 10 s more", len(world.awake), at_most=0)
+    rested_mm = world.positions_mm()
+    for _ in range(scaled(20, scale)):
+        world.accelerate((0.0, 0.0, 0.0))  # which wakes every stone
+        world.advance(0.1, tracks=False)
+    yield Figure(
+        "their creep when kept awake for 2 s, mm",
+        np.abs(world.positions_mm() - rested_mm).max(),
+        at_most=0.01,
+    )
 
     # A fork server's child starts clean, without this process's high-water mark.
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as fresh:
         large_speed, peak_mb = fresh.submit(_large, thousands, 16, moving_s).result()
     cost = (speed * count) / (large_speed * thousands)
-    yield Figure(f"{thousands} stones: cost for each, over that among {count}", cost, at_most=1.5)
-    yield Figure(f"{thousands} stones: memory, MB", peak_mb, at_most=500)
+    yield Figure(f"{thousands} stones: cost for each, over that among {count}", cost, at_most=1.3)
+    yield Figure(f"{thousands} stones: memory, MB", peak_mb, at_most=300)

@@ -2,14 +2,16 @@
 
 import math
 
+from goishi.physics.exact.broad_phase import has_strayed, renew_pairs
 from goishi.physics.exact.geometry import Profile, support
 from goishi.physics.exact.lone_model import STEP_RAD, Inertia, LoneModel, LoneState
 from goishi.physics.exact.lone_stone import step
-from goishi.physics.exact.marks import compiled, inlined
+from goishi.physics.exact.marks import compiled, inlined, pasted
 from goishi.physics.exact.model import NOTHING, Constants, Model, law_number, law_of
-from goishi.physics.exact.motion import show
+from goishi.physics.exact.motion import show, speed_of
+from goishi.physics.exact.narrow_phase import count_near_bodies
 from goishi.physics.exact.recording import has_room_for_impacts, record_impact
-from goishi.physics.exact.simulation import Recording
+from goishi.physics.exact.simulation import Recording, Simulation
 from goishi.physics.exact.solid_gaps import BOX, PLANE, SEGMENT
 from goishi.physics.exact.state import Body, State
 from goishi.physics.exact.vectors import (
@@ -127,3 +129,43 @@ def advance_on_ground(
         left_s -= step_s
     set_state(state, stone, (added(now[0], level), now[1], now[2], now[3]))
     return True
+
+
+@pasted
+def advance_alone(sim: Simulation, stone: int, sample_s: float) -> bool:
+    """Take a stone through a sample if nothing but its ground comes near it, and return whether it did."""
+    settings, model, state, neighbours, contacts, recording, _ = sim
+    ground, level_mm = ground_under(model, state, stone)
+    if ground == NOTHING:
+        return False
+    place = state.places[stone]
+    start = state_of(state.bodies[stone])
+    travelled_mm = place.travelled_mm
+    impact_count = recording.tally[0].impact_count
+    left_s = sample_s
+    is_clear = True
+    while is_clear and left_s > 1e-14:
+        speed_mm_s = speed_of(model, state, stone)
+        span_s = left_s / max(math.ceil(2 * left_s * speed_mm_s / settings.margin_mm), 1)
+        start_s = state.clock[0].time_s + sample_s - left_s
+        is_clear = advance_on_ground(
+            model, state, recording, stone, ground, level_mm, start_s, span_s, settings.refinement
+        )
+        left_s -= span_s
+        speed_mm_s = max(speed_mm_s, speed_of(model, state, stone)) - state.clock[0].gravity[2] * span_s
+        place.travelled_mm += speed_mm_s * span_s
+        place.reach_mm = place.travelled_mm
+        is_clear = is_clear and ground_under(model, state, stone)[0] == ground
+        if is_clear and has_strayed(neighbours, stone, get(place.position), settings.margin_mm):
+            is_clear = renew_pairs(model, state, neighbours, contacts.progress[0], stone, settings.margin_mm)
+        if is_clear:
+            # Between the ends of the span it may have passed a little nearer to something than it is now.
+            needed_mm = settings.fine.touch_mm + 0.05 * speed_mm_s * span_s
+            is_clear = count_near_bodies(sim, stone, needed_mm, ground) == 0
+    if not is_clear:
+        set_state(state, stone, start)
+        place.travelled_mm += place.travelled_mm - travelled_mm
+        place.reach_mm = place.travelled_mm
+        recording.tally[0].impact_count = impact_count
+        neighbours.nodes[stone].is_paired &= not has_strayed(neighbours, stone, start[0], settings.margin_mm)
+    return is_clear

@@ -83,7 +83,7 @@ def load_vector(field: NDArray[Any]) -> Vector:
 
 def store(field: NDArray[Any], value: Real | Vector) -> None:
     """Put lanes, or a vector of them, in a record's field."""
-    field[:] = value
+    field[:] = np.broadcast_arrays(*value, field[0])[:3] if isinstance(value, tuple) else value
 
 
 def gather(table: Any, rows: _Rows, field: str) -> tuple[Vector, Real]:

@@ -19,9 +19,10 @@ from goishi.physics.exact.lanes import (
     sqrt,
     where,
 )
-from goishi.physics.exact.marks import compiled, inlined
+from goishi.physics.exact.marks import compiled, inlined, pasted
 from goishi.physics.exact.model import Model, gather_profiles
 from goishi.physics.exact.records import Numbers, unsigned
+from goishi.physics.exact.simulation import Simulation
 from goishi.physics.exact.solid_gaps import ARC, Piece, against_piece, distance_to, rim_against_piece
 from goishi.physics.exact.state import POINTS_PER_PAIR, Neighbours, State, point_number
 from goishi.physics.exact.stone_gaps import Oriented, between_stones
@@ -195,7 +196,7 @@ def _measure_solids(
         guess = where(last_gap > _FAR_MM, distance_to(piece, centre)[1], guess)
     normal, gap, lever = against_piece(piece, stone, centre, guess, tolerance_mm)
     _, _, a, b = piece.dimensions
-    spans_hollow = (piece.form == ARC) & (stone.profile.cap_radius > 0.7 * min(a, b))
+    spans_hollow = (piece.form == ARC) & (stone.profile.cap_radius > 0.7 * minimum(a, b))
     scatter(neighbours.points, query.point, "normal", normal, gap)
     scatter(
         neighbours.points,
@@ -265,3 +266,21 @@ def _corners_of_overlap(stone: Oriented, centre: Vector, other_radius_mm: Real, 
     sine = load(_RIM_Y) * sqrt(1 - crossing * crossing)
     way = plus(scaled(cosine, unit(towards)), sine, cross(stone.axis, unit(towards)))
     return where(apart_mm > _CONCENTRIC_MM, way, otherwise)
+
+
+@pasted
+def count_near_bodies(sim: Simulation, stone: int, within_mm: float, ignored: int) -> int:
+    """Measure a stone's pairs that may be so close, but for one body, and return how many are."""
+    settings, model, state, neighbours, contacts, _, _ = sim
+    begin_listing(contacts)
+    state.places[ignored].listed_in = contacts.progress[0].listings
+    list_near_pairs(state, neighbours, contacts, model.first_stone, stone, within_mm)
+    count = 0
+    if near_pair_count(contacts):
+        measure_near_pairs(model, state, neighbours, contacts, settings.fine.gap_tolerance_mm)
+    for index in range(near_pair_count(contacts)):
+        pair = neighbours.pairs[near_pair(contacts, index)]
+        moving = state.places[pair.first]
+        pair.contacts = 0
+        count += pair.gap_mm < within_mm + moving.reach_mm - moving.travelled_mm
+    return count

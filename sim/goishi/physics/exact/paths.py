@@ -4,12 +4,15 @@ import math
 
 from goishi.clips.clip import FRAME_S
 from goishi.core.pose import GRAVITY_MM_S2
+from goishi.physics.exact.broad_phase import add_pair, is_near_piece
 from goishi.physics.exact.contacts import Role
 from goishi.physics.exact.lanes import Vector
-from goishi.physics.exact.marks import compiled, inlined
+from goishi.physics.exact.marks import compiled, inlined, pasted
 from goishi.physics.exact.model import Model
 from goishi.physics.exact.motion import rotation_by, show, speed_of
-from goishi.physics.exact.state import State
+from goishi.physics.exact.narrow_phase import SOLID_PAIRS, clear_near_pairs
+from goishi.physics.exact.simulation import Simulation
+from goishi.physics.exact.state import Mode, State
 from goishi.physics.exact.vectors import (
     TINY,
     ZERO,
@@ -131,3 +134,35 @@ def place_moving_pieces(model: Model, state: State, sample_s: float, start: floa
             put(body.position, get(place.position))
             put_quaternion(body.quaternion, quaternion)
             place.travelled_mm = place.reach_mm
+
+
+@pasted
+def pair_with_moving_solids(sim: Simulation, sample_s: float) -> bool:
+    """Steer each solid that has a path, pair it with the stones near it, and list those that it may wake."""
+    settings, model, state, neighbours, contacts, _, _ = sim
+    progress = contacts.progress[0]
+    clear_near_pairs(contacts)
+    for piece in range(model.first_stone):
+        if not (state.activity[piece].path_length and steer_piece(model, state, piece, sample_s)):
+            continue
+        for stone in range(model.first_stone, state.clock[0].body_count):
+            node = neighbours.nodes[stone]
+            if not (
+                node.is_in_grid and is_near_piece(model, state, neighbours, stone, piece, settings.margin_mm)
+            ):
+                continue
+            link = 0
+            while link < node.link_count and neighbours.links[stone, link, 0] < piece:
+                link += 1
+            is_paired = link < node.link_count and neighbours.links[stone, link, 0] == piece
+            if not (is_paired or add_pair(model, state, neighbours, progress, piece, stone)):
+                return False
+            number = neighbours.links[stone, link, 1]
+            reach_mm = state.places[piece].reach_mm + state.places[stone].reach_mm + settings.coarse.touch_mm
+            if (
+                state.activity[stone].mode == Mode.ASLEEP
+                and reach_mm >= neighbours.pairs[number].clear_until_mm
+            ):
+                contacts.near_pairs[SOLID_PAIRS, progress.solid_pair_count] = number
+                progress.solid_pair_count += 1
+    return True

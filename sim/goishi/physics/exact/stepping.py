@@ -11,20 +11,16 @@ Compiled code allocates nothing. Where a buffer is full, a function returns Fals
 anything that matters. Python then lets the buffer grow, and the run goes on from the same place.
 """
 
-import math
 from collections.abc import Callable
 from enum import IntEnum
 
-from goishi.physics.exact.alone import advance_on_ground, ground_under, set_state, state_of
+from goishi.physics.exact.alone import advance_alone
 from goishi.physics.exact.batches import fill_batches, prepare_batches
 from goishi.physics.exact.broad_phase import (
-    add_pair,
     has_strayed,
-    insert,
-    is_near_piece,
     renew_pairs,
-    withdraw,
 )
+from goishi.physics.exact.changes import take_up_changes
 from goishi.physics.exact.compiler import entry_point, sources_digest
 from goishi.physics.exact.forces import (
     apply_last_forces,
@@ -35,18 +31,16 @@ from goishi.physics.exact.forces import (
 from goishi.physics.exact.impacts import report_impacts, resolve_impacts
 from goishi.physics.exact.islands import finish_islands, gather_next_islands, island_of, start_islands
 from goishi.physics.exact.marks import pasted
-from goishi.physics.exact.model import NOTHING
-from goishi.physics.exact.motion import integrate, keep_result, show, speed_of
+from goishi.physics.exact.motion import integrate, keep_result, speed_of
 from goishi.physics.exact.narrow_phase import (
     SOLID_PAIRS,
     begin_listing,
     clear_near_pairs,
     list_near_pairs,
     measure_near_pairs,
-    near_pair,
     near_pair_count,
 )
-from goishi.physics.exact.paths import place_moving_pieces, pull, steer_piece
+from goishi.physics.exact.paths import pair_with_moving_solids, place_moving_pieces, pull
 from goishi.physics.exact.recording import has_room_for_impacts, record_state
 from goishi.physics.exact.records import unsigned
 from goishi.physics.exact.settings import Accuracy
@@ -69,7 +63,7 @@ def _entry_point(digest: int) -> Callable[[Simulation, int, float, bool], int]:
     def run(sim: Simulation, samples: int, sample_s: float, until_rest: bool) -> int:
         """Go on until the progress reaches so many samples or, `until_rest`, until a stone falls asleep."""
         progress = sim.contacts.progress[0]
-        if sim.state.clock[0].has_changed and not _take_up_changes(sim):
+        if sim.state.clock[0].has_changed and not take_up_changes(sim):
             return Outcome.FULL.value
         while progress.sample < samples and digest:
             if not progress.is_within_sample and not _begin_sample(sim, sample_s):
@@ -215,7 +209,7 @@ def _begin_sample(sim: Simulation, sample_s: float) -> bool:
         return False
     if 2 * tally.impact_count > len(recording.impacts):
         return False
-    if not _pair_with_moving_solids(sim, sample_s):
+    if not pair_with_moving_solids(sim, sample_s):
         return False
     progress.is_within_sample = True
     for index in range(progress.awake_count if progress.sample == 0 else 0):
@@ -241,101 +235,11 @@ def _begin_sample(sim: Simulation, sample_s: float) -> bool:
         if (
             is_alone
             and not (activity.met_others or activity.path_length)
-            and _advance_alone(sim, stone, sample_s)
+            and advance_alone(sim, stone, sample_s)
         ):
             contacts.roles[stone].schedule = 0
             sim.counters[0].lone_samples += 1
     return True
-
-
-@pasted
-def _pair_with_moving_solids(sim: Simulation, sample_s: float) -> bool:
-    """Steer each solid that has a path, pair it with the stones near it, and list those that it may wake."""
-    settings, model, state, neighbours, contacts, _, _ = sim
-    progress = contacts.progress[0]
-    clear_near_pairs(contacts)
-    for piece in range(model.first_stone):
-        if not (state.activity[piece].path_length and steer_piece(model, state, piece, sample_s)):
-            continue
-        for stone in range(model.first_stone, state.clock[0].body_count):
-            node = neighbours.nodes[stone]
-            if not (
-                node.is_in_grid and is_near_piece(model, state, neighbours, stone, piece, settings.margin_mm)
-            ):
-                continue
-            link = 0
-            while link < node.link_count and neighbours.links[stone, link, 0] < piece:
-                link += 1
-            is_paired = link < node.link_count and neighbours.links[stone, link, 0] == piece
-            if not (is_paired or add_pair(model, state, neighbours, progress, piece, stone)):
-                return False
-            number = neighbours.links[stone, link, 1]
-            reach_mm = state.places[piece].reach_mm + state.places[stone].reach_mm + settings.coarse.touch_mm
-            if (
-                state.activity[stone].mode == Mode.ASLEEP
-                and reach_mm >= neighbours.pairs[number].clear_until_mm
-            ):
-                contacts.near_pairs[SOLID_PAIRS, progress.solid_pair_count] = number
-                progress.solid_pair_count += 1
-    return True
-
-
-@pasted
-def _advance_alone(sim: Simulation, stone: int, sample_s: float) -> bool:
-    """Take a stone through a sample if nothing but its ground comes near it, and return whether it did."""
-    settings, model, state, neighbours, contacts, recording, _ = sim
-    ground, level_mm = ground_under(model, state, stone)
-    if ground == NOTHING:
-        return False
-    place = state.places[stone]
-    start = state_of(state.bodies[stone])
-    travelled_mm = place.travelled_mm
-    impact_count = recording.tally[0].impact_count
-    left_s = sample_s
-    is_clear = True
-    while is_clear and left_s > 1e-14:
-        speed_mm_s = speed_of(model, state, stone)
-        span_s = left_s / max(math.ceil(2 * left_s * speed_mm_s / settings.margin_mm), 1)
-        start_s = state.clock[0].time_s + sample_s - left_s
-        is_clear = advance_on_ground(
-            model, state, recording, stone, ground, level_mm, start_s, span_s, settings.refinement
-        )
-        left_s -= span_s
-        speed_mm_s = max(speed_mm_s, speed_of(model, state, stone)) - state.clock[0].gravity[2] * span_s
-        place.travelled_mm += speed_mm_s * span_s
-        place.reach_mm = place.travelled_mm
-        is_clear = is_clear and ground_under(model, state, stone)[0] == ground
-        if is_clear and has_strayed(neighbours, stone, get(place.position), settings.margin_mm):
-            is_clear = renew_pairs(model, state, neighbours, contacts.progress[0], stone, settings.margin_mm)
-        if is_clear:
-            # Between the ends of the span it may have passed a little nearer to something than it is now.
-            needed_mm = settings.fine.touch_mm + 0.05 * speed_mm_s * span_s
-            is_clear = _list_near_bodies(sim, stone, needed_mm, ground) == 0
-    if not is_clear:
-        set_state(state, stone, start)
-        place.travelled_mm += place.travelled_mm - travelled_mm
-        place.reach_mm = place.travelled_mm
-        recording.tally[0].impact_count = impact_count
-        neighbours.nodes[stone].is_paired &= not has_strayed(neighbours, stone, start[0], settings.margin_mm)
-    return is_clear
-
-
-@pasted
-def _list_near_bodies(sim: Simulation, stone: int, within_mm: float, ignored: int) -> int:
-    """Measure a stone's pairs that may be so close, but for one body, and return how many are."""
-    settings, model, state, neighbours, contacts, _, _ = sim
-    begin_listing(contacts)
-    state.places[ignored].listed_in = contacts.progress[0].listings
-    list_near_pairs(state, neighbours, contacts, model.first_stone, stone, within_mm)
-    count = 0
-    if near_pair_count(contacts):
-        measure_near_pairs(model, state, neighbours, contacts, settings.fine.gap_tolerance_mm)
-    for index in range(near_pair_count(contacts)):
-        pair = neighbours.pairs[near_pair(contacts, index)]
-        moving = state.places[pair.first]
-        pair.contacts = 0
-        count += pair.gap_mm < within_mm + moving.reach_mm - moving.travelled_mm
-    return count
 
 
 @pasted
@@ -353,48 +257,6 @@ def _end_sample(sim: Simulation, sample_s: float) -> bool:
     if progress.is_awake_list_stale:
         list_awake(state, contacts, model.first_stone)
     return any_slept
-
-
-@pasted
-def _take_up_changes(sim: Simulation) -> bool:
-    """Update the broad phase after Python has changed the world.
-
-    Insert new stones, take out those that are gone or carried and wake any that leant on them, and rebuild
-    the list of awake stones.
-    """
-    settings, model, state, neighbours, contacts, _, _ = sim
-    stones = range(model.first_stone, state.clock[0].body_count)
-    for body in range(state.clock[0].body_count):
-        if neighbours.grid[0].is_stale and neighbours.nodes[body].is_in_grid:
-            insert(neighbours, body)
-        if state.activity[body].is_new:
-            state.activity[body].is_new = False
-            show(state, body)
-    neighbours.grid[0].is_stale = False
-    for stone in stones:
-        mode = state.activity[stone].mode
-        if mode == Mode.ABSENT or mode == Mode.CARRIED or neighbours.nodes[stone].is_paired:
-            continue
-        if not renew_pairs(model, state, neighbours, contacts.progress[0], stone, settings.margin_mm):
-            return False
-    for stone in stones:
-        mode = state.activity[stone].mode
-        if neighbours.nodes[stone].is_in_grid and (mode == Mode.ABSENT or mode == Mode.CARRIED):
-            _list_near_bodies(sim, stone, settings.coarse.touch_mm, NOTHING)
-            for index in range(near_pair_count(contacts)):
-                pair = neighbours.pairs[near_pair(contacts, index)]
-                other = state.activity[pair.first + pair.second - stone]
-                if pair.gap_mm < settings.coarse.touch_mm and (
-                    other.mode == Mode.ASLEEP or other.mode == Mode.AWAKE
-                ):
-                    other.mode = Mode.AWAKE.value
-                    other.depth = AMONG_SLOW_STONES
-                    other.slow_s = 0.0
-                    other.rest_since_s = math.nan
-            withdraw(neighbours, stone)
-    list_awake(state, contacts, model.first_stone)
-    state.clock[0].has_changed = False
-    return True
 
 
 run = _entry_point(sources_digest(__file__))

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from goishi.clips.clip import FRAME_S, Clip, Impact, Track
-from goishi.core.pose import GRAVITY_MM_S2, STILL, Motion, Pose, Vector
+from goishi.core.pose import GRAVITY_MM_S2, STILL, ZERO, Motion, Pose, Vector
 from goishi.equipment.materials import Material
 from goishi.equipment.scene import Scene
 from goishi.equipment.stones import Stone, StoneKind
@@ -84,7 +84,7 @@ class ExactWorld(World):
                 self._describe(number, description, solid.surface)
                 number += 1
         poses = [solid.pose for solid in scene.solids for _ in self._pieces[solid.name]]
-        self._put_in(NOTHING + 1, poses, Mode.FIXED)
+        self._put_in(NOTHING, [Pose(ZERO), *poses], Mode.FIXED)
         self._put_stones_in(first_stone, scene.fixed_stones, Mode.FIXED)
         self._put_stones_in(first_stone + len(scene.fixed_stones), resting, Mode.ASLEEP)
 
