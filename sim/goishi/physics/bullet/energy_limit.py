@@ -16,7 +16,7 @@ from goishi.equipment.stones import StoneKind
 from goishi.physics.bullet.body import Body
 from goishi.physics.bullet.engine import States
 
-# Below both of these pybullet gains nothing, so the check is spared.
+# Below both of these a drop gains next to nothing, so the check is spared.
 _SAFE_RESTITUTION = 0.6
 _SAFE_SPIN_RAD_S = 100.0
 # The step's own ripple must pass, or a wobble would be damped. This is a share of the kinetic energy,
