@@ -18,6 +18,7 @@ from goishi.physics.exact.impulses import (
     harmless_rebound,
     iterate,
     relative_velocity,
+    relayed_restitution,
     velocity_after_impact,
 )
 from goishi.physics.exact.settings import FINE
@@ -38,7 +39,7 @@ class _Heard:
 class _Strike:
     """A touch that is closing, and how far its impact has been solved."""
 
-    def __init__(self, touch: Touch, velocities: Velocities) -> None:
+    def __init__(self, touch: Touch, velocities: Velocities, is_relayed: bool) -> None:
         first, second = touch.sides(velocities)
         self.touch = touch
         self.impulse = Impulse(0.0, ZERO, ZERO)
@@ -46,7 +47,10 @@ class _Strike:
         self._before = relative_velocity(first, second)
         self._spin_before = minus(second.spin, first.spin)
         self.approach_mm_s = -dot(self._before, touch.normal)
-        self._rebound_mm_s = touch.law.restitution * self.approach_mm_s
+        restitution = touch.law.restitution
+        if is_relayed and touch.first:
+            restitution = relayed_restitution(restitution, touch.gap_mm)
+        self._rebound_mm_s = restitution * self.approach_mm_s
 
     @property
     def impulse_g_mm_s(self) -> float:
@@ -78,8 +82,8 @@ def relay_blow(touches: Sequence[Touch], time_s: float) -> list[Impact]:
     """Give the stones their velocities after a blow has run through these touches, and return its impacts."""
     velocities: Velocities = {}
     heard: dict[Touch, _Heard] = {}
-    for _ in range(FINE.impact_passes):
-        strikes = [_Strike(touch, velocities) for touch in touches if touch.strikes(velocities)]
+    for taken in range(FINE.impact_passes):
+        strikes = [_Strike(touch, velocities, taken > 0) for touch in touches if touch.strikes(velocities)]
         if not strikes:
             break
         _solve_together(strikes, velocities)

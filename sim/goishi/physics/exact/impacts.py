@@ -18,6 +18,7 @@ from goishi.physics.exact.impulses import (
     harmless_rebound,
     iterate,
     relative_velocity,
+    relayed_restitution,
     velocity_after_impact,
 )
 from goishi.physics.exact.lanes import WIDTH, any_lane, load, load_vector, maximum, minimum, store, where
@@ -38,7 +39,7 @@ def resolve_impacts(
 ) -> int:
     """Bounce the contacts that would close within this step, and return how many passes that took."""
     for taken in range(passes):
-        count = _list_striking(model, movers, contacts)
+        count = _list_striking(model, movers, contacts, taken > 0)
         if not count:
             return taken
         for iteration in range(iterations):
@@ -56,7 +57,7 @@ def resolve_impacts(
 
 
 @inlined
-def _list_striking(model: Model, movers: Table[Mover], contacts: Contacts) -> int:
+def _list_striking(model: Model, movers: Table[Mover], contacts: Contacts, is_relayed: bool) -> int:
     """List the batches in which some contact strikes now, get them ready, and return how many they are."""
     count = 0
     for number in range(contacts.progress[0].batch_count):
@@ -78,7 +79,11 @@ def _list_striking(model: Model, movers: Table[Mover], contacts: Contacts) -> in
             store(strike.total_impulse, ZERO)
             store(strike.fastest_mm_s, 0.0)
         store(strike.spin_before, minus(second.spin, first.spin))
-        store(strike.rebound_mm_s, load(strike.restitution) * approach)
+        restitution = load(strike.restitution)
+        if is_relayed:
+            are_stones = first.inverse_mass > 0
+            restitution = where(are_stones, relayed_restitution(restitution, load(batch.gap_mm)), restitution)
+        store(strike.rebound_mm_s, restitution * approach)
         store(strike.before, where(strikes, velocity, ZERO))
         store(strike.fastest_mm_s, maximum(load(strike.fastest_mm_s), where(strikes, approach, 0.0)))
         store_impulse(strike, Impulse(0.0, ZERO, ZERO))

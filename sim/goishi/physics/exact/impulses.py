@@ -8,7 +8,7 @@ opposite on the first.
 from typing import NamedTuple
 
 from goishi.equipment.contact import ContactLaw, rolling_arm_mm
-from goishi.physics.exact.lanes import Real, Vector, any_lane, maximum, minimum
+from goishi.physics.exact.lanes import Real, Vector, any_lane, maximum, minimum, sqrt, where
 from goishi.physics.exact.marks import inlined
 from goishi.physics.exact.vectors import (
     added,
@@ -26,6 +26,7 @@ from goishi.physics.exact.vectors import (
 
 inlined(rolling_arm_mm)
 
+_SQUEEZE_MM = 0.01  # about how far a blow compresses two stones
 _LEAST_MOBILITY = 1e-12  # two bodies that cannot move have none
 # Friction and the torques are corrected side by side, which converges if these two sum to less than 2.
 # Both tangents share one mass, so that friction stays against the slip.
@@ -164,6 +165,16 @@ def iterate(
     more = Impulse(more_normal, minus(friction, impulse.friction), minus(torque, impulse.torque))
     first, second = after_impulse(first, second, n, more)
     return Impulse(normal, friction, torque), first, second
+
+
+@inlined
+def relayed_restitution(restitution: Real, gap_mm: Real) -> Real:
+    """Return the restitution of two stones, one of which is passing on a blow that it has just been given.
+
+    If they touch, their contact is squeezed while the last one still is, and so more gently than a single
+    impact would. By Hertz's law a row then loses about half as much at each contact as two balls alone do.
+    """
+    return where(gap_mm < _SQUEEZE_MM, sqrt(restitution), restitution)
 
 
 @inlined
