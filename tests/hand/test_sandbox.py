@@ -32,7 +32,8 @@ def test_a_flicked_stone_falls_off_the_edge(sandbox):
     stone = place(sandbox, 0, 180)
     sandbox.flick(stone, 0, 900)
     assert sandbox.settle()
-    assert centre(sandbox, stone)[2] == pytest.approx(-45 + 4.6, abs=0.02)
+    fallen = sandbox.stones[stone]  # it tumbles straight ahead, and may end on its rim
+    assert centre(sandbox, stone)[2] - fallen.reach_mm(upwards=False) == pytest.approx(-45, abs=0.02)
 
 
 def test_a_dragged_stone_pushes_another_ahead_of_it(sandbox):
@@ -151,5 +152,5 @@ def test_limits_and_unknown_stones(sandbox):
         sandbox.pour(0, 0, count=1001)
     with pytest.raises(InputError, match="no stone 7"):
         sandbox.spin(7)
-    with pytest.raises(InputError, match="distance"):
+    with pytest.raises(InputError, match="finite number"):
         sandbox.drop(np.nan, 0)

@@ -13,7 +13,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from goishi import MATERIALS, Color, Equipment, Goban, StoneKind
-from goishi.core.pose import Motion, Pose
+from goishi.core.pose import STILL, Motion, Pose
 from goishi.equipment.contact import contact_law, rolling_arm_mm
 from goishi.equipment.scene import ENDLESS_BOARD, Scene, box_scene
 from goishi.equipment.stones import Stone
@@ -25,7 +25,9 @@ SHAPE = Biconvex(16.0, 10.0)  # round enough to touch a lid's wall at one point
 POLE_MM = SHAPE.height_mm / 2
 SLATE, GLASS = MATERIALS["slate"], MATERIALS["glass"]
 RUBBER = replace(SLATE, name="rubber", friction=1.1, restitution=0.85, rolling_mm=0.3, spinning_mm=0.5)
+RUBBER = replace(RUBBER, tangential_restitution=0.6, stone_friction=0.6, stone_tangential_restitution=0.8)
 ICE = replace(GLASS, name="ice", friction=0.1, restitution=0.2, rolling_mm=0.005, spinning_mm=0.008)
+ICE = replace(ICE, tangential_restitution=0.2, stone_friction=0.1, stone_restitution=0.3)
 TABLE = Equipment(Goban().on_legs())
 UP = np.array([0.0, 0.0, 1.0])
 PRESS_S = 0.002
@@ -86,14 +88,14 @@ SITES = {
 
 
 def run(solver, site, material, centre_mm, motion, gravity_mm_s2, duration_s):
-    """Return the state of a stone whose axis starts along the normal, and the velocity of a loose stone."""
+    """Return the state of a stone whose axis starts along the normal, and the motion of a loose stone."""
     turn, _ = Rotation.align_vectors(site.normal, UP)
     stone = Stone(0, StoneKind(SHAPE, material, Color.BLACK), Pose(tuple(centre_mm), tuple(turn.as_quat())))
     with new_world(solver, site.loose, site.scene) as world:
         world.add(stone, Motion(*map(tuple, motion)))
         world.accelerate(tuple(gravity_mm_s2 * site.normal - GRAVITY * UP))
         world.advance(duration_s, 0.001)
-        return world.state(0), np.array(world.state(1).motion.velocity_mm_s if site.loose else (0, 0, 0))
+        return world.state(0), world.state(1).motion if site.loose else STILL
 
 
 @cache
@@ -156,9 +158,40 @@ def test_restitution(solver, site, material):
     raised = tuple(stone._replace(pose=stone.pose.raised(1)) for stone in site.loose)  # clear of the board
     start_mm = site.point_mm + (POLE_MM + 0.3 + len(raised)) * site.normal
     motion = -300 * site.normal, 0 * UP
-    end, others = run(solver, site._replace(loose=raised), material, start_mm, motion, 0, 0.003)
-    restitution = (end.motion.velocity_mm_s - others) @ site.normal / 300
+    end, other = run(solver, site._replace(loose=raised), material, start_mm, motion, 0, 0.003)
+    restitution = np.subtract(end.motion.velocity_mm_s, other.velocity_mm_s) @ site.normal / 300
     assert restitution == pytest.approx(contact_law(material, site.made_of).restitution, rel=0.01)
+
+
+def slip_after_impact(solver, site, material, slip_mm_s):
+    """Return the slip that an impact at 300 mm/s leaves, and the impulse's ratio of tangential to normal.
+
+    The stone strikes with its pole, and slips there by turning, so that it arrives where it is aimed.
+    """
+    raised = tuple(stone._replace(pose=stone.pose.raised(1)) for stone in site.loose)
+    tangent = tangent_of(site)
+    lever_mm = -POLE_MM * site.normal
+    start_mm = site.point_mm + (POLE_MM + 0.06 + len(raised)) * site.normal
+    velocity = -300 * site.normal
+    spin = np.cross(tangent, site.normal) * slip_mm_s / POLE_MM
+    end, other = run(solver, site._replace(loose=raised), material, start_mm, (velocity, spin), 0, 0.001)
+    slip = end.motion.velocity_mm_s + np.cross(end.motion.angular_velocity_rad_s, lever_mm)
+    slip -= other.velocity_mm_s + np.cross(other.angular_velocity_rad_s, -lever_mm)
+    impulse = end.motion.velocity_mm_s - velocity
+    return slip @ tangent, -(impulse @ tangent) / (impulse @ site.normal)
+
+
+def test_an_impact_that_grips_reverses_a_share_of_the_slip(solver, site, material):
+    # Both senses are tried, so that a small error in the normal cancels.
+    forwards, backwards = (slip_after_impact(solver, site, material, slip)[0] for slip in (30, -30))
+    expected = contact_law(material, site.made_of).tangential_restitution
+    assert (backwards - forwards) / 60 == pytest.approx(expected, abs=0.02)
+
+
+def test_an_impact_that_cannot_grip_slides(solver, site):
+    slip_mm_s, friction = slip_after_impact(solver, site, ICE, 200)
+    assert slip_mm_s > 0
+    assert friction == pytest.approx(contact_law(ICE, site.made_of).friction, abs=0.01)
 
 
 def test_friction(solver, site, material):
@@ -168,22 +201,25 @@ def test_friction(solver, site, material):
     assert -force @ tangent_of(site) == expected
 
 
-def resistance_tolerance(solver, site, material):
-    """pybullet cannot split the resistance between two stones whose friction differs."""
-    return 0.12 if solver == "pybullet" and site.loose and material is ICE else 0.04
+def excess_resistance(solver, site, material):
+    """pybullet cannot split the resistance between two stones whose friction differs. This is its factor."""
+    if solver != "pybullet" or not site.loose:
+        return 1
+    ratio = np.sqrt(material.stone_friction / site.made_of.stone_friction)
+    return (ratio + 1 / ratio) / 2
 
 
 def test_rolling_resistance(solver, site, material):
     arm_mm = contact_law(material, site.made_of).rolling_mm
     speed_rad_s = 1.5 * arm_mm  # it outlasts the measurement, but hardly tilts the stone
     measured_mm = resistance_mm(solver, site, material, speed_rad_s * tangent_of(site))
-    assert measured_mm == pytest.approx(arm_mm, rel=resistance_tolerance(solver, site, material))
+    assert measured_mm == pytest.approx(arm_mm * excess_resistance(solver, site, material), rel=0.04)
 
 
 def test_spinning_resistance(solver, site, material):
     arm_mm = contact_law(material, site.made_of).spinning_mm
     measured_mm = resistance_mm(solver, site, material, 5 * site.normal)
-    assert measured_mm == pytest.approx(arm_mm, rel=resistance_tolerance(solver, site, material))
+    assert measured_mm == pytest.approx(arm_mm * excess_resistance(solver, site, material), rel=0.04)
 
 
 @pytest.mark.parametrize("name", [name for name in SITES if "stone" not in name])

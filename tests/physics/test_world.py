@@ -123,7 +123,7 @@ def test_a_head_on_collision_keeps_momentum_and_has_the_stones_restitution(new_w
     world.advance(0.002, 0.002)
     slow, fast = (world.state(stone_id).motion.velocity_mm_s[0] for stone_id in (0, 1))
     assert slow + fast == pytest.approx(1000, rel=0.03)
-    assert (fast - slow) / 1000 == pytest.approx(0.6, abs=0.08)
+    assert (fast - slow) / 1000 == pytest.approx(KIND.material.stone_restitution, abs=0.01)
 
 
 def test_only_stones_that_are_reached_wake(new_world):
