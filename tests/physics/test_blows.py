@@ -146,7 +146,7 @@ def test_the_solvers_agree_on_random_scenes_of_two_to_seven_stones():
     differences = [compared(seed) for seed in range(96)]
     assert np.median(differences) < 0.005
     assert np.quantile(differences, 0.95) < 0.04
-    assert max(differences) < 0.12  # two blows that nearly coincide may come in either order
+    assert max(differences) < 0.12  # in one scene a blow comes just as the time ends
 
 
 def test_a_game_with_blows_never_loads_numba():

@@ -171,10 +171,10 @@ def slip_after_impact(solver, site, material, slip_mm_s):
     raised = tuple(stone._replace(pose=stone.pose.raised(1)) for stone in site.loose)
     tangent = tangent_of(site)
     lever_mm = -POLE_MM * site.normal
-    start_mm = site.point_mm + (POLE_MM + 0.06 + len(raised)) * site.normal
+    start_mm = site.point_mm + (POLE_MM + 0.3 + len(raised)) * site.normal
     velocity = -300 * site.normal
     spin = np.cross(tangent, site.normal) * slip_mm_s / POLE_MM
-    end, other = run(solver, site._replace(loose=raised), material, start_mm, (velocity, spin), 0, 0.001)
+    end, other = run(solver, site._replace(loose=raised), material, start_mm, (velocity, spin), 0, 0.002)
     slip = end.motion.velocity_mm_s + np.cross(end.motion.angular_velocity_rad_s, lever_mm)
     slip -= other.velocity_mm_s + np.cross(other.angular_velocity_rad_s, -lever_mm)
     impulse = end.motion.velocity_mm_s - velocity
