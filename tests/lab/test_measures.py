@@ -27,9 +27,10 @@ def test_the_measures_of_a_made_up_decay():
 def test_a_flat_stone_has_no_wobble_and_bounces_only_if_it_falls():
     lying, fallen = (run_drop(Drop(release=Release(tilt_deg=0, gap_mm=gap))).results() for gap in (0, 20))
     assert (lying["wobble_hz"], lying["bounces"], lying["settle_time_s"]) == (None, 0, 0)
-    # It lands at 626 mm/s, and each bounce halves that, down to 10 mm/s.
-    assert fallen["bounces"] in (5, 6)
-    assert fallen["settle_time_s"] == pytest.approx(3 * (2 * 20 / 9806.65) ** 0.5, abs=0.012)
+    # It lands at 626 mm/s, and each bounce keeps e = 0.7 of that, down to 10 mm/s.
+    assert fallen["bounces"] in (11, 12)
+    fall_s = (2 * 20 / 9806.65) ** 0.5
+    assert fallen["settle_time_s"] == pytest.approx(fall_s * (1 + 0.7) / (1 - 0.7), abs=0.012)
 
 
 def test_a_stone_that_is_still_moving_says_so():

@@ -18,7 +18,14 @@ FEW = {"into": "box", "box_mm": "50x50"}
 @pytest.fixture(scope="module")
 def spheres():
     return library.pour(
-        count=400, into="box", box_mm="150x150", width_mm=20, height_mm=19.9, friction=0, patience_s=1
+        count=400,
+        into="box",
+        box_mm="150x150",
+        width_mm=20,
+        height_mm=19.9,
+        friction=0,
+        stone_friction=0,
+        patience_s=1,
     )
 
 

@@ -204,6 +204,8 @@ OF_EXPERIMENTS = {
     "velocity_mm_s": (9, 0, 0), "angular_velocity_rad_s": (1, 2, 3), "surface": "cloth", "friction": 0.01,
     "restitution": 0.1, "rolling_mm": 0.2, "rolling_mm_per_rad_s": 0.05, "spinning_mm": 1, "lossless": True,
     "duration_s": 0.05, "solver": "exact", "neighbours": 1, "clearance_mm": 2, "slope_deg": 5,
+    "tangential_restitution": 0.5, "stone_friction": 0.01, "stone_restitution": 0.1,
+    "stone_tangential_restitution": 0.9, "stone_rolling_mm": 1, "stone_spinning_mm": 1,
 }  # fmt: skip
 
 
@@ -227,7 +229,8 @@ def test_each_keyword_of_pour_changes_the_pile_or_is_refused():
     values |= {"solver": "pybullet", "patience_s": 2}
 
     def pile(**keywords):
-        usual = {"count": 3, "source": "stream", "patience_s": 1, "rolling_mm": 0.001}
+        # There are enough stones for some to land on others.
+        usual = {"count": 12, "source": "stream", "patience_s": 1, "rolling_mm": 0.001}
         try:
             return [stone.pose for stone in goishi.pour(**usual | keywords).stones]
         except InputError:
