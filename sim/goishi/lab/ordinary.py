@@ -14,7 +14,7 @@ WIDTHS_MM = (18.0, 27.0)
 HEIGHTS_PER_WIDTH = (0.2, 0.7)
 LEAST_CAP_DEG = 24.0  # the tilt at which the cap ends
 FRICTIONS = (0.3, 0.6)
-MOST_RESTITUTION = 0.6
+MOST_RESTITUTION = 0.7
 RESISTANCES_MM = (0.02, 0.08)
 MOST_GAP_MM = 25.0
 MOST_SPIN_RAD_S = 5.0
@@ -33,6 +33,7 @@ def is_ordinary(kind: StoneKind, release: Release) -> bool:
         (min(release.tilt_deg, 180 - release.tilt_deg), (0, cap_deg)),
         (material.friction, FRICTIONS),
         (material.restitution, (0, MOST_RESTITUTION)),
+        (material.tangential_restitution, (0, 0)),
         (material.rolling_mm, RESISTANCES_MM),
         (material.rolling_mm_per_rad_s, (0, 0)),
         (material.spinning_mm, RESISTANCES_MM),
