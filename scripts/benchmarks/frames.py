@@ -18,7 +18,7 @@ from goishi.game.bowls import Bowls
 from goishi.graphics.camera import Camera, whole_table_view
 from goishi.graphics.context import headless_context
 from goishi.graphics.follower import Follower, Watched
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.viewer.display import Display
 from goishi.viewer.frame import Box
 from goishi.viewer.inset import INSET_SPAN
@@ -93,13 +93,13 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
     def wobble(frame: int, with_inset: bool = False) -> None:
         stone = stones[180]
         pose = Pose(stone.pose.position_mm, orientation(0.1 * np.sin(frame), 0.0))
-        scene = Scene([*stones[:180], stone._replace(pose=pose), *stones[181:]])
-        display.draw(equipment, scene, camera, box, False)
+        snapshot = Snapshot([*stones[:180], stone._replace(pose=pose), *stones[181:]])
+        display.draw(equipment, snapshot, camera, box, False)
         if with_inset:
-            display.draw_inset(equipment, scene, close, inset, False)
+            display.draw_inset(equipment, snapshot, close, inset, False)
 
     def orbit(frame: int, moving: bool = True) -> None:
-        display.draw(equipment, Scene(stones), camera.orbited(frame, 0), box, moving)
+        display.draw(equipment, Snapshot(stones), camera.orbited(frame, 0), box, moving)
 
     yield Figure(f"361 spheres of 1,280 triangles on {context.info['GL_RENDERER'][:20]}, ms", baseline_ms)
     yield Figure(

@@ -17,7 +17,7 @@ from goishi.equipment.stones import Stone
 from goishi.equipment.surfaces import BOARD_WOOD, DISH_WOOD, Struck
 from goishi.exporting.bodies import table_model
 from goishi.graphics.camera import named_view
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.graphics.studio import Studio
 from goishi.physics.solvers import SOLVERS, new_world
 from goishi.physics.tipping import Tipping
@@ -95,7 +95,7 @@ def test_it_is_drawn_where_it_stands_and_nowhere_else():
     frames = []
     for equipment in (PLAIN, TABLE):
         with Studio(equipment) as studio:
-            frames.append(np.asarray(studio.frame(Scene(), camera, size), int)[::-1])
+            frames.append(np.asarray(studio.frame(Snapshot(), camera, size), int)[::-1])
     changed = (frames[0] != frames[1]).any(axis=2)
 
     def share_changed(place_mm):

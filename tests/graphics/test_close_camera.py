@@ -14,7 +14,7 @@ from goishi.equipment.goban import Point
 from goishi.equipment.stones import Stone
 from goishi.graphics.camera import CLOSE_PITCH_DEG, close_up
 from goishi.graphics.follower import Follower, Watched
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.video.scripts import game_moments
 from goishi.video.spec import Framing, Output
 from goishi.viewer.inset import Inset
@@ -132,7 +132,7 @@ def test_the_camera_stays_still_for_a_wobble_and_when_a_neighbour_leaves():
 def test_the_inset_stays_with_a_stone_until_the_next_is_near_and_is_there_before_it_lands():
     kind, inset = Equipment().black, Inset(Equipment())
     first, second = Stone(0, kind, kind.lying_at(0, 0)), Stone(1, kind, kind.lying_at(-150, 100))
-    inset.camera(Watched(first), Scene([first]), SIZE, 0.0)
+    inset.camera(Watched(first), Snapshot([first]), SIZE, 0.0)
     for carried_mm, seen in [((200, 0, 60), first), ((-130, 90, 40), second)]:
-        scene = Scene([first, second._replace(pose=Pose(carried_mm))])
-        assert inset.camera(Watched(second), scene, SIZE, 0.0).target_mm == seen.pose.position_mm
+        snapshot = Snapshot([first, second._replace(pose=Pose(carried_mm))])
+        assert inset.camera(Watched(second), snapshot, SIZE, 0.0).target_mm == seen.pose.position_mm

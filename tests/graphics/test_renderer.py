@@ -10,7 +10,7 @@ from goishi.equipment.stones import Stone, StoneSpec
 from goishi.game.bowls import Bowls
 from goishi.graphics import instances, renderer
 from goishi.graphics.camera import VIEWS, Camera, named_view
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.graphics.studio import Studio
 from goishi_meshes import tessellate
 
@@ -22,7 +22,7 @@ SIZE = (480, 360)
 def picture():
     """(rows from the bottom, columns, 3)"""
     with Studio(EQUIPMENT) as studio:
-        yield lambda scene, camera: np.asarray(studio.frame(scene, camera, SIZE))[::-1].astype(int)
+        yield lambda snapshot, camera: np.asarray(studio.frame(snapshot, camera, SIZE))[::-1].astype(int)
 
 
 def stone(stone_id, x, y, color=Color.WHITE, lift=0.0, turn=(0, 0)):
@@ -37,7 +37,7 @@ def at(image, camera, point):
 
 def test_lines_and_star_points_lie_on_the_rectangular_grid(picture):
     camera = Camera((30.0, 55.0, 0.0), 200, 90)
-    image = picture(Scene(), camera)
+    image = picture(Snapshot(), camera)
     for inked in [(22, 60, 0), (33, 47.4, 0), (44 + 1.1, 71.1 + 1.1, 0)]:
         assert at(image, camera, inked).max() < 90
     for bare in [(33, 60, 0), (33, 44, 0), (22 + 1.1, 47.4 + 1.1, 0)]:
@@ -51,7 +51,7 @@ def test_a_stones_outline_is_its_true_shape(picture):
         Camera((0.0, 0.0, 150.0), 150, 0.0, field_deg=12),
         stone(0, 0, 0, Color.BLACK, lift=150 - 4.9),
     )
-    covered = np.abs(picture(Scene([black]), camera) - picture(Scene(), camera)).max(axis=2) > 3
+    covered = np.abs(picture(Snapshot([black]), camera) - picture(Snapshot(), camera)).max(axis=2) > 3
     mm_per_px = 2 * camera.tangent * 150 / SIZE[1]
     assert covered.any(axis=0).sum() * mm_per_px == pytest.approx(22.2, abs=0.25)
     assert covered.any(axis=1).sum() * mm_per_px == pytest.approx(9.8, abs=0.25)
@@ -60,8 +60,8 @@ def test_a_stones_outline_is_its_true_shape(picture):
 def test_stones_have_their_colours_and_cast_shadows_away_from_the_window(picture):
     camera = Camera((0.0, 0.0, 0.0), 300, 90)
     empty, image = (
-        picture(Scene(), camera),
-        picture(Scene([stone(0, -22, 0), stone(1, 22, 0, Color.BLACK)]), camera),
+        picture(Snapshot(), camera),
+        picture(Snapshot([stone(0, -22, 0), stone(1, 22, 0, Color.BLACK)]), camera),
     )
     assert at(image, camera, (-22, 0, 9)).min() > 200
     assert at(image, camera, (22, 0, 9)).max() < 90
@@ -74,7 +74,7 @@ def test_a_stones_grain_is_its_own_and_turns_with_it(picture):
     camera = Camera((0.0, 0.0, 9.0), 70, 90)
 
     def grain(one):
-        face = picture(Scene([one]), camera)[130:230, 190:290, 2].astype(float)
+        face = picture(Snapshot([one]), camera)[130:230, 190:290, 2].astype(float)
         return np.abs(np.diff(face, axis=1)).mean() / np.abs(np.diff(face, axis=0)).mean(), face
 
     (across, face), (along, _) = grain(stone(0, 0, 0)), grain(stone(0, 0, 0, turn=(0, 0, np.pi / 2)))
@@ -95,18 +95,18 @@ def test_redrawing_only_what_changed_gives_the_whole_picture(picture, view):
         (*lid.base_mm[:2], lid.bed_z_mm),
         (0, 30, 12),
     ]
-    scenes = [
-        Scene(
+    snapshots = [
+        Snapshot(
             [*crowd[index % 2 :], stone(99, x, y, lift=z, turn=random.random(2))],
             stone(0, -44, 0) if index % 3 else None,
             index,
         )
         for index, (x, y, z) in enumerate(visits)
     ]
-    patched = [picture(scene, camera) for scene in scenes]
-    for scene, image in zip(scenes, patched, strict=True):
-        picture(replace(scene, lifted_bowls={Color.BLACK: Pose((0, 0, 99))}), camera.orbited(5, 0))
-        assert np.abs(picture(scene, camera) - image).max() <= 2
+    patched = [picture(snapshot, camera) for snapshot in snapshots]
+    for snapshot, image in zip(snapshots, patched, strict=True):
+        picture(replace(snapshot, lifted_bowls={Color.BLACK: Pose((0, 0, 99))}), camera.orbited(5, 0))
+        assert np.abs(picture(snapshot, camera) - image).max() <= 2
 
 
 @pytest.mark.parametrize("size", [(1280, 720), (600, 900)])
@@ -139,7 +139,8 @@ def test_each_shape_reaches_as_far_as_its_mesh_in_every_direction(picture, shape
     )
     pose = Pose(camera.target_mm, orientation(0.5, np.pi / 2))
     changed = (
-        np.abs(picture(Scene([Stone(0, kind, pose)]), camera) - picture(Scene(), camera)).max(axis=2) > 3
+        np.abs(picture(Snapshot([Stone(0, kind, pose)]), camera) - picture(Snapshot(), camera)).max(axis=2)
+        > 3
     )
     drawn = np.argwhere(changed)[:, ::-1] + 0.5
     turned = Rotation.from_quat(pose.quaternion).apply(tessellate(kind.shape, 0.002).vertices)
@@ -154,7 +155,7 @@ def test_each_shape_reaches_as_far_as_its_mesh_in_every_direction(picture, shape
 def test_shadows_are_warm_and_lighter_under_white_stones(picture):
     camera, shade = Camera((0.0, 0.0, 0.0), 300, 90), (10.5, -7, 0)
     bare, black, white = (
-        at(picture(Scene(stones), camera), camera, shade)
+        at(picture(Snapshot(stones), camera), camera, shade)
         for stones in ([], [stone(0, 0, 0, Color.BLACK)], [stone(0, 0, 0)])
     )
     assert black[0] + 10 < white[0] < bare[0] - 20
@@ -165,7 +166,9 @@ def test_shadows_are_warm_and_lighter_under_white_stones(picture):
 def test_the_board_mirrors_a_stone_at_a_low_angle_only_and_not_past_its_edge(picture):
     def blue_added(pitch_deg, y):
         camera = Camera((11.0, y, 0.0), 200, pitch_deg, field_deg=12)
-        with_stone, without = (picture(Scene(stones), camera) for stones in ([stone(0, 11, y, lift=8)], []))
+        with_stone, without = (
+            picture(Snapshot(stones), camera) for stones in ([stone(0, 11, y, lift=8)], [])
+        )
         return (at(with_stone, camera, (11, y, -13)) - at(without, camera, (11, y, -13)))[2]
 
     assert blue_added(15, 0.0) > 15
@@ -175,7 +178,7 @@ def test_the_board_mirrors_a_stone_at_a_low_angle_only_and_not_past_its_edge(pic
 
 def test_a_close_up_blurs_the_far_lines_and_keeps_those_in_focus(picture):
     camera = Camera((0.0, 0.0, 0.0), 100, 17, field_deg=20)
-    image = picture(Scene(), camera)
+    image = picture(Snapshot(), camera)
     assert at(image, camera, (11, 0, 0))[0] < 60
     assert at(image, camera, (11, 4 * 23.7, 0))[0] > 130
 
@@ -189,12 +192,12 @@ def test_a_heap_darkens_with_depth_and_its_buried_stones_are_not_missed(picture,
         if one.kind.color is Color.WHITE
     ]
     camera = Camera((*bowl.base_mm[:2], bowl.lip_z_mm), 260, 85)
-    shown = picture(Scene(heap), camera)
+    shown = picture(Snapshot(heap), camera)
     monkeypatch.setattr(renderer, "_HIDDEN_MM", np.inf)
-    whole = picture(Scene(heap), camera.orbited(1e-6, 0))  # a new view is drawn afresh
+    whole = picture(Snapshot(heap), camera.orbited(1e-6, 0))  # a new view is drawn afresh
     assert (np.abs(whole - shown).max(axis=2) > 25).mean() < 0.001
 
-    _, rows = instances.stone_rows(Scene(heap), EQUIPMENT)
+    _, rows = instances.stone_rows(Snapshot(heap), EQUIPMENT)
     heights_mm, depths_mm = rows[:, instances.CENTRE, 2], rows[:, instances.SURFACE, 3]
     assert depths_mm[heights_mm.argmax()] == 0
     assert np.polyfit(heights_mm, depths_mm, 1)[0] == pytest.approx(-1, abs=0.3)

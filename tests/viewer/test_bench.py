@@ -97,7 +97,7 @@ def test_a_change_shows_at_once_on_the_same_table_and_only_the_last_is_simulated
     for spin in (20, 30, 40):
         bench.change(spin_rad_s=spin, shape="chinese")
         mode.advance(1.0)
-        assert mode.scene().stones[0].kind.shape.has_flat_base and len(shell.workers.waiting) == 1
+        assert mode.snapshot().stones[0].kind.shape.has_flat_base and len(shell.workers.waiting) == 1
     assert not bench.lineup
     trial = simulated(mode, shell)
     assert (trial.spin_rad_s, trial.tilt_deg, bench.lineup.equipment) == (40, 170, equipment)

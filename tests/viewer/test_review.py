@@ -59,12 +59,14 @@ class Review:
             self.settle()
 
     def marks(self, *symbols):
-        goban, marks = self.table.equipment.goban, self.mode.scene().marks
+        goban, marks = self.table.equipment.goban, self.mode.snapshot().marks
         return {goban.point_at(*mark.place_mm): mark.text for mark in marks if mark.symbol in symbols}
 
     def in_lid(self, captor):
         lid = self.table.equipment.lids[captor]
-        return [stone.kind.color for stone in self.mode.scene().stones if lid.holds(stone.pose.position_mm)]
+        return [
+            stone.kind.color for stone in self.mode.snapshot().stones if lid.holds(stone.pose.position_mm)
+        ]
 
 
 def points(**texts):
@@ -117,7 +119,7 @@ def test_a_move_is_found_by_its_number_among_set_ups():
 
 def test_an_arrow_runs_between_points_of_the_grid_and_is_seen_on_the_stone_at_its_tip():
     review = Review("(;SZ[5];B[cc]AR[ac:cc])", 1).settle()
-    on_wood, on_stone = review.mode.scene().marks
+    on_wood, on_stone = review.mode.snapshot().marks
     a3 = review.table.equipment.goban.position_mm(parse_point("A3"))
     assert on_wood == (Symbol.ARROW, a3, None, "", (0, 0))
     assert (on_stone.symbol, on_stone.on_stone) == (Symbol.ARROW, Color.BLACK)
@@ -154,14 +156,14 @@ def test_a_count_is_the_sum_of_its_terms(rules, terms):
 
 def test_the_hand_lifts_the_dead_stones_after_the_count_and_a_step_back_restores_them():
     review = Review(f"(;SZ[5]KM[0.5]{WALLS};B[];W[])", 3, live=True).settle()
-    standing = sorted(review.mode.scene().stones)
+    standing = sorted(review.mode.snapshot().stones)
     review.mode._mark_dead(frozenset(points(A4=0, E3=0)))
     review.press("ENTER")
     assert [review.in_lid(captor) for captor in Color] == [[Color.WHITE], [Color.BLACK]]
     assert (len(review.background.destination.board), review.mode.count.result) == (10, "B+4.5")
     review.press("LEFT")
     assert (review.table.result, review.in_lid(Color.BLACK)) == ("B+4.5", [])
-    for now, before in zip(sorted(review.mode.scene().stones), standing, strict=True):
+    for now, before in zip(sorted(review.mode.snapshot().stones), standing, strict=True):
         assert now.pose.position_mm == pytest.approx(before.pose.position_mm, abs=0.01)
     review.mode.close()
 
@@ -192,7 +194,7 @@ def test_the_lids_and_the_bowls_are_right_as_soon_as_one_jumps():
     review = Review("(;SZ[9]AW[aa:ie]AB[af:hf];B[if])", 2)
     assert review.background.provisional
     assert review.in_lid(Color.BLACK) == [Color.WHITE] * LID_CAPACITY
-    layout, stones = review.background.destination, review.mode.scene().stones
+    layout, stones = review.background.destination, review.mode.snapshot().stones
     assert (layout.lids[Color.BLACK].total, len({stone.id for stone in stones})) == (45, len(stones))
     assert not Bowls.filled(review.table.equipment).heap(Color.WHITE, layout)
 
@@ -201,12 +203,15 @@ def test_a_frame_walks_none_of_a_large_tree(monkeypatch):
     review = Review("(;SZ[5]RE[B+R];B[cc]" + "(;W[bb]C[A comment.])" * 500 + ")", 1).settle()
     for turn in (1, 2):
         review.background.jump(turn)
-        review.settle().mode.scene()
+        review.settle().mode.snapshot()
         with monkeypatch.context() as patch:
             for name in ("line", "walk"):
                 patch.delattr(Node, name)
             assert (review.mode.advance(0.1), bool(review.mode.controls())) == ([], True)
-            assert (len(review.mode.scene().marks), f"Move {turn}" in review.mode.title) == (2 - turn, True)
+            assert (len(review.mode.snapshot().marks), f"Move {turn}" in review.mode.title) == (
+                2 - turn,
+                True,
+            )
 
 
 def test_the_games_information_is_put_in_words():

@@ -13,7 +13,7 @@ from PIL import Image
 from goishi import Color, Equipment, Goban, sized_stone
 from goishi.graphics.camera import Camera
 from goishi.graphics.follower import Watched
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.viewer import theme, widgets
 from goishi.viewer.controls import FILE, Control
 from goishi.viewer.fonts import fonts
@@ -32,8 +32,8 @@ class Wordy(Mode):
     def advance(self, duration_s):
         return []
 
-    def scene(self):
-        return Scene()
+    def snapshot(self):
+        return Snapshot()
 
     def controls(self):
         return [Control(FILE, f"Do {n}", print, button=f"Button {n}") for n in range(12)]

@@ -10,14 +10,14 @@ from goishi.graphics.camera import COORDINATE_BORDER_MM
 from goishi.graphics.lettering import coordinate_frame
 from goishi.graphics.marking import mark_layer
 from goishi.graphics.resources import Resources, set_uniforms
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.graphics.units import Unit
 
 _Layer = tuple[tuple[float, float, float], moderngl.Texture]  # half its extent and its z, and its picture
 
 
 class Decals:
-    """Draws a scene's coordinates and marks, whose textures it keeps until they change."""
+    """Draws a snapshot's coordinates and marks, whose textures it keeps until they change."""
 
     def __init__(self, resources: Resources, equipment: Equipment) -> None:
         self._equipment = equipment
@@ -29,19 +29,19 @@ class Decals:
     def release(self) -> None:
         self._textures.release()
 
-    def prepare(self, scene: Scene) -> bool:
-        """Update the coordinates and marks for a scene, and return whether they have changed."""
-        if (scene.coordinates, scene.marks) == self._shown:
+    def prepare(self, snapshot: Snapshot) -> bool:
+        """Update the coordinates and marks for a snapshot, and return whether they have changed."""
+        if (snapshot.coordinates, snapshot.marks) == self._shown:
             return False
-        self._shown, self._layers = (scene.coordinates, scene.marks), []
+        self._shown, self._layers = (snapshot.coordinates, snapshot.marks), []
         self._textures.release()
         goban = self._equipment.goban
-        if scene.coordinates and goban.line_width_mm:
+        if snapshot.coordinates and goban.line_width_mm:
             half_x, half_y = np.add(goban.half_outline_mm, COORDINATE_BORDER_MM).tolist()
             self._add((half_x, half_y, 0.0), coordinate_frame(goban))
         half_mm = max(goban.half_outline_mm)
         for on_top, z_mm in ((False, 0.3), (True, self._equipment.thickest_mm + 0.5)):
-            if marks := [mark for mark in scene.marks if bool(mark.on_stone) == on_top]:
+            if marks := [mark for mark in snapshot.marks if bool(mark.on_stone) == on_top]:
                 self._add((half_mm, half_mm, z_mm), mark_layer(goban, marks))
         return True
 

@@ -14,7 +14,7 @@ from goishi.graphics.camera import Camera, Size
 from goishi.graphics.canvas import image_of
 from goishi.graphics.renderer import Renderer, Shot
 from goishi.graphics.resources import Resources
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.graphics.units import Unit
 
 _LEAST_STREAK_PX = 0.75
@@ -37,17 +37,17 @@ class FilmCamera:
         self._unshaded.repeat_x = self._unshaded.repeat_y = False
         self._still = self._relit  # until a close-up has drawn what keeps still
         self._relit_canvas = resources.keep(context.framebuffer(self._relit))
-        self._still_view: tuple[Scene, Shot, list[Dish]] | None = None  # of what keeps still, close up
-        self._sharp: tuple[Scene, Camera, Image.Image] | None = None  # the last frame that had no blur
+        self._still_view: tuple[Snapshot, Shot, list[Dish]] | None = None  # of what keeps still, close up
+        self._sharp: tuple[Snapshot, Camera, Image.Image] | None = None  # the last frame that had no blur
         units = {"sharp": Unit.FIRST_PICTURE, "without": Unit.SECOND_PICTURE, "beside": Unit.THIRD_PICTURE}
         self._relight = resources.quad(resources.program("screen.vert", "relit.frag", "", **units))
 
     def release(self) -> None:
         self._resources.release()
 
-    def frame(self, exposure: Sequence[Scene], camera: Camera) -> Image.Image:
-        """The picture of a scene that is given at even times while the shutter is open."""
-        scene, shot = exposure[len(exposure) // 2], Shot(camera, self.size)
+    def frame(self, exposure: Sequence[Snapshot], camera: Camera) -> Image.Image:
+        """The picture of a snapshot that is given at even times while the shutter is open."""
+        snapshot, shot = exposure[len(exposure) // 2], Shot(camera, self.size)
         if (
             self._sharp
             and self._sharp[1] == camera
@@ -59,18 +59,18 @@ class FilmCamera:
         is_close = any(streaks.radius_px(sweep) > _CLOSE_RADIUS_PX for sweep in swept.values())
         swept = {i: sweep for i, sweep in swept.items() if is_close or lengths_px[i] > _LEAST_STREAK_PX}
         if not swept:
-            self._sharp, self._still_view = (scene, camera, self._renderer.image(scene, shot)), None
+            self._sharp, self._still_view = (snapshot, camera, self._renderer.image(snapshot, shot)), None
             return self._sharp[2].copy()
 
-        scene, boxes = replace(scene, streaking=frozenset(swept)), streaks.boxes([*swept.values()])
+        snapshot, boxes = replace(snapshot, streaking=frozenset(swept)), streaks.boxes([*swept.values()])
         if is_close:
-            still = [stone for stone in scene.stones if stone.id not in swept]
-            background = replace(scene, stones=still, streaking=frozenset())
+            still = [stone for stone in snapshot.stones if stone.id not in swept]
+            background = replace(snapshot, stones=still, streaking=frozenset())
             coarseness = 2 if min(lengths_px.values()) > _LONG_STREAK_PX else 1
             shot = Shot(camera, (self.size[0] // coarseness, self.size[1] // coarseness), samples=1)
-            backdrop = self._close_backdrop(scene, background, shot)
+            backdrop = self._close_backdrop(snapshot, background, shot)
         else:
-            backdrop, self._still_view = self._renderer.draw(scene, shot), None
+            backdrop, self._still_view = self._renderer.draw(snapshot, shot), None
         layers = self._renderer.draw_streaking(
             shot, regions.merged(boxes * shot.size[0] / self.size[0], shot.size)
         )
@@ -81,22 +81,24 @@ class FilmCamera:
             image.paste(image_of(pixels, (right - left, top - bottom)), (left, self.size[1] - top))
         return image
 
-    def _close_backdrop(self, scene: Scene, background: Scene, shot: Shot) -> moderngl.Texture:
+    def _close_backdrop(self, snapshot: Snapshot, background: Snapshot, shot: Shot) -> moderngl.Texture:
         """All but the moving stones. Close up their shadows fill the picture, so those are drawn coarsely."""
         coarse = Shot(shot.camera, self._coarse_size, samples=1)
         # A heap is slow to draw, and takes no shade from stones that are elsewhere.
-        moving = [stone.equator_centre_mm for stone in scene.stones if stone.id in scene.streaking]
+        moving = [stone.equator_centre_mm for stone in snapshot.stones if stone.id in snapshot.streaking]
         bowls = [bowl for bowl in self._renderer.equipment.bowls.values() if not any(map(bowl.holds, moving))]
         stones = [
-            stone for stone in scene.stones if not any(bowl.holds(stone.pose.position_mm) for bowl in bowls)
+            stone
+            for stone in snapshot.stones
+            if not any(bowl.holds(stone.pose.position_mm) for bowl in bowls)
         ]
         if (background, shot, bowls) != self._still_view:
             self._renderer.draw(background, shot)  # for what hides the moving stones
             self._still = self._renderer.draw(background, Shot(shot.camera, self.size))
-            still = [stone for stone in stones if stone.id not in scene.streaking]
+            still = [stone for stone in stones if stone.id not in snapshot.streaking]
             self._unshaded.write(self._renderer.draw(replace(background, stones=still), coarse).read())
             self._still_view = background, shot, bowls
-        shaded = self._renderer.draw(replace(scene, stones=stones), coarse)
+        shaded = self._renderer.draw(replace(snapshot, stones=stones), coarse)
         self._still.use(Unit.FIRST_PICTURE)
         self._unshaded.use(Unit.SECOND_PICTURE)
         shaded.use(Unit.THIRD_PICTURE)
@@ -106,8 +108,8 @@ class FilmCamera:
         return self._relit
 
 
-def _alike(first: Scene, second: Scene) -> bool:
-    """Whether two scenes differ by no more than the trembling of their stones."""
+def _alike(first: Snapshot, second: Snapshot) -> bool:
+    """Whether two snapshots differ by no more than the trembling of their stones."""
     same_but_stones = replace(first, stones=()) == replace(second, stones=())
     same_count = len(first.stones) == len(second.stones)
     return same_but_stones and same_count and all(map(_only_trembled, first.stones, second.stones))

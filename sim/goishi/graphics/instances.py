@@ -12,7 +12,7 @@ from goishi.core.pose import Pose, axes_of
 from goishi.equipment.dishes import Dish
 from goishi.equipment.equipment import Equipment
 from goishi.equipment.stones import StoneKind
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 
 KEY_LIGHT = np.array([-0.5, 0.36, 0.8]) / np.linalg.norm([-0.5, 0.36, 0.8])
 KEY_SPREAD = 0.3
@@ -31,13 +31,13 @@ _HEAP_SPREAD_MM = 12.0
 _SHADING_FROM_MM = 4.0  # in a heap, a stone's neighbours are sought from so far above it
 
 
-def stone_rows(scene: Scene, equipment: Equipment) -> tuple[list[int | None], Rows]:
+def stone_rows(snapshot: Snapshot, equipment: Equipment) -> tuple[list[int | None], Rows]:
     """Every stone in sight, and its id. The preview comes last, with None."""
-    stones = list(scene.stones)
+    stones = list(snapshot.stones)
     solid = len(stones)
     ids: list[int | None] = [stone.id for stone in stones]
-    if scene.preview:
-        stones.append(scene.preview)
+    if snapshot.preview:
+        stones.append(snapshot.preview)
         ids.append(None)
 
     rows = np.array([_kind_row(stone.kind) for stone in stones], np.float32).reshape(-1, TEXELS, 4)
@@ -46,9 +46,9 @@ def stone_rows(scene: Scene, equipment: Equipment) -> tuple[list[int | None], Ro
     rows[:, AXIS, :3] = axes_of(poses[:, 3:])
     rows[solid:, STATE, 0] = _PREVIEW_OPACITY
     numbers = np.array([stone.id for stone in stones])
-    rows[:solid, STATE, 1] = numbers[:solid] == scene.marked
+    rows[:solid, STATE, 1] = numbers[:solid] == snapshot.marked
     rows[:, STATE, 2] = numbers * 0.6180339887 % 1
-    lifted = {equipment.bowls[color]: pose for color, pose in scene.lifted_bowls.items()}
+    lifted = {equipment.bowls[color]: pose for color, pose in snapshot.lifted_bowls.items()}
     for index, dish in enumerate(equipment.dishes):
         inside = _inside(dish, lifted.get(dish, Pose(dish.base_mm)), poses[:, :3])
         rows[inside, STATE, 3] = _LIFTED_BOWL if dish in lifted else index

@@ -1,4 +1,4 @@
-"""Draws a scene into a texture, and keeps whatever has not changed since the last time."""
+"""Draws a snapshot into a texture, and keeps whatever has not changed since the last time."""
 
 from functools import cached_property
 from itertools import product
@@ -19,8 +19,8 @@ from goishi.graphics.decals import Decals
 from goishi.graphics.instances import CENTRE, NEIGHBOURS, RIM, STATE, SURFACE, Rows
 from goishi.graphics.reflections import Reflections, has_image, images_mm
 from goishi.graphics.resources import Resources, blend_over, set_uniforms
-from goishi.graphics.scene import Scene
 from goishi.graphics.shadows import Shadows, draw_stones
+from goishi.graphics.snapshot import Snapshot
 from goishi.graphics.solids import SolidPainter
 from goishi.graphics.units import Unit
 
@@ -35,7 +35,7 @@ _TOP_STONES = 20  # light reaches the wood between so many of a heap's stones
 
 
 class Shot(NamedTuple):
-    """How a scene is looked at."""
+    """How a snapshot is looked at."""
 
     camera: Camera
     size: Size
@@ -57,7 +57,7 @@ class _Target(Canvas):
 
 
 class Renderer:
-    """Draws scenes of one set of equipment. `release` frees its OpenGL objects."""
+    """Draws snapshots of one set of equipment. `release` frees its OpenGL objects."""
 
     def __init__(self, context: moderngl.Context, equipment: Equipment) -> None:
         self.equipment = equipment
@@ -76,7 +76,7 @@ class Renderer:
         self._stone_quads: dict[bool, moderngl.VertexArray] = {}
         self._table = context.texture((instances.TEXELS, 1), 4, dtype="f4")
         self._targets: dict[tuple[Size, int], _Target] = {}
-        self._last: tuple[Scene, _Stones] | None = None
+        self._last: tuple[Snapshot, _Stones] | None = None
 
     def release(self) -> None:
         for target in self._targets.values():
@@ -85,20 +85,20 @@ class Renderer:
         self._decals.release()
         self._resources.release()
 
-    def draw(self, scene: Scene, shot: Shot) -> moderngl.Texture:
-        """Draw a scene, and return the texture that holds it until the next call.
+    def draw(self, snapshot: Snapshot, shot: Shot) -> moderngl.Texture:
+        """Draw a snapshot, and return the texture that holds it until the next call.
 
         Each size of shot keeps its own picture, so that several can take turns and each stay cheap.
         """
         last, changed = self._last, None
-        is_same = last and last[0] is scene
-        stones = last[1] if last and is_same else _stones_of(scene, self.equipment)
-        self._last = scene, stones
-        if last and last[0].lifted_bowls == scene.lifted_bowls:
+        is_same = last and last[0] is snapshot
+        stones = last[1] if last and is_same else _stones_of(snapshot, self.equipment)
+        self._last = snapshot, stones
+        if last and last[0].lifted_bowls == snapshot.lifted_bowls:
             changed = _differences(last[1], stones)
-        if (shadows := self._shadows_for(scene, shot, changed)) is not self._shadows:
+        if (shadows := self._shadows_for(snapshot, shot, changed)) is not self._shadows:
             self._shadows, changed = shadows, None
-        if self._decals.prepare(scene) | self._solids.stain(scene.overlay) or changed is None:
+        if self._decals.prepare(snapshot) | self._solids.stain(snapshot.overlay) or changed is None:
             for target in self._targets.values():
                 target.shown = None
 
@@ -108,11 +108,11 @@ class Renderer:
             stale = regions.merged(_on_screen(affected_mm, shot), shot.size)
         target.shown = shot, stones
 
-        self._upload(scene, shot, stones.rows)
-        self._shadows.update(stones.rows, changed, bool(scene.lifted_bowls))
+        self._upload(snapshot, shot, stones.rows)
+        self._shadows.update(stones.rows, changed, bool(snapshot.lifted_bowls))
         self._shadows.use()
         if stale:
-            self._paint(target, stale, scene, shot, stones)
+            self._paint(target, stale, snapshot, shot, stones)
         return target.picture
 
     def draw_streaking(self, shot: Shot, where: list[regions.Region]) -> tuple[Canvas, Canvas]:
@@ -121,8 +121,8 @@ class Renderer:
         What was last drawn for this shot still hides them. Its `layers` are returned, with them in the first.
         """
         assert self._last
-        (scene, (_, rows, streaking)), (layer, light) = self._last, self._target(shot).layers
-        self._upload(scene, shot, rows)
+        (snapshot, (_, rows, streaking)), (layer, light) = self._last, self._target(shot).layers
+        self._upload(snapshot, shot, rows)
         self._shadows.use()
         order = _back_to_front(rows, shot, self.equipment)
         self._context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
@@ -135,18 +135,18 @@ class Renderer:
             layer.resolve()
         return layer, light
 
-    def image(self, scene: Scene, shot: Shot) -> Image.Image:
-        return image_of(self.draw(scene, shot).read(), shot.size)
+    def image(self, snapshot: Snapshot, shot: Shot) -> Image.Image:
+        return image_of(self.draw(snapshot, shot).read(), shot.size)
 
     @cached_property
     def _coarse_shadows(self) -> Shadows:
         return Shadows(self._resources, self.equipment, _DRAFT_COARSENESS)
 
-    def _shadows_for(self, scene: Scene, shot: Shot, changed: Rows | None) -> Shadows:
+    def _shadows_for(self, snapshot: Snapshot, shot: Shot, changed: Rows | None) -> Shadows:
         """A run of drafts turns to coarse light maps once so much moves that fine ones would hold it up."""
         if shot.neighbours:
             return self._fine_shadows
-        hectic = scene.lifted_bowls or (changed is not None and len(changed) > _MANY_ROWS)
+        hectic = snapshot.lifted_bowls or (changed is not None and len(changed) > _MANY_ROWS)
         return self._coarse_shadows if hectic else self._shadows
 
     def _affected_mm(self, changed: Rows, rows: Rows) -> NDArray[np.float64]:
@@ -187,11 +187,11 @@ class Renderer:
             self._targets.pop(next(iter(self._targets))).resources.release()
         return target
 
-    def _upload(self, scene: Scene, shot: Shot, rows: Rows) -> None:
+    def _upload(self, snapshot: Snapshot, shot: Shot, rows: Rows) -> None:
         camera, equipment = shot.camera, self.equipment
         eye = camera.eye_mm + np.array(shot.lens_mm) @ camera.basis[:2]
         mouths, bodies, axes = [], [], []
-        lifted = {equipment.bowls[color]: pose for color, pose in scene.lifted_bowls.items()}
+        lifted = {equipment.bowls[color]: pose for color, pose in snapshot.lifted_bowls.items()}
         for index, dish in enumerate(equipment.dishes):
             pose, height = lifted.get(dish, Pose(dish.base_mm)), dish.outer_mm[-1, 1]
             x, y, z = pose.carrying(Pose((0, 0, 0.55 * height))).position_mm
@@ -222,13 +222,13 @@ class Renderer:
         self._patterns.use(Unit.PATTERNS)
 
     def _paint(
-        self, target: _Target, stale: list[regions.Region], scene: Scene, shot: Shot, stones: _Stones
+        self, target: _Target, stale: list[regions.Region], snapshot: Snapshot, shot: Shot, stones: _Stones
     ) -> None:
         context, canvas, rows = self._context, target.canvas, stones.rows
         stone_boxes = _on_screen(_bounds_mm(rows), shot)
         face_boxes = _on_screen(self._solids.bounds_mm, shot)
         order = _back_to_front(rows, shot, self.equipment)
-        order = order[order < len(scene.stones)] if shot.bare else order
+        order = order[order < len(snapshot.stones)] if shot.bare else order
         mirrored = order[has_image(rows[order], shot.camera)]
         order = order[~stones.streaking[order]]
         image_boxes = _on_screen(images_mm(rows[mirrored]), shot)
@@ -240,7 +240,7 @@ class Renderer:
             canvas.scissor = regions.as_scissor(region)
             canvas.clear(0.03, 0.03, 0.025, 1, viewport=canvas.scissor)
             context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
-            self._solids.draw(regions.touching(face_boxes, region), scene.lifted_bowls)
+            self._solids.draw(regions.touching(face_boxes, region), snapshot.lifted_bowls)
             context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
             self._reflections.draw(canvas, mirrored[regions.touching(image_boxes, region)])
             draw_stones(quads, self._order, order[regions.touching(stone_boxes[order], region)])
@@ -254,9 +254,9 @@ def _defocus(shot: Shot) -> float:
     return 0.0 if any(shot.lens_mm) else float(np.interp(shot.camera.distance_mm, _CLOSE_MM, (_DEFOCUS, 0)))
 
 
-def _stones_of(scene: Scene, equipment: Equipment) -> _Stones:
-    ids, rows = instances.stone_rows(scene, equipment)
-    return _Stones(ids, rows, np.array([stone_id in scene.streaking for stone_id in ids], bool))
+def _stones_of(snapshot: Snapshot, equipment: Equipment) -> _Stones:
+    ids, rows = instances.stone_rows(snapshot, equipment)
+    return _Stones(ids, rows, np.array([stone_id in snapshot.streaking for stone_id in ids], bool))
 
 
 def _back_to_front(rows: Rows, shot: Shot, equipment: Equipment) -> NDArray[np.intp]:

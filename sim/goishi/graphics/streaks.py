@@ -18,7 +18,7 @@ from goishi.graphics import regions
 from goishi.graphics.camera import Camera, Size
 from goishi.graphics.canvas import Canvas
 from goishi.graphics.resources import Resources
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.graphics.units import Unit
 
 # (instants, 6): in pixels an ellipse's centre, and xx, xy and yy of the matrix from a unit circle to it;
@@ -31,9 +31,9 @@ _MOST_COPIES = 64  # more would be lost in the rounding of half floats
 _MARGIN_WIDTHS, _MARGIN_PX = 0.075, 1.5  # a stone is fuller than an ellipsoid, and wider when out of focus
 
 
-def sweeps(exposure: Sequence[Scene], camera: Camera, size: Size) -> dict[int, Outlines]:
+def sweeps(exposure: Sequence[Snapshot], camera: Camera, size: Size) -> dict[int, Outlines]:
     """By id, the outlines through an exposure of the stones that move in it, and are in the picture."""
-    instants = [{stone.id: stone for stone in scene.stones} for scene in exposure]
+    instants = [{stone.id: stone for stone in snapshot.stones} for snapshot in exposure]
     found = {}
     for stone_id, stone in instants[len(instants) // 2].items():
         poses = [instant.get(stone_id, stone) for instant in instants]

@@ -12,7 +12,7 @@ from goishi.graphics.camera import Camera, Size
 from goishi.graphics.context import headless_context
 from goishi.graphics.film_camera import FilmCamera
 from goishi.graphics.renderer import Renderer, Shot
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 
 _MOST_EXPOSURES, _LEAST_EXPOSURES = 32, 5
 _EXPOSURES_PER_PX = 3.0  # of the radius of the lens's blur
@@ -43,20 +43,20 @@ class Studio:
         self._renderer.release()
         self._context.release()
 
-    def frame(self, scene: Scene, camera: Camera, size: Size) -> Image.Image:
-        """The scene in one exposure, as the window shows it."""
-        return self._renderer.image(scene, Shot(camera, size))
+    def frame(self, snapshot: Snapshot, camera: Camera, size: Size) -> Image.Image:
+        """The snapshot in one exposure, as the window shows it."""
+        return self._renderer.image(snapshot, Shot(camera, size))
 
-    def blurred(self, exposure: Sequence[Scene], camera: Camera, size: Size) -> Image.Image:
-        """A film's frame, from its scene at even times while the shutter is open."""
+    def blurred(self, exposure: Sequence[Snapshot], camera: Camera, size: Size) -> Image.Image:
+        """A film's frame, from its snapshot at even times while the shutter is open."""
         if len(exposure) == 1:
             return self.frame(exposure[0], camera, size)
         if size not in self._film_cameras:
             self._film_cameras[size] = FilmCamera(self._context, self._renderer, size)
         return self._film_cameras[size].frame(exposure, camera)
 
-    def photograph(self, scene: Scene, camera: Camera, size: Size) -> Image.Image:
-        """The scene in many exposures across a lens, which gives depth of field and fine edges."""
+    def photograph(self, snapshot: Snapshot, camera: Camera, size: Size) -> Image.Image:
+        """The snapshot in many exposures across a lens, which gives depth of field and fine edges."""
         light = np.zeros((size[1], size[0], 3), dtype=np.float32)
         aperture_mm = min(_APERTURE_MM, _APERTURE_PER_DISTANCE * camera.distance_mm)
         wanted = _EXPOSURES_PER_PX * _blur_px(camera, size, aperture_mm)
@@ -69,7 +69,7 @@ class Studio:
             lens = radius * math.cos(angle), radius * math.sin(angle)
             jitter = (exposure + 0.5) / exposures - 0.5, (exposure * 0.618034 + 0.264) % 1 - 0.5
             shot = Shot(camera, size, samples=1, lens_mm=lens, jitter_px=jitter)
-            light += np.square(np.asarray(self._renderer.image(scene, shot), dtype=np.float32))
+            light += np.square(np.asarray(self._renderer.image(snapshot, shot), dtype=np.float32))
         y, x = np.ogrid[-1 : 1 : size[1] * 1j, -1 : 1 : size[0] * 1j]
         light *= (1 - _VIGNETTE * (x**2 + y**2) / 2)[..., None] / exposures
         grain = np.random.default_rng(0).normal(0, _GRAIN_STEPS, (size[1], size[0], 1))

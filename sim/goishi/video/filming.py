@@ -14,7 +14,7 @@ from goishi.equipment.equipment import Equipment
 from goishi.files import require_replaceable, written_whole
 from goishi.graphics.camera import Camera
 from goishi.graphics.plot import Plot
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.video.spec import Output
 
 _FRAMES_AHEAD = 4  # of the encoder
@@ -23,11 +23,11 @@ _FRAMES_AHEAD = 4  # of the encoder
 class Moment(NamedTuple):
     """One frame: what is seen, from where, and what is heard before the next."""
 
-    scene: Scene
+    snapshot: Snapshot
     camera: Camera
     impacts: list[Impact]
     inset: Plot | None = None
-    exposure: Sequence[Scene] = ()  # the scene at even times while a film's shutter is open
+    exposure: Sequence[Snapshot] = ()  # the snapshot at even times while a film's shutter is open
 
 
 def write_output(output: Output, equipment: Equipment, moments: Iterable[Moment]) -> None:
@@ -39,10 +39,10 @@ def write_output(output: Output, equipment: Equipment, moments: Iterable[Moment]
 
     def image_of(moment: Moment) -> Image.Image:
         if output.draft:
-            return studio.frame(moment.scene, moment.camera, output.resolution)
+            return studio.frame(moment.snapshot, moment.camera, output.resolution)
         if output.is_still:
-            return studio.photograph(moment.scene, moment.camera, output.resolution)
-        return studio.blurred(moment.exposure or [moment.scene], moment.camera, output.resolution)
+            return studio.photograph(moment.snapshot, moment.camera, output.resolution)
+        return studio.blurred(moment.exposure or [moment.snapshot], moment.camera, output.resolution)
 
     def encode(image: Image.Image, moment: Moment) -> None:
         film.write(_with_inset(image, moment.inset), moment.impacts, output.speed)

@@ -9,7 +9,7 @@ import numpy as np
 
 from goishi.core.progress import progress
 from goishi.graphics.camera import Camera, Size, View, Viewpoint, named_view
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.lab.pour.pile import Pile
 from goishi.lab.pour.running import Pouring
 from goishi.lab.pour.spec import BOWL
@@ -23,13 +23,13 @@ def pile_moments(pile: Pile, framing: Framing, output: Output) -> Iterator[Momen
     """Yield the pile as it ended or, for a film, the frames of its pour, which is simulated again."""
     camera = _camera(pile, framing.camera, output.resolution)
     if output.is_still:
-        yield Moment(Scene(pile.stones, coordinates=framing.coordinates), camera, [])
+        yield Moment(Snapshot(pile.stones, coordinates=framing.coordinates), camera, [])
         return
     frames = math.ceil(pile.simulated_s / output.frame_s + LAST_LOOK_S * output.frame_rate)
     with closing(Pouring(pile.pour)) as pouring:
 
-        def look() -> Scene:
-            return Scene(
+        def look() -> Snapshot:
+            return Snapshot(
                 pouring.all_stones, coordinates=framing.coordinates, lifted_bowls=pouring.lifted_bowls
             )
 

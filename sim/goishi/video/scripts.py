@@ -19,7 +19,7 @@ from goishi.game.table import Table
 from goishi.graphics.camera import CLOSE_PITCH_DEG, Camera, View, Viewpoint, close_up, table_view
 from goishi.graphics.follower import Follower, Watched
 from goishi.graphics.rig import Rig
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.video.filming import Moment
 from goishi.video.lineup import Lineup, row_of
 from goishi.video.shutter import expose
@@ -70,9 +70,9 @@ def game_moments(
     last_look_s = LAST_LOOK_S
     overlay = coming = table.overlay(framing.connections)  # it changes once the stone is on its spot
 
-    def look() -> Scene:
+    def look() -> Snapshot:
         last_stone = table.last_played if framing.mark_last else None
-        return Scene(
+        return Snapshot(
             playback.stones,
             marked=last_stone.id if last_stone and playback.has_landed(last_stone) else None,
             overlay=overlay if playback.busy else coming,
@@ -109,8 +109,10 @@ def sandbox_moments(sandbox: Sandbox | StillSandbox, framing: Framing, output: O
         stones = list(sandbox.stones.values())
         return _table_camera(framing, follower, Watched(max(stones, default=None), stones), output)
 
-    def look() -> Scene:
-        return Scene(sandbox.all_stones, coordinates=framing.coordinates, lifted_bowls=sandbox.lifted_bowls)
+    def look() -> Snapshot:
+        return Snapshot(
+            sandbox.all_stones, coordinates=framing.coordinates, lifted_bowls=sandbox.lifted_bowls
+        )
 
     rig = Rig(camera())
     last_look_s = LAST_LOOK_S
@@ -145,7 +147,7 @@ def wobble_moments(lineup: Lineup, framing: Framing, output: Output) -> Iterator
         stones = playback.stones
         time_s = lineup.clip.duration_s if output.is_still else frame * output.frame_s
         inset = lineup.plot(time_s) if framing.plot else None
-        moment = expose(lambda: Scene([*playback.stones, *in_bowls]), playback.advance, rig.camera, output)
+        moment = expose(lambda: Snapshot([*playback.stones, *in_bowls]), playback.advance, rig.camera, output)
         yield moment._replace(inset=inset)
         if framing.camera not in ("seat", "overhead"):  # the others follow the stones
             rig.goal = replace(first, target_mm=lineup.camera(stones, output.resolution).target_mm)
@@ -159,4 +161,4 @@ def portrait(kinds: Sequence[StoneKind], framing: Framing, output: Output) -> tu
     focus_mm = 0.0, 0.0, max(kind.shape.height_mm for kind in kinds) / 2
     close = close_up(focus_mm, pitch_mm * (len(kinds) + 0.7), output.resolution, CLOSE_PITCH_DEG)
     camera = _stones_camera(framing.camera, close, stones, equipment, output)
-    return equipment, Moment(Scene([*stones, *Bowls.filled(equipment).stones()]), camera, [])
+    return equipment, Moment(Snapshot([*stones, *Bowls.filled(equipment).stones()]), camera, [])

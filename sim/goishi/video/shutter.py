@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from goishi.clips.clip import FRAME_S, Impact
 from goishi.graphics.camera import Camera
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.video.filming import Moment
 from goishi.video.spec import Output
 
@@ -13,9 +13,9 @@ _MOST_STEPS = 8
 
 
 def expose(
-    look: Callable[[], Scene], advance: Callable[[float], list[Impact]], camera: Camera, output: Output
+    look: Callable[[], Snapshot], advance: Callable[[float], list[Impact]], camera: Camera, output: Output
 ) -> Moment:
-    """Return one frame, for which time passes by `advance` while `look` samples the scene.
+    """Return one frame, for which time passes by `advance` while `look` samples the snapshot.
 
     For a still picture no time passes.
     """

@@ -10,7 +10,7 @@ from goishi.equipment.equipment import Equipment
 from goishi.graphics.camera import Camera, Size
 from goishi.graphics.renderer import Renderer, Shot
 from goishi.graphics.resources import Resources, is_software
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.viewer.frame import Box
 
 # While the camera moves, a picture slower than this is drawn more coarsely.
@@ -20,7 +20,7 @@ _KEPT_RENDERERS = 2  # so that turning back to the last view is instant
 
 
 class Display:
-    """Draws scenes into boxes of the window, as drafts while a slow machine cannot keep up."""
+    """Draws snapshots into boxes of the window, as drafts while a slow machine cannot keep up."""
 
     def __init__(self, context: moderngl.Context, screen: moderngl.Framebuffer) -> None:
         self._context, self._screen = context, screen
@@ -29,25 +29,27 @@ class Display:
         self._quad = resources.quad(resources.program("screen.vert", "screen.frag"))
         self._coarseness = 3 if is_software(context) else 0  # 0 is the full quality
         self._frame_times_s: list[float] = []
-        self._drawn: tuple[Scene, Camera] | None = None
+        self._drawn: tuple[Snapshot, Camera] | None = None
 
-    def draw(self, equipment: Equipment, scene: Scene, camera: Camera, box: Box, moving: bool) -> None:
-        """Draw a scene into a box of the screen."""
+    def draw(self, equipment: Equipment, snapshot: Snapshot, camera: Camera, box: Box, moving: bool) -> None:
+        """Draw a snapshot into a box of the screen."""
         started = time.perf_counter()
-        self._show(self._renderer(equipment).draw(scene, self._shot(camera, box.size, moving)), box)
-        is_new, self._drawn = (scene, camera) != self._drawn, (scene, camera)
+        self._show(self._renderer(equipment).draw(snapshot, self._shot(camera, box.size, moving)), box)
+        is_new, self._drawn = (snapshot, camera) != self._drawn, (snapshot, camera)
         if moving and is_new:  # a picture that is only shown again says nothing of the machine's speed
             self._context.finish()
             self._adapt_quality(time.perf_counter() - started)
 
-    def draw_inset(self, equipment: Equipment, scene: Scene, camera: Camera, box: Box, moving: bool) -> None:
-        """Draw a second, small view of the scene that was just drawn. It is a draft whenever that is."""
+    def draw_inset(
+        self, equipment: Equipment, snapshot: Snapshot, camera: Camera, box: Box, moving: bool
+    ) -> None:
+        """Draw a second, small view of the snapshot that was just drawn. It is a draft whenever that is."""
         shot = Shot(camera, box.size, samples=1, neighbours=not (moving and self._coarseness), bare=True)
-        self._show(self._renderer(equipment).draw(scene, shot), box)
+        self._show(self._renderer(equipment).draw(snapshot, shot), box)
 
-    def screenshot(self, equipment: Equipment, scene: Scene, camera: Camera, size: Size) -> Image.Image:
-        """The scene as an image at the full quality."""
-        return self._renderer(equipment).image(scene, Shot(camera, size))
+    def screenshot(self, equipment: Equipment, snapshot: Snapshot, camera: Camera, size: Size) -> Image.Image:
+        """The snapshot as an image at the full quality."""
+        return self._renderer(equipment).image(snapshot, Shot(camera, size))
 
     def _show(self, picture: moderngl.Texture, box: Box) -> None:
         self._screen.use()

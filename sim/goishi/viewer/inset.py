@@ -6,7 +6,7 @@ from goishi.equipment.equipment import Equipment
 from goishi.graphics.camera import Camera, Size
 from goishi.graphics.follower import Follower, Watched
 from goishi.graphics.rig import Rig
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 
 INSET_SPAN = 2.3  # widths of the stone
 _ARRIVING_MM = 70.0
@@ -20,9 +20,9 @@ class Inset:
         self._rig = Rig(self._follower.camera(self._watched, (1, 1)))
         self._subject: tuple[int | None, Size] | None = None
 
-    def camera(self, watched: Watched, scene: Scene, size: Size, elapsed_s: float) -> Camera:
+    def camera(self, watched: Watched, snapshot: Snapshot, size: Size, elapsed_s: float) -> Camera:
         """Let time pass, and return the camera for an inset of this size."""
-        if watched is not self._watched and _is_arriving(watched, scene):
+        if watched is not self._watched and _is_arriving(watched, snapshot):
             self._watched = watched
         self._rig.goal = self._follower.camera(self._watched, size, INSET_SPAN)
         if (subject := (self._watched.stone.id if self._watched.stone else None, size)) != self._subject:
@@ -32,8 +32,8 @@ class Inset:
         return self._rig.camera
 
 
-def _is_arriving(watched: Watched, scene: Scene) -> bool:
+def _is_arriving(watched: Watched, snapshot: Snapshot) -> bool:
     return (goal := watched.stone) is not None and any(
         stone.id == goal.id and math.dist(stone.pose.position_mm, goal.pose.position_mm) < _ARRIVING_MM
-        for stone in scene.stones
+        for stone in snapshot.stones
     )

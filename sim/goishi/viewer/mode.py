@@ -7,12 +7,12 @@ from goishi.core.pose import Place
 from goishi.equipment.equipment import Equipment
 from goishi.graphics.camera import Camera, Offset, Ray, Size, named_view, whole_table_view
 from goishi.graphics.follower import Follower, Watched
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.viewer.controls import Control
 
 
 class Mode(ABC):
-    """What a tab shows: a scene that time advances, its panel, and its controls."""
+    """What a tab shows: a snapshot that time advances, its panel, and its controls."""
 
     first_view = "seat"
     pointer_help: tuple[tuple[str, str], ...] = ()  # what to do with the mouse, and what that does
@@ -38,7 +38,7 @@ class Mode(ABC):
         """Let simulated time pass, which is 0 while paused or hidden, and return the impacts to sound."""
 
     @abstractmethod
-    def scene(self) -> Scene: ...
+    def snapshot(self) -> Snapshot: ...
 
     @abstractmethod
     def controls(self) -> list[Control]: ...

@@ -12,7 +12,7 @@ from pyglet.window import key
 
 from goishi.files import unused_path, written_whole
 from goishi.graphics.camera import VIEWS, Camera, Size
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.viewer.controls import FILE, HELP, VIEW, Control, group
 from goishi.viewer.display import Display
 from goishi.viewer.frame import Frame
@@ -50,7 +50,7 @@ class Viewer:
         self._table = TableView(shell, self._frame.picture, window.scale)
         self._shown: tuple[Any, ...] | None = None
         self._insets: WeakKeyDictionary[Mode, Inset] = WeakKeyDictionary()
-        self._last_scene = Scene()
+        self._last_snapshot = Snapshot()
         self._still_s = self._skipped_s = 0.0
         self._windowed_size = self._size
         window.push_handlers(self._table)
@@ -102,24 +102,24 @@ class Viewer:
         self._shell.mode.draw_over_picture(self._table.camera, (box.left, box.bottom), box.size)
 
     def _draw(self, widgets: list[bytes], elapsed_s: float) -> None:
-        mode, frame, scene = self._shell.mode, self._frame, self._scene()
-        moving, inset = self._table.is_moving or mode.is_hectic, self._inset_camera(scene, elapsed_s)
-        picture = mode.equipment, scene, self._table.camera, frame.picture, moving
+        mode, frame, snapshot = self._shell.mode, self._frame, self._scene()
+        moving, inset = self._table.is_moving or mode.is_hectic, self._inset_camera(snapshot, elapsed_s)
+        picture = mode.equipment, snapshot, self._table.camera, frame.picture, moving
         if (picture, inset, widgets) != self._shown:
             self._shown, self._still_s = (picture, inset, widgets), 0.0
             self._display.draw(*picture)
             if inset and frame.inset:
-                self._display.draw_inset(mode.equipment, scene, inset, frame.inset, moving)
+                self._display.draw_inset(mode.equipment, snapshot, inset, frame.inset, moving)
             self._toolkit.draw()
             self._window.flip()
 
-    def _inset_camera(self, scene: Scene, elapsed_s: float) -> Camera | None:
+    def _inset_camera(self, snapshot: Snapshot, elapsed_s: float) -> Camera | None:
         mode, box = self._shell.mode, self._frame.inset
         if not (box and (watched := mode.watched)):
             return None
         if mode not in self._insets:
             self._insets[mode] = Inset(mode.equipment)
-        return self._insets[mode].camera(watched, scene, box.size, elapsed_s)
+        return self._insets[mode].camera(watched, snapshot, box.size, elapsed_s)
 
     def _remember_size(self) -> None:
         """Keep a size that the user chose, in the points in which every platform takes a new window's."""
@@ -128,12 +128,12 @@ class Viewer:
             width, height = (round(side / self._window.scale) for side in self._size)
             self._settings.resolution = width, height
 
-    def _scene(self) -> Scene:
+    def _scene(self) -> Snapshot:
         """What is on the table. While that stays the same so does the object, which spares the renderer."""
-        scene = replace(self._shell.mode.scene(), coordinates=self._settings.coordinates)
-        if scene != self._last_scene:
-            self._last_scene = scene
-        return self._last_scene
+        snapshot = replace(self._shell.mode.snapshot(), coordinates=self._settings.coordinates)
+        if snapshot != self._last_snapshot:
+            self._last_snapshot = snapshot
+        return self._last_snapshot
 
     def _controls(self) -> list[Control]:
         shell, window = self._shell, self._window
@@ -232,10 +232,10 @@ class Viewer:
         self._shell.say(f"volume {settings.volume:.0%}")
 
     def _screenshot(self) -> None:
-        path, scene = unused_path(Path.cwd() / "goishi.png"), replace(self._scene(), preview=None)
+        path, snapshot = unused_path(Path.cwd() / "goishi.png"), replace(self._scene(), preview=None)
         with written_whole(path) as stream:
             picture = self._display.screenshot(
-                self._shell.mode.equipment, scene, self._table.camera, self._frame.picture.size
+                self._shell.mode.equipment, snapshot, self._table.camera, self._frame.picture.size
             )
             picture.save(stream, "PNG")
         self._shell.say(f"saved {path}")

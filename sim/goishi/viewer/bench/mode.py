@@ -15,7 +15,7 @@ from goishi.equipment.stones import Stone
 from goishi.game.bowls import Bowls
 from goishi.graphics.camera import Camera, Offset, Size
 from goishi.graphics.plot import curve_colour
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.video.lineup import POISED_S
 from goishi.viewer.bench import results, saving
 from goishi.viewer.bench.bench import Bench
@@ -84,8 +84,8 @@ class WobbleMode(Mode):
             self.bench.seek(0.0)
         return impacts
 
-    def scene(self) -> Scene:
-        return Scene([*map(self._as_held, self.bench.stones), *self._in_bowls])
+    def snapshot(self) -> Snapshot:
+        return Snapshot([*map(self._as_held, self.bench.stones), *self._in_bowls])
 
     def view(self, name: str, size: Size) -> Camera:
         return self.bench.row.camera(self.bench.stones, size) if name == "close" else super().view(name, size)

@@ -14,7 +14,7 @@ from goishi.equipment.stones import Stone
 from goishi.errors import IllegalMoveError, InputError
 from goishi.game.physical_game import AnyMove
 from goishi.game.table import Table
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.hand.style import Gesture
 from goishi.players.player import RESIGN, PlayersByColor
 from goishi.records.kinds import AnyRecord
@@ -99,12 +99,12 @@ class GameMode(RecordMode):
             self._autosave.save_changes()
         return impacts
 
-    def scene(self) -> Scene:
+    def snapshot(self) -> Snapshot:
         color = self._table.state.to_play
         place_mm = None if self._live and color in self._seats else self.preview_mm()
         kind = self.equipment.kind(color)
         return replace(
-            super().scene(), preview=Stone(0, kind, kind.lying_at(*place_mm)) if place_mm else None
+            super().snapshot(), preview=Stone(0, kind, kind.lying_at(*place_mm)) if place_mm else None
         )
 
     def controls(self) -> list[Control]:

@@ -13,7 +13,7 @@ from goishi.errors import InputError
 from goishi.game.table import Table
 from goishi.graphics.follower import Watched
 from goishi.graphics.plot import FAINT
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.hand.change import Spot
 from goishi.rules.go.scoring import Score
 from goishi.viewer import widgets
@@ -82,7 +82,7 @@ class RecordMode(Mode):
                 self._background.step(forwards=True)
         return self._background.advance(duration_s)
 
-    def scene(self) -> Scene:
+    def snapshot(self) -> Snapshot:
         layout, spot = self._background.destination, self._background.last_spot
         last = layout.board.get(spot) if spot and self._marking else None
         numbered, line = self._shell.settings.move_numbers, self._background.line
@@ -94,7 +94,7 @@ class RecordMode(Mode):
             if last and last.id not in covered and self._background.playback.has_landed(last)
             else None
         )
-        return Scene(self._background.playback.stones, marked=marked, marks=marks)
+        return Snapshot(self._background.playback.stones, marked=marked, marks=marks)
 
     def draw_panel(self) -> None:
         table, background, line = self._table, self._background, self._background.line

@@ -8,7 +8,7 @@ from goishi.clips.clip import Impact
 from goishi.core.color import Color
 from goishi.core.pose import Place
 from goishi.game.table import Table
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.rules.go.scoring import Score
 from goishi.viewer.controls import Control
 from goishi.viewer.games.game_mode import GameContext, GameMode, OpenOptions
@@ -42,8 +42,8 @@ class VoronoiMode(GameMode):
             self._shown = self._latest
         return impacts
 
-    def scene(self) -> Scene:
-        return replace(super().scene(), overlay=self._shown.overlay)
+    def snapshot(self) -> Snapshot:
+        return replace(super().snapshot(), overlay=self._shown.overlay)
 
     @property
     def count(self) -> Score | None:

@@ -13,7 +13,7 @@ from goishi.errors import InputError
 from goishi.game.sandbox.sandbox import MAX_FLICK_MM_S, Sandbox
 from goishi.graphics.camera import Camera, Size
 from goishi.graphics.follower import Watched
-from goishi.graphics.scene import Scene
+from goishi.graphics.snapshot import Snapshot
 from goishi.viewer.controls import EDIT, FILE, Control, group
 from goishi.viewer.file_choice import MODEL_SUFFIXES, save_in_job
 from goishi.viewer.mode import Mode
@@ -79,9 +79,9 @@ class SandboxMode(Mode):
             self._watched = Watched(latest, list(seen.stones.values()))
         return impacts
 
-    def scene(self) -> Scene:
+    def snapshot(self) -> Snapshot:
         seen, onto = self._live.seen, self._drag.onto if self._drag else None
-        return Scene(seen.all_stones, marked=onto, lifted_bowls=seen.lifted_bowls)
+        return Snapshot(seen.all_stones, marked=onto, lifted_bowls=seen.lifted_bowls)
 
     def view(self, name: str, size: Size) -> Camera:
         self._view_name = name

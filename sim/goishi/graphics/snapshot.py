@@ -10,8 +10,8 @@ from goishi.equipment.stones import Stone
 
 
 @dataclass(frozen=True)
-class Scene:
-    """All that can change on a table. Its stones include those in the bowls and the lids."""
+class Snapshot:
+    """What can change on a table, at one moment. Its stones include those in the bowls and the lids."""
 
     stones: Sequence[Stone] = ()
     preview: Stone | None = None  # drawn translucent
