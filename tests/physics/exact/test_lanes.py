@@ -62,13 +62,18 @@ def test_the_instructions_do_what_the_definitions_say(compiled, seed):
     assert results_of(compiled, seed) == pytest.approx(results_of(every_operation, seed), rel=1e-6, abs=1e-6)
 
 
-def test_the_instructions_name_no_processor(compiled):
+@pytest.mark.parametrize(("processor", "instruction"), [("x86_64", "divps"), ("aarch64", ".4s")])
+def test_the_same_code_becomes_vector_instructions_on_either_processor(compiled, processor, instruction):
     results_of(compiled, 0)
-    code = compiled.inspect_llvm(compiled.signatures[0])
-    assert "<4 x float>" in code
-    assert "llvm.aarch64" not in code
-    assert "llvm.x86" not in code
-    llvm.parse_assembly(code).verify()
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    try:
+        machine = llvm.Target.from_triple(f"{processor}-unknown-linux-gnu").create_target_machine()
+    except RuntimeError:
+        pytest.skip(f"this LLVM cannot compile for {processor}")
+    module = llvm.parse_assembly(compiled.inspect_llvm(compiled.signatures[0]))
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    assert instruction in machine.emit_assembly(module)
 
 
 def test_a_table_that_grows_keeps_its_records_on_whole_cache_lines():
