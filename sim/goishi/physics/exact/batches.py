@@ -28,7 +28,7 @@ from goishi.physics.exact.vectors import added, normal_to, scaled
 
 # The last colour takes the contacts of a stone that has used up the others, one in each batch.
 _LAST_COLOUR = COLOURS - 1
-_BATCHES_AHEAD = 2
+BATCHES_AHEAD = 2  # how early a batch is asked for from memory
 # A bit's number can be looked up by the top six bits of its product with de Bruijn's number.
 _DE_BRUIJN = 0x03F79D71B4CB0A89
 _BIT_NUMBERS = np.argsort([(_DE_BRUIJN << bit) % 2**64 >> 58 for bit in range(64)])
@@ -143,9 +143,9 @@ def prepare_batches(
 def prefetch_points(points: Table[Point], contacts: Contacts, number: int) -> None:
     """Ask for the points of a batch a little after this one. A large pile's are far apart in memory."""
     last = contacts.progress[0].batch_count - 1
-    prefetch(contacts.batches[min(number + 2 * _BATCHES_AHEAD, last)].point, 0)
+    prefetch(contacts.batches, number + 2 * BATCHES_AHEAD)
     for lane in range(WIDTH):
-        prefetch(points, contacts.batches[min(number + _BATCHES_AHEAD, last)].point[lane])
+        prefetch(points, contacts.batches[min(number + BATCHES_AHEAD, last)].point[lane])
 
 
 @inlined

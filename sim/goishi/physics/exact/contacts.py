@@ -92,6 +92,8 @@ class Batch:
 
     first: LaneIndices
     second: LaneIndices
+    point: LaneIndices
+    law: LaneIndices
     first_lever: LaneVectors
     second_lever: LaneVectors
     first_axis: LaneVectors
@@ -113,8 +115,6 @@ class Batch:
     friction_impulse: LaneVectors
     torque_impulse: LaneVectors
 
-    point: LaneIndices
-    law: LaneIndices
     gap_mm: LaneFloats
     striking_mm_s: LaneFloats  # a faster approach is an impact
     has_struck: Flag  # whether any lane has had an impact in this step

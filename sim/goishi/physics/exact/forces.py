@@ -1,6 +1,7 @@
 """The forces that the contacts bear through one step, and the undoing of overlaps."""
 
 from goishi.physics.exact.batches import (
+    BATCHES_AHEAD,
     gather_sides,
     load_contact,
     load_impulse,
@@ -18,6 +19,7 @@ from goishi.physics.exact.lanes import (
     load,
     load_vector,
     minimum,
+    prefetch,
     scatter,
     where,
 )
@@ -34,6 +36,7 @@ def apply_last_forces(movers: Table[Mover], contacts: Contacts) -> None:
     """Give each contact's bodies the impulses of its last forces, so that a pile converges soon."""
     for number in range(contacts.progress[0].batch_count):
         batch = contacts.batches[number]
+        prefetch(contacts.batches, number + 2 * BATCHES_AHEAD)
         first, second = gather_sides(movers, batch)
         first, second = after_impulse(first, second, load_vector(batch.normal), load_impulse(batch))
         scatter_sides(movers, batch, first, second)

@@ -6,6 +6,7 @@ simultaneous impact", 2012). Solving them together keeps a symmetric blow symmet
 """
 
 from goishi.physics.exact.batches import (
+    BATCHES_AHEAD,
     gather_sides,
     load_contact,
     load_impulse,
@@ -21,7 +22,17 @@ from goishi.physics.exact.impulses import (
     relayed_restitution,
     velocity_after_impact,
 )
-from goishi.physics.exact.lanes import WIDTH, any_lane, load, load_vector, maximum, minimum, store, where
+from goishi.physics.exact.lanes import (
+    WIDTH,
+    any_lane,
+    load,
+    load_vector,
+    maximum,
+    minimum,
+    prefetch,
+    store,
+    where,
+)
 from goishi.physics.exact.marks import compiled, inlined
 from goishi.physics.exact.model import Model, gather_laws
 from goishi.physics.exact.recording import record_impact
@@ -62,6 +73,7 @@ def _list_striking(model: Model, movers: Table[Mover], contacts: Contacts, is_re
     count = 0
     for number in range(contacts.progress[0].batch_count):
         batch = contacts.batches[number]
+        prefetch(contacts.batches, number + 2 * BATCHES_AHEAD)
         first, second = gather_sides(movers, batch)
         velocity = relative_velocity(first, second)
         approach = -dot(velocity, load_vector(batch.normal))

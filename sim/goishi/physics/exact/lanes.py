@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 WIDTH = 4
+CACHE_LINE_BYTES = 64
 
 Real = float
 Mask = Any  # one boolean, or one for each lane

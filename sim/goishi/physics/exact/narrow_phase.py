@@ -46,7 +46,8 @@ _FAR_MM = 0.5  # across a wider gap, the last normal is a poor guess at a solid'
 _RIM_POINTS = (1 << POINTS_PER_PAIR) - 2
 _RIM_X = np.array([1, 0, -1, 0], np.float32)
 _RIM_Y = np.array([0, 1, 0, -1], np.float32)
-_PAIRS_AHEAD = 8
+PAIRS_AHEAD = 8  # how early a pair is asked for from memory
+_STONES_IN_CACHE = 800  # about so many fit in the processor's cache, with their pairs and contacts
 _CONCENTRIC_MM = 0.5
 _BORNE_BY_RIM_MM = 0.001
 _PARALLEL_COSINE = 0.9999955  # of 0.003 rad
@@ -90,6 +91,15 @@ def list_near_pairs(
         solid_count += is_near & (other < first_stone)
     progress.stone_pair_count = stone_count
     progress.solid_pair_count = solid_count
+
+
+@inlined
+def prefetch_pairs(neighbours: Neighbours, stones: Numbers, index: int, count: int) -> None:
+    """Ask for the pairs of a stone a little further on in a list, if the list is too long for the cache."""
+    if count > _STONES_IN_CACHE and index + 2 < count:
+        stone = stones[index + 2]
+        for link in range(neighbours.nodes[stone].link_count):
+            prefetch(neighbours.pairs, unsigned(neighbours.links[stone, link, 1]))
 
 
 @inlined
@@ -141,7 +151,9 @@ def _fill(query: Query, neighbours: Neighbours, numbers: Numbers, start: int, co
         query.first[lane] = neighbours.pairs[number].first
         query.second[lane] = neighbours.pairs[number].second
         query.point[lane] = number
-        prefetch(neighbours.points, numbers[unsigned(min(start + lane + _PAIRS_AHEAD, count - 1))])
+        later = numbers[unsigned(min(start + lane + PAIRS_AHEAD, count - 1))]
+        prefetch(neighbours.points, later)
+        prefetch(neighbours.pairs, later)
 
 
 @inlined

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Protocol, TypeVar, cast, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from goishi.physics.exact.lanes import WIDTH
+from goishi.physics.exact.lanes import CACHE_LINE_BYTES, WIDTH
 
 _Record = TypeVar("_Record")
 _Record_co = TypeVar("_Record_co", covariant=True)
@@ -31,7 +31,6 @@ LaneIndices = Annotated[Numbers, f"{WIDTH}i4"]
 LaneFloats = Annotated[Numbers, f"{WIDTH}f4"]
 LaneVectors = Annotated[Numbers, f"(3,{WIDTH})f4"]
 
-_CACHE_LINE_BYTES = 64
 
 # An index that is unsigned spares compiled code its check for a negative one.
 unsigned = cast(Callable[[int], int], np.uint32)
@@ -51,8 +50,8 @@ class Table(Protocol[_Record_co]):
 def new_table(record: type[_Record], length: int) -> Table[_Record]:
     """Return a table of zeros. It starts on a line of the processor's cache, so few records straddle two."""
     dtype = _dtype_of(cast(Any, record))
-    memory = np.zeros(length * dtype.itemsize + _CACHE_LINE_BYTES, np.uint8)
-    return cast(Table[_Record], np.ndarray(length, dtype, memory, -memory.ctypes.data % _CACHE_LINE_BYTES))
+    memory = np.zeros(length * dtype.itemsize + CACHE_LINE_BYTES, np.uint8)
+    return cast(Table[_Record], np.ndarray(length, dtype, memory, -memory.ctypes.data % CACHE_LINE_BYTES))
 
 
 def grown(table: Table[_Record], record: type[_Record], length: int) -> Table[_Record]:
@@ -65,4 +64,7 @@ def grown(table: Table[_Record], record: type[_Record], length: int) -> Table[_R
 @cache
 def _dtype_of(record: type) -> np.dtype[Any]:
     fields = [(name, kind.__metadata__[0]) for name, kind in record.__annotations__.items()]
-    return np.dtype((np.record, np.dtype(fields, align=True)))
+    layout = np.dtype(fields, align=True)
+    if layout.itemsize > 4 * CACHE_LINE_BYTES:  # a long record fills whole lines, so no lanes straddle two
+        layout = np.dtype([*fields, ("padding", "u1", (-layout.itemsize % CACHE_LINE_BYTES,))], align=True)
+    return np.dtype((np.record, layout))
