@@ -89,7 +89,7 @@ def test_a_fine_trace_does_not_weaken_a_blow(box, rate_hz):
     struck = box.place(STONE, (0, 0, LYING_MM))
     box.trace(0.001, rate_hz)
     parting_mm_s = box.motion(struck).velocity_mm_s[0] - box.motion(striker).velocity_mm_s[0]
-    assert parting_mm_s == pytest.approx(200 * 0.6, rel=0.1)
+    assert parting_mm_s == pytest.approx(200 * STONE.material.stone_restitution, rel=0.02)
 
 
 def test_a_settled_pile_can_be_placed_again():
@@ -123,7 +123,8 @@ def test_a_bounce_between_frames_is_sampled_and_not_smoothed(box):
     traces = box.trace(0.02, 10_000)
     upwards = traces[stone].velocity_mm_s[:, 2]
     turn, landing_mm_s = np.diff(upwards).argmax(), math.sqrt(2 * GRAVITY_MM_S2)
-    assert upwards[turn : turn + 2] == pytest.approx([-landing_mm_s, 0.5 * landing_mm_s], rel=0.03)
+    rebound_mm_s = STONE.material.restitution * landing_mm_s
+    assert upwards[turn : turn + 2] == pytest.approx([-landing_mm_s, rebound_mm_s], rel=0.03)
     assert traces.impacts[0].time_s == pytest.approx(landing_mm_s / GRAVITY_MM_S2, abs=2e-4)
 
 
@@ -215,7 +216,7 @@ def test_the_row_example_agrees_with_momentum(example):
     along = np.array([trace.velocity_mm_s[:, 0] for trace in traces.values()])
     # A blow between equal masses hands on (1 + e)/2 of the speed.
     peaks = along.max(axis=1)
-    assert peaks[1:] / peaks[:-1] == pytest.approx((1 + 0.6) / 2, rel=0.015)
+    assert peaks[1:] / peaks[:-1] == pytest.approx((1 + STONE.material.stone_restitution) / 2, rel=0.015)
     # Only the board takes momentum from the row: μ·g a second for each stone that slides.
     sliding_s = (along[:, 1:] > 1).sum(axis=0).cumsum() * traces[0].time_s[1]
     expected = 500 - STONE.material.friction * GRAVITY_MM_S2 * sliding_s

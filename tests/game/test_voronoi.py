@@ -108,7 +108,7 @@ def test_a_self_capture_is_refused_and_the_stone_is_taken_back():
 def test_two_passes_end_it_and_undo_resumes():
     table = Table(5, rules="voronoi", komi=0.5)
     for move in ((-20, 0), (40, 0), "pass", "pass"):
-        table.play(move)
+        table.play(move, "set")  # a dropped stone bounces away from its aim
     with pytest.raises(IllegalMoveError, match="ended"):
         table.play((0, 30))
     table.undo()

@@ -49,14 +49,14 @@ def test_a_chaotic_tumble_has_the_same_distribution_at_half_the_step():
     assert least_p_value(ours, reference) > 0.01
 
 
-@pytest.mark.parametrize(("neighbours", "tilt_deg", "expected_s"), [(4, 10, 1.28), (6, 5, 0.65)])
+@pytest.mark.parametrize(("neighbours", "tilt_deg", "expected_s"), [(4, 10, 0.90), (6, 5, 0.39)])
 def test_a_drop_among_neighbours_has_the_mean_settle_time_that_fine_steps_give(
     neighbours, tilt_deg, expected_s
 ):
     releases = [scattered(Release(tilt_deg, gap_mm=5), 0, draw) for draw in range(64)]
     trials = [run_drop(Drop(release=release, neighbours=neighbours)) for release in releases]
     assert {trial.solver for trial in trials} == {"exact"}
-    # The mean's standard error is 0.03 s. pybullet gives 1.09 s and 0.80 s.
+    # The expected means are those of a step eight times shorter. A standard error is 0.03 s.
     assert np.mean([trial.settle_time_s for trial in trials]) == pytest.approx(expected_s, abs=0.1)
 
 
@@ -117,13 +117,13 @@ def near(value, share=0.01):
     ("options", "expected"),
     [
         ("", {"solver": "pybullet", "peak_tilt_deg": near(10)}),
-        ("--gap 20", {"solver": "pybullet", "bounces": pytest.approx(7, abs=1)}),
+        ("--gap 20", {"solver": "pybullet", "bounces": pytest.approx(9, abs=1)}),
         (
             "--tilt 1 --spin 200",
             {"solver": "exact", "settle_time_s": near(0.588), "stop_time_s": near(17.97)},
         ),
         (
-            "--tilt 10 --spin 150",
+            "--tilt 10 --spin 150 --restitution 0.5",
             {"peak_tilt_deg": near(76), "drift_mm": near(27, 0.02), "wobble_hz": near(10.9)},
         ),
         ("--tilt 0 --gap 10 --restitution 1", {"settled": False, "stop_time_s": None}),
@@ -147,9 +147,11 @@ def test_a_bouncy_stone_stops_when_the_series_of_its_flights_ends(solver):
 @pytest.mark.parametrize("gap", [30, 100])
 def test_a_level_chinese_stone_stays_level(gap, solver):
     result = run_drop(Drop(sized_stone(shape="chinese"), Release(0, gap_mm=gap), solver=solver)).results()
-    assert (result["peak_tilt_deg"] < 0.01, result["drift_mm"] < 0.01) == (True, True)
-    # From 100 mm the eighth landing is at 10.9 mm/s, which is on the edge of bouncing.
-    assert result["bounces"] == pytest.approx(7, abs=int(solver == "pybullet" and gap == 100))
+    assert result["peak_tilt_deg"] < 0.01
+    assert result["drift_mm"] < 0.01
+    # Each landing has 0.7 of the speed of the last, and bounces if it is over 10 mm/s.
+    bounces = math.ceil(math.log(10 / math.sqrt(2 * GRAVITY * gap), 0.7))
+    assert result["bounces"] == pytest.approx(bounces, abs=int(solver == "pybullet" and gap == 100))
 
 
 @pytest.mark.parametrize("heading", [0, 15, 30, 45])

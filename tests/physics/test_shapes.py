@@ -1,6 +1,7 @@
 """Every shape is a first-class stone."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,6 +15,8 @@ from tests.support.mechanics import exact_period_s, first_period_s
 
 SOLVERS = ("pybullet", "exact")
 CHINESE = StoneSpec(shape="chinese").kind()
+# pybullet follows a base that slaps the board only at this restitution or less, so `auto` never gives it one.
+DULL_CHINESE = replace(CHINESE, material=replace(CHINESE.material, restitution=0.5))
 STONES = {
     "sharp": StoneSpec(bevel=0),
     "smooth": StoneSpec(shape="smooth"),
@@ -55,7 +58,7 @@ def test_the_arcs_that_stand_in_for_a_smooth_rim_hold_it_at_its_true_height():
 
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_a_chinese_stone_lies_still_on_its_base_and_wobbles_on_its_dome(solver):
-    flat, dome = (run_drop(Drop(CHINESE, Release(tilt), solver=solver)).results() for tilt in (10, 170))
+    flat, dome = (run_drop(Drop(DULL_CHINESE, Release(tilt), solver=solver)).results() for tilt in (10, 170))
     assert (flat["settle_time_s"] < 0.1, flat["wobble_hz"], flat["rest_tilt_deg"] < 0.01) == (
         True,
         None,
@@ -81,6 +84,6 @@ def test_a_flat_base_slides_and_spins_down_by_coulombs_law(solver):
 
 @pytest.mark.parametrize("release", [Release(10), Release(20), Release(60), Release(10, gap_mm=10)], ids=str)
 def test_the_solvers_agree_on_how_a_flat_base_lands(release):
-    engine, exact = (run_drop(Drop(CHINESE, release, solver=solver)).results() for solver in SOLVERS)
+    engine, exact = (run_drop(Drop(DULL_CHINESE, release, solver=solver)).results() for solver in SOLVERS)
     assert engine["settle_time_s"] == pytest.approx(exact["settle_time_s"], rel=0.05)
     assert engine["rest_y_mm"] == pytest.approx(exact["rest_y_mm"], abs=0.05)

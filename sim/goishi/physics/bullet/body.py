@@ -175,6 +175,14 @@ class Body:
         until_s = self.soonest_landing_s
         return until_s - step_rates.LANDING_S / 2 if until_s > step_rates.LANDING_S else step_rates.LANDING_S
 
+    def _flies_freely(self, span_s: float) -> bool:
+        """Return whether nothing but gravity can act on the stone in the coming span."""
+        if self.needs_hull or self.grip or self.gap_mm <= _AIRBORNE_MM:
+            return False
+        if self._on_base_or_edge:  # any part of its edge may land, and none is lower than the lowest point
+            return self.gap_mm > (self.surface_speed_mm_s + GRAVITY_MM_S2 * span_s / 2) * span_s
+        return self.soonest_landing_s > span_s
+
     def update_surroundings(self, scene: SceneIndex, span_s: float, afresh: bool = False) -> bool:
         """Find the surroundings again if the stone could leave them in this span. Return whether it could."""
         centre = self.pose.position_mm
@@ -203,6 +211,8 @@ class Body:
             fastest_mm_s = self.speed_mm_s + self.spin_rad_s * self.kind.shape.width_mm / 2
             return max(step_rates.COLLISION_RATE_HZ, fastest_mm_s / step_rates.COLLISION_STRIDE_MM)
         rate_hz = self.wobble_rate.steady_hz(self.energy_mm2_s2, self.motion.angular_velocity_rad_s[2])
+        if self._flies_freely(span_s):
+            return min(rate_hz, self.spin_rad_s / step_rates.FLIGHT_TURN_RAD)
         if self._on_base_or_edge:
             rate_hz = max(rate_hz, step_rates.FLAT_BASE_RATE_HZ)
         if not self._airborne:
@@ -262,6 +272,8 @@ class Body:
         if descent > 0:  # find the speed at the ground, or else at the end of the span
             descent = min(self.landing_mm_s, descent + fall_mm_s)
 
+        if self._flies_freely(span_s):
+            self._engine.mend_flight(self._handle)
         surface_speed_mm_s = self.surface_speed_mm_s
         self.pose, self.motion = self._engine.read(self._handle)
         self._measure()

@@ -25,6 +25,7 @@ from goishi.physics.bullet.colliders import (
     core_points,
 )
 from goishi.physics.bullet.quiet_import import pybullet
+from goishi.physics.exact.vectors import plus
 from goishi.physics.laws import GRIP_FORCE_IN_WEIGHTS, GRIP_LAG_S
 from goishi_meshes.profile import Arc
 
@@ -319,6 +320,19 @@ class Engine:
 
     def advance(self) -> None:
         pybullet.stepSimulation(self._client)
+
+    def mend_flight(self, body: int) -> None:
+        """Put a body that flew freely throughout the last advance back on its parabola.
+
+        A step moves it at the velocity of the step's end, so it falls too far, and each bounce is too weak.
+        """
+        assert self._step is not None
+        too_far_s2 = self._step.span_s**2 / self._step.steps / 2
+        position, quaternion = pybullet.getBasePositionAndOrientation(body, self._client)
+        motion = pybullet.getBaseVelocity(body, self._client)
+        position = plus(position, -too_far_s2 / UNIT_MM, self.gravity_mm_s2)
+        pybullet.resetBasePositionAndOrientation(body, position, quaternion, self._client)
+        pybullet.resetBaseVelocity(body, *motion, self._client)
 
     def restart(self, body: int, state: States) -> None:
         """Give a body a new state, and make it forget its contacts by lifting it clear for a moment."""

@@ -6,7 +6,8 @@ from goishi.physics.theory import small_wobble_rad_s
 from goishi_meshes import Shape, mass_properties
 
 MAX_RATE_HZ = 64_000.0
-FLIGHT_RATE_HZ = 16_000.0  # a flight of t seconds loses the share dt/t of its height
+FLIGHT_RATE_HZ = 16_000.0  # for a stone that is only just off the ground
+FLIGHT_TURN_RAD = 0.001  # a free flight is put back on its parabola, so only its turn in a step matters
 # pybullet finds one point of a flat base at each step, and the rest of the base sinks meanwhile.
 FLAT_BASE_RATE_HZ = 16_000.0
 
