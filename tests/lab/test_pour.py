@@ -25,6 +25,8 @@ def spheres():
         height_mm=19.9,
         friction=0,
         stone_friction=0,
+        restitution=0.5,
+        stone_restitution=0.6,
         patience_s=1,
     )
 
