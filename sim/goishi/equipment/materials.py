@@ -117,10 +117,30 @@ class Material:
 MATERIALS = {
     material.name: material
     for material in (
-        Material("slate", Finish.SLATE, 2.7, 0.45, 0.7, rolling_mm=0.029, spinning_mm=0.06),
-        Material("clamshell", Finish.CLAMSHELL, 2.94, 0.4, 0.7, rolling_mm=0.029, spinning_mm=0.05),
-        Material("glass", Finish.GLASS, 2.5, 0.35, 0.7, rolling_mm=0.028, spinning_mm=0.045),
-        Material("melamine", Finish.MELAMINE, 1.5, 0.35, 0.7, rolling_mm=0.03, spinning_mm=0.05),
+        Material(
+            "slate", Finish.SLATE, 2.7, friction=0.45, restitution=0.7, rolling_mm=0.029, spinning_mm=0.06
+        ),
+        Material(
+            "clamshell",
+            Finish.CLAMSHELL,
+            2.94,
+            friction=0.4,
+            restitution=0.7,
+            rolling_mm=0.029,
+            spinning_mm=0.05,
+        ),
+        Material(
+            "glass", Finish.GLASS, 2.5, friction=0.35, restitution=0.7, rolling_mm=0.028, spinning_mm=0.045
+        ),
+        Material(
+            "melamine",
+            Finish.MELAMINE,
+            1.5,
+            friction=0.35,
+            restitution=0.7,
+            rolling_mm=0.03,
+            spinning_mm=0.05,
+        ),
     )
 }
 DEFAULT_MATERIALS = {Color.BLACK: MATERIALS["slate"], Color.WHITE: MATERIALS["clamshell"]}

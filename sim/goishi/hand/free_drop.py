@@ -39,7 +39,7 @@ def simulate_fall(config: TableConfig, before: Layout, color: Color, aim_mm: Pla
     """Bring a new stone over a place, even over other stones, let it go, and wait for all to settle."""
     with hand_at_table(config, before) as hand:
         world = hand.world
-        stone = hand.draw(before.drawn, config.equipment.kind(color))
+        stone = hand.take_from_bowl(before.drawn, config.equipment.kind(color))
         aim = Disc(*aim_mm, stone.kind.shape.width_mm / 2)
         others = [Disc.of(other) for _, other in sorted(before.board.items())]
 

@@ -105,7 +105,7 @@ class _GridMove:
         aim = plan.pop(spot)
         slides = self._slide_to(self._adopt(plan))
         others = disc_array(self._planned.values())
-        stone = hand.draw(self._new_id(spot), hand.equipment.kind(color))
+        stone = hand.take_from_bowl(self._new_id(spot), hand.equipment.kind(color))
         self._planned[spot] = aim
         yield from hand.together([slides, Delivery(hand, stone, aim, others).script(gesture)])
         hand.world.release(stone.id)

@@ -76,7 +76,7 @@ class TableHand(Hand):
             self.world.add(stone)
         self.world.hold(stone.id, paths.still(stone.pose))
 
-    def draw(self, stone_id: int, kind: StoneKind) -> Stone:
+    def take_from_bowl(self, stone_id: int, kind: StoneKind) -> Stone:
         """Take a move's one new stone, which enters the clip just above its bowl, and return it."""
         stone = Stone(stone_id, kind, above_bowl(self.equipment, kind, self.random))
         self.take(stone)

@@ -31,7 +31,7 @@ def simulation(places, speeds=()):
         world.add(Stone(number, KIND, Pose(tuple(place))), Motion((speed, 0.0, 0.0)))
     sim = world._sim
     for body in range(sim.state.clock[0].body_count):
-        motion.show(sim.state, body)
+        motion.copy_to_mover(sim.state, body)
     for stone in stones_of(sim):
         while not broad_phase.renew_pairs(*sim[1:4], sim.contacts.progress[0], stone, 2.0):
             sim = tables.with_full_buffers_grown(sim)

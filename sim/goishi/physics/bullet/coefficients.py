@@ -3,7 +3,10 @@
 pybullet knows no pairs. It multiplies two bodies' friction, and their restitution, and it adds each one's
 resistance times the other's friction. So the law of a pair has to be split between its two bodies.
 
-A stone's hull holds half of the law between two stones, and a static body holds the rest of its own law.
+On level ground, which includes a dish's bed, the stone's collider holds the whole law and the plane is
+NEUTRAL. A stone's hull holds the square root of the law between two stones, and a static body holds the rest
+of its own law.
+
 But pybullet takes no resistance below 0, so that fails where the hull's part is already too much, as it is
 against the board's side. There the stone gets a second hull, which is NEUTRAL.
 """
@@ -38,7 +41,7 @@ def whole(law: ContactLaw) -> Coefficients:
 
 
 def of_hull(material: Material) -> Coefficients:
-    """Return the coefficients of a stone's hull: half of the law between two stones of its material."""
+    """Return the coefficients of a stone's hull: its share of the law between two stones alike."""
     law = contact_law(material, material)
     friction = max(math.sqrt(law.friction), _LEAST_FACTOR)
     restitution = max(math.sqrt(law.restitution), _LEAST_FACTOR)

@@ -8,7 +8,7 @@ from goishi.physics.exact.lone_model import STEP_RAD, Inertia, LoneModel, LoneSt
 from goishi.physics.exact.lone_stone import step
 from goishi.physics.exact.marks import compiled, inlined, pasted
 from goishi.physics.exact.model import NOTHING, Constants, Model, law_number, law_of
-from goishi.physics.exact.motion import show, speed_of
+from goishi.physics.exact.motion import copy_to_mover, speed_of
 from goishi.physics.exact.narrow_phase import count_near_bodies
 from goishi.physics.exact.recording import has_room_for_impacts, record_impact
 from goishi.physics.exact.simulation import Recording, Simulation
@@ -43,7 +43,7 @@ def set_state(state: State, stone: int, new: LoneState) -> None:
     put_quaternion(body.quaternion, new[1])
     put(body.velocity, new[2])
     put(body.spin, new[3])
-    show(state, stone)
+    copy_to_mover(state, stone)
 
 
 @inlined

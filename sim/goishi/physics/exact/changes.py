@@ -9,7 +9,7 @@ from goishi.physics.exact.broad_phase import (
 )
 from goishi.physics.exact.marks import pasted
 from goishi.physics.exact.model import NOTHING
-from goishi.physics.exact.motion import show
+from goishi.physics.exact.motion import copy_to_mover
 from goishi.physics.exact.narrow_phase import (
     count_near_bodies,
     near_pair,
@@ -34,7 +34,7 @@ def take_up_changes(sim: Simulation) -> bool:
             insert(neighbours, body)
         if state.activity[body].is_new:
             state.activity[body].is_new = False
-            show(state, body)
+            copy_to_mover(state, body)
     neighbours.grid[0].is_stale = False
     for stone in stones:
         mode = state.activity[stone].mode

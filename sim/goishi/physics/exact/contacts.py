@@ -17,6 +17,7 @@ from goishi.physics.exact.records import (
     Vector64,
 )
 
+# Contacts that share a stone get different colours, as the edges of a graph do. A word has a bit for each.
 COLOURS = 63
 
 
@@ -25,7 +26,7 @@ class Progress:
 
     sample: Count
     is_within_sample: Flag
-    has_contacts: Flag  # those of the present step have been found
+    contacts_are_found: Flag  # for the present step, which a full buffer has interrupted
     # The islands that are stepped together:
     is_fine: Flag
     any_held: Flag
@@ -98,7 +99,7 @@ class Batch:
     second_lever: LaneVectors
     first_axis: LaneVectors
     second_axis: LaneVectors
-    first_excess: LaneFloats
+    first_excess: LaneFloats  # the `axial_excess` of its `Mover`
     second_excess: LaneFloats
     # The fields of a `Contact`:
     normal: LaneVectors
@@ -142,7 +143,7 @@ class Contacts(NamedTuple):
     roles: Table[Role]
     corrections: Table[Correction]
     awake: Numbers  # the stones that are awake or carried, in order
-    members: Numbers  # those that are being stepped together
+    members: Numbers  # the stones that are being stepped together
     near_pairs: Numbers  # (2, n): the pairs of two stones, and those with a solid, that could touch
     query: Table[Query]  # one record
     touches: Table[Touch]

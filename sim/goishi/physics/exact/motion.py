@@ -94,7 +94,7 @@ def integrate(model: Model, state: State, contacts: Contacts, dt: float) -> None
 
 
 @compiled
-def show(state: State, index: int) -> None:
+def copy_to_mover(state: State, index: int) -> None:
     """Copy a body's state to where the steps read it, as that of a body which they cannot move."""
     body = state.bodies[index]
     mover = state.movers[index]
@@ -129,4 +129,4 @@ def keep_result(state: State, stone: int, has_own_velocity: bool) -> None:
     if not has_own_velocity:
         put(body.velocity, get(mover.velocity))
     state.places[stone].reach_mm = state.places[stone].travelled_mm
-    show(state, stone)
+    copy_to_mover(state, stone)

@@ -9,7 +9,7 @@ from goishi.physics.exact.contacts import Role
 from goishi.physics.exact.lanes import Vector
 from goishi.physics.exact.marks import compiled, inlined, pasted
 from goishi.physics.exact.model import Model
-from goishi.physics.exact.motion import rotation_by, show, speed_of
+from goishi.physics.exact.motion import copy_to_mover, rotation_by, speed_of
 from goishi.physics.exact.narrow_phase import SOLID_PAIRS, clear_near_pairs
 from goishi.physics.exact.simulation import Simulation
 from goishi.physics.exact.state import Mode, State
@@ -98,7 +98,7 @@ def steer_piece(model: Model, state: State, piece: int, sample_s: float) -> bool
     put(activity.spin_gain, ZERO if was_still else minus(spin, get(body.spin)))
     put(body.velocity, velocity)
     put(body.spin, spin)
-    show(state, piece)
+    copy_to_mover(state, piece)
     # A box is not round, so unlike a stone it also closes on others by turning about its axis.
     speed_mm_s = speed_of(model, state, piece) + model.shapes[piece].lever_mm * length(get(body.spin))
     state.places[piece].reach_mm = state.places[piece].travelled_mm + speed_mm_s * sample_s

@@ -10,7 +10,7 @@ import math
 from goishi.physics.exact.contacts import Contacts
 from goishi.physics.exact.lone_stone import is_below_sleep_speed
 from goishi.physics.exact.marks import compiled
-from goishi.physics.exact.motion import show
+from goishi.physics.exact.motion import copy_to_mover
 from goishi.physics.exact.recording import record_state
 from goishi.physics.exact.settings import Settings
 from goishi.physics.exact.simulation import Recording
@@ -102,7 +102,7 @@ def put_to_sleep(
                 activity.rest_since_s = time_s
             put(state.bodies[stone].velocity, ZERO)
             put(state.bodies[stone].spin, ZERO)
-            show(state, stone)
+            copy_to_mover(state, stone)
     return any_slept
 
 

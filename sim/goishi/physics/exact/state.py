@@ -68,7 +68,7 @@ class Mover:
     spin: Vector32
     inverse_inertia: Float32
     axis: Vector32
-    axial_excess: Float32
+    axial_excess: Float32  # 1/I about the axis, less 1/I about a diameter
     quaternion: Quaternion32
 
 
@@ -82,7 +82,7 @@ class Activity:
     fast_until_s: Float64
     finding_forces_s: Float64  # for how much longer it needs fine steps, as it began with no forces
     met_others: Flag  # whether it touched anything but level ground in the last sample
-    is_new: Flag  # Python has given it a pose or a motion, which the steps have yet to be shown
+    is_new: Flag  # Python has given it a pose or a motion, which its mover has yet to get
     # Its path among `State.paths`, which has a length of 0 unless a hand holds it.
     path_start_s: Float64
     path_first: Index

@@ -66,6 +66,7 @@ def _entry_point(digest: int) -> Callable[[Simulation, int, float, bool], int]:
         progress = sim.contacts.progress[0]
         if sim.state.clock[0].has_changed and not take_up_changes(sim):
             return Outcome.FULL.value
+        # The digest is never 0. Using it makes it part of the key of numba's cache.
         while progress.sample < samples and digest:
             if not progress.is_within_sample and not _begin_sample(sim, sample_s):
                 return Outcome.FULL.value
@@ -85,34 +86,42 @@ def _entry_point(digest: int) -> Callable[[Simulation, int, float, bool], int]:
 
 @pasted
 def _step(sim: Simulation, accuracy: Accuracy, dt: float) -> bool:
-    """Take the members through one step."""
+    """Take the members, which are the stones that are being stepped together, through one step.
+
+    Return False if a buffer is full. Once it has grown, the same step is taken up again.
+    """
     settings, model, state, neighbours, contacts, recording, _ = sim
     counters = sim.counters[0]
     progress = contacts.progress[0]
     time_s = state.clock[0].time_s + progress.step * dt
 
-    if not progress.has_contacts:
+    # 1. Find the contacts.
+    if not progress.contacts_are_found:
         share = 1 / progress.steps
         place_moving_pieces(model, state, dt / share, progress.step * share, (progress.step + 1) * share)
         if not _find_pairs(sim, dt):
             return False
-        _collide(sim, accuracy)
-    progress.has_contacts = True
+        _list_contacts(sim, accuracy)
+    progress.contacts_are_found = True
+
+    # 2. Pack them in batches.
     if not (
         fill_batches(contacts, model.first_stone) and has_room_for_impacts(recording, progress.contact_count)
     ):
         return False
-    progress.has_contacts = False
+    progress.contacts_are_found = False
     prepare_batches(
         model, state, neighbours.points, contacts, dt, accuracy.least_impact_mm_s, settings.least_relayed_mm_s
     )
 
+    # 3. Bounce those that strike.
     passes = resolve_impacts(
         model, state.movers, contacts, accuracy.impact_passes, accuracy.impact_iterations
     )
     if passes and recording.tally[0].wants_impacts:
         report_impacts(model, state, contacts, recording, time_s, settings.least_audible_mm_s)
 
+    # 4. Find the forces that keep the others from closing, against gravity and the hand.
     _apply_gravity(sim, accuracy, dt)
     apply_last_forces(state.movers, contacts)
     for _ in range(accuracy.iterations if progress.batch_count else 1):
@@ -124,6 +133,8 @@ def _step(sim: Simulation, accuracy: Accuracy, dt: float) -> bool:
     keep_forces(settings, state.movers, neighbours.points, contacts, dt)
     if accuracy.sums_in_float64:
         sum_velocities_in_float64(model, state, contacts)
+
+    # 5. Move the stones.
     integrate(model, state, contacts, dt)
 
     counters.steps += 1
@@ -154,7 +165,7 @@ def _find_pairs(sim: Simulation, dt: float) -> bool:
 
 
 @pasted
-def _collide(sim: Simulation, accuracy: Accuracy) -> None:
+def _list_contacts(sim: Simulation, accuracy: Accuracy) -> None:
     """List the members' contacts. A stone that one of them reaches becomes a member, and so on through it."""
     _, model, state, neighbours, contacts, recording, _ = sim
     counters = sim.counters[0]
