@@ -117,7 +117,9 @@ def near(value, share=0.01):
     ("options", "expected"),
     [
         ("", {"solver": "pybullet", "peak_tilt_deg": near(10)}),
-        ("--gap 20", {"solver": "pybullet", "bounces": pytest.approx(9, abs=1)}),
+        ("--gap 20 --tilt 0", {"solver": "pybullet", "bounces": 12}),  # 626 mm/s × 0.7¹² is under 10
+        ("--gap 20 --restitution 0.5", {"solver": "pybullet", "bounces": pytest.approx(7, abs=1)}),
+        ("--gap 20", {"solver": "exact"}),  # it could tumble
         (
             "--tilt 1 --spin 200",
             {"solver": "exact", "settle_time_s": near(0.588), "stop_time_s": near(17.97)},

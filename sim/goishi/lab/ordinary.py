@@ -1,7 +1,7 @@
 """The drops on which pybullet has been shown to agree with the exact solver.
 
-`scripts/survey_solvers.py` tests these limits. Beyond them its first-order step feeds a fast spin and drains
-a lively bounce, and it finds only one point of a flat base at a time.
+`scripts/survey_solvers.py` tests these limits. Beyond them its first-order step feeds a fast spin and steers
+a stone on its rim, and it finds only one point of a flat base at a time.
 """
 
 import math
@@ -17,6 +17,8 @@ FRICTIONS = (0.3, 0.6)
 MOST_RESTITUTION = 0.7
 RESISTANCES_MM = (0.02, 0.08)
 MOST_GAP_MM = 25.0
+# A high rebound lands at any tilt, which can set a smooth rim or the edge of a base rolling.
+MOST_REBOUND_MM = 6.0
 MOST_SPIN_RAD_S = 5.0
 # Of the lift that would stand the stone on its rim. A flat base must stay well clear of landing on it.
 MOST_RISE, MOST_RISE_WITH_A_BASE = 1.15, 0.5
@@ -26,6 +28,8 @@ def is_ordinary(kind: StoneKind, release: Release) -> bool:
     """Whether a stone of an everyday size and material is let go on its cap, too gently to tumble."""
     shape, material = kind.shape, kind.material
     cap_deg = math.degrees(shape.bevel_tilt_rad)
+    tip_radius_mm, _ = shape.rim_conic
+    most_rebound_mm = MOST_REBOUND_MM if shape.has_flat_base or tip_radius_mm else math.inf
     limits = [
         (shape.width_mm, WIDTHS_MM),
         (shape.height_mm / shape.width_mm, HEIGHTS_PER_WIDTH),
@@ -38,6 +42,7 @@ def is_ordinary(kind: StoneKind, release: Release) -> bool:
         (material.rolling_mm_per_rad_s, (0, 0)),
         (material.spinning_mm, RESISTANCES_MM),
         (release.gap_mm, (0, MOST_GAP_MM)),
+        (material.restitution**2 * release.gap_mm, (0, most_rebound_mm)),
         (abs(release.spin_rad_s), (0, MOST_SPIN_RAD_S)),
         (_rise(kind, release), (0, MOST_RISE_WITH_A_BASE if shape.has_flat_base else MOST_RISE)),
     ]
