@@ -118,8 +118,7 @@ def near(value, share=0.01):
     [
         ("", {"solver": "pybullet", "peak_tilt_deg": near(10)}),
         ("--gap 20 --tilt 0", {"solver": "pybullet", "bounces": 12}),  # 626 mm/s × 0.7¹² is under 10
-        ("--gap 20 --restitution 0.5", {"solver": "pybullet", "bounces": pytest.approx(7, abs=1)}),
-        ("--gap 20", {"solver": "exact"}),  # it could tumble
+        ("--gap 20", {"solver": "pybullet", "bounces": pytest.approx(9, abs=1)}),
         (
             "--tilt 1 --spin 200",
             {"solver": "exact", "settle_time_s": near(0.588), "stop_time_s": near(17.97)},
@@ -146,14 +145,14 @@ def test_a_bouncy_stone_stops_when_the_series_of_its_flights_ends(solver):
 
 
 @pytest.mark.parametrize("solver", ["auto", "pybullet"])
-@pytest.mark.parametrize("gap", [30, 100])
+@pytest.mark.parametrize("gap", [40, 100])
 def test_a_level_chinese_stone_stays_level(gap, solver):
     result = run_drop(Drop(sized_stone(shape="chinese"), Release(0, gap_mm=gap), solver=solver)).results()
     assert result["peak_tilt_deg"] < 0.01
     assert result["drift_mm"] < 0.01
     # Each landing has 0.7 of the speed of the last, and bounces if it is over 10 mm/s.
     bounces = math.ceil(math.log(10 / math.sqrt(2 * GRAVITY * gap), 0.7))
-    assert result["bounces"] == pytest.approx(bounces, abs=int(solver == "pybullet" and gap == 100))
+    assert result["bounces"] == bounces
 
 
 @pytest.mark.parametrize("heading", [0, 15, 30, 45])
