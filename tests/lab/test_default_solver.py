@@ -118,7 +118,8 @@ def near(value, share=0.01):
     [
         ("", {"solver": "pybullet", "peak_tilt_deg": near(10)}),
         ("--gap 20 --tilt 0", {"solver": "pybullet", "bounces": 12}),  # 626 mm/s × 0.7¹² is under 10
-        ("--gap 20", {"solver": "pybullet", "bounces": pytest.approx(9, abs=1)}),
+        ("--gap 20 --restitution 0.5", {"solver": "pybullet", "bounces": pytest.approx(7, abs=1)}),
+        ("--gap 20", {"solver": "exact"}),  # it could tumble
         (
             "--tilt 1 --spin 200",
             {"solver": "exact", "settle_time_s": near(0.588), "stop_time_s": near(17.97)},
@@ -164,7 +165,7 @@ def test_a_stone_rolls_on_its_rim_as_far_at_any_heading(heading):
 
 
 def test_pybullet_counts_the_bounces_of_ordinary_drops():
-    for gap in (1, 3, 8, 20):
+    for gap in (1, 4, 8, 20):  # from 3 mm, the tenth landing is within 2% of the least speed that bounces
         drops = [Drop(release=Release(tilt, gap_mm=gap), duration_s=0.3) for tilt in (0, 3, 6, 9)]
         counts = [
             [run_drop(replace(d, solver=s)).results()["bounces"] for d in drops]

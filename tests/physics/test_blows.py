@@ -60,7 +60,8 @@ def test_a_blow_runs_through_a_touching_row_in_any_order_of_placing(solver, leng
         traces, _ = struck(solver, lying_at(places_mm[order]), order.index(0), (1000, 0, 0), 12, 0.0001)
         runs.append(last_velocities_mm_s(traces)[np.argsort(order), 0] / 1000)
     assert runs[0][-1] == pytest.approx(hertz_share, abs=0.12)
-    assert runs[0][-1] == pytest.approx((1.85 / 2) ** length, abs=0.01)
+    relayed_share = (1 + math.sqrt(0.85)) / 2
+    assert runs[0][-1] == pytest.approx(1.85 / 2 * relayed_share ** (length - 1), abs=0.01)
     assert np.ptp(runs, axis=0).max() < 0.002
 
 

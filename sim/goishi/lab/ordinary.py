@@ -22,6 +22,7 @@ MOST_REBOUND_MM = 6.0
 MOST_SPIN_RAD_S = 5.0
 # Of the lift that would stand the stone on its rim. A flat base must stay well clear of landing on it.
 MOST_RISE, MOST_RISE_WITH_A_BASE = 1.15, 0.5
+_LIVELY_RESTITUTION = 0.5  # those two limits allow for the later landings of a stone with up to this
 
 
 def is_ordinary(kind: StoneKind, release: Release) -> bool:
@@ -56,10 +57,17 @@ def _rise(kind: StoneKind, release: Release) -> float:
 
     A stone that lands with its centre the lever a from the contact turns the share (1 + e)²·x/(1 + x)² of
     its fall's energy into spin, where x = a²/k², k is the radius of gyration and e the restitution.
+    A lively stone gains more at its next two landings.
     """
     shape, tilt_rad = kind.shape, math.radians(release.tilt_deg)
     flat_mm = shape.level_height_mm(upright=release.tilt_deg < 90)
     x = (shape.cap_offset_mm * math.sin(tilt_rad)) ** 2 / mass_properties(shape).diametral_gyration_mm2
     share = (1 + kind.material.restitution) ** 2 * x / (1 + x) ** 2
+    share *= max(_three_falls(kind.material.restitution) / _three_falls(_LIVELY_RESTITUTION), 1)
     lift_mm = max(shape.standing_height_mm(tilt_rad) - flat_mm, 0) + share * release.gap_mm
     return lift_mm / (shape.width_mm / 2 - flat_mm + 1e-9)
+
+
+def _three_falls(restitution: float) -> float:
+    """Return the total height of a bouncing stone's first three falls, over that of the first."""
+    return 1 + restitution**2 + restitution**4

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from goishi.clips.clip import Impact
 from goishi.core.pose import Motion
 from goishi.equipment.surfaces import Struck
-from goishi.physics.bullet.body import LEAST_IMPACT_MM_S, Body
+from goishi.physics.bullet.body import LEAST_IMPACT_MM_S
 from goishi.physics.bullet.touches import Touch, Velocities
 from goishi.physics.exact.impulses import (
     Impulse,
@@ -94,7 +94,7 @@ def relay_blow(touches: Sequence[Touch], time_s: float) -> list[Impact]:
     for body, motion in velocities.items():
         body.correct_motion(motion)
     return [
-        _impact(touch, touch.second, each, time_s)
+        _impact(touch, each, time_s)
         for touch, each in heard.items()
         if touch.struck is not Struck.STONE or each.fastest_mm_s > LEAST_IMPACT_MM_S
     ]
@@ -110,7 +110,8 @@ def _solve_together(strikes: Sequence[_Strike], velocities: Velocities) -> None:
         cuts = cuts or all(converged) or 3 * iteration >= FINE.impact_iterations
 
 
-def _impact(touch: Touch, body: Body, heard: _Heard, time_s: float) -> Impact:
+def _impact(touch: Touch, heard: _Heard, time_s: float) -> Impact:
+    body = touch.second
     rebounds = touch.law.restitution * heard.fastest_mm_s > _LEAST_REBOUND_MM_S
     place_mm = body.pose.position_mm
     return Impact(time_s, body.id, touch.struck, heard.impulse_g_mm_s, rebounds, place_mm, body.kind)

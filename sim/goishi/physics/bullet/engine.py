@@ -45,6 +45,12 @@ _HULL_THRESHOLD_MM_S = 7.5
 _HULL_RECOVERY_S = 0.04
 _SLOW_RECOVERY = {"contactDamping": 1e12, "contactStiffness": 4e12 / _HULL_RECOVERY_S}
 
+# Bullet's iterations end at a residual. Only a landing has steps so short, and it is solved more closely,
+# since each bounce of a level base magnifies the tilt that the last one left.
+_RESIDUAL = 1e-9
+_LANDING_RESIDUAL = 1e-14
+_LANDING_STEP_S = 1e-5
+
 _BODIES_PER_RESET = 1000  # Bullet frees a removed body's memory only when the world is reset
 _BASE_BALLS = 8
 _FAR_ABOVE = (0.0, 0.0, 1000.0)
@@ -133,7 +139,6 @@ class Engine:
             collisionFilterMode=0,  # both bodies must accept each other
             contactSlop=0,
             numSolverIterations=25,
-            solverResidualThreshold=1e-9,
             # Sorted pairs, solved as one batch, keep results free of what this world held before.
             deterministicOverlappingPairs=1,
             minimumSolverIslandSize=1_000_000,
@@ -312,6 +317,7 @@ class Engine:
             fixedTimeStep=dt_s * step.steps,
             numSubSteps=step.steps,
             contactERP=min(dt_s / step.recovery_s, 0.5),
+            solverResidualThreshold=_LANDING_RESIDUAL if dt_s < _LANDING_STEP_S else _RESIDUAL,
             erp=dt_s / GRIP_LAG_S,
             # Bullet adds a step's gravity before it measures the speed of an impact.
             restitutionVelocityThreshold=(BOUNCE_THRESHOLD_MM_S + GRAVITY_MM_S2 * dt_s) / UNIT_MM,

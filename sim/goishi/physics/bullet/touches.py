@@ -79,7 +79,7 @@ class _Known(NamedTuple):
 class TouchWatch:
     """Looks ahead for the impacts that `blows.py` solves.
 
-    Those are the impacts between stones, the landings of stones that are about to meet, and any impact with a
+    Those are the impacts between stones, the landings of stones that are near others, and any impact with a
     tangential restitution. A large handful in a dish would cost too much, and is left to pybullet.
     """
 
@@ -96,7 +96,7 @@ class TouchWatch:
         if sum(body.is_in_dish for body in bodies) > FEW_STONES:
             bodies = [body for body in bodies if not body.is_in_dish]
         pairs = list(_pairs(bodies))
-        landers = {body for body in bodies if body.ground_law.tangential_restitution}
+        landers = {body for body in bodies if body.near_stones or body.ground_law.tangential_restitution}
         clear_s = span_s
         is_due = False
         for pair in pairs:
