@@ -16,7 +16,9 @@ from goishi.hand.table_hand import TableHand
 from goishi.physics.release import Release
 
 _SET_GAP_MM = 0.3
-_DROP_GAP_MM = 8.0
+# A livelier stone is dropped from lower, or its bounces would carry it off its aim.
+_DROP_RESTITUTIONS = (0.55, 0.7)
+_DROP_GAPS_MM = (8.0, 4.0)
 _ROCKING_CLEARANCE_MM = 0.08
 _ROCKING_SHARE = 0.75  # of the room that a stone has; the rest is for the swing that its little fall adds
 _SLIDE_LENGTHS_MM = (30.0, 15.0, 6.0)  # the longest for which there is room is taken
@@ -55,7 +57,8 @@ class Delivery:
         yield from self._carry_to(self._release_pose(tilts_deg=(7.0, 11.0), gap_mm=_SET_GAP_MM))
 
     def _drop(self) -> Script:
-        yield from self._carry_to(self._release_pose(tilts_deg=(2.0, 5.0), gap_mm=_DROP_GAP_MM))
+        gap_mm = float(np.interp(self.stone.kind.material.restitution, _DROP_RESTITUTIONS, _DROP_GAPS_MM))
+        yield from self._carry_to(self._release_pose(tilts_deg=(2.0, 5.0), gap_mm=gap_mm))
 
     def _slide(self) -> Script:
         """Put the stone down nearby and slide it in. If no direction is open, just put it down."""
