@@ -98,7 +98,7 @@ def test_impossible_poses_are_simulated_again_with_a_warning(goishi, pose, cause
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("XGV[2]", "XGV[3]"),
+        ("XGV[1]", "XGV[3]"),
         ('"seed":3', '"seed":"x"'),
         ('"glass"', "7"),
         ('"shape":"biconvex",', ""),
