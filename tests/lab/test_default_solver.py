@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from goishi import Drop, Release, run_drop, sized_stone
+from goishi.lab.ordinary import is_ordinary
 from goishi.lab.sweep.rows import read_rows
 from goishi.lab.sweep.scatter import scattered
 from goishi.serve.requests import COMMANDS
@@ -165,8 +166,9 @@ def test_a_stone_rolls_on_its_rim_as_far_at_any_heading(heading):
 
 
 def test_pybullet_counts_the_bounces_of_ordinary_drops():
-    for gap in (1, 4, 8, 20):  # from 3 mm, the tenth landing is within 2% of the least speed that bounces
+    for gap in (1, 4, 8, 12):  # from 3 mm, the tenth landing is within 2% of the least speed that bounces
         drops = [Drop(release=Release(tilt, gap_mm=gap), duration_s=0.3) for tilt in (0, 3, 6, 9)]
+        assert all(is_ordinary(drop.kind, drop.release) for drop in drops)
         counts = [
             [run_drop(replace(d, solver=s)).results()["bounces"] for d in drops]
             for s in ("pybullet", "exact")

@@ -19,6 +19,7 @@ from goishi.physics.bullet.colliders import BOARD, ColliderSet, Hull, LevelBase,
 from goishi.physics.bullet.engine import Engine, States, Step, split_state
 from goishi.physics.bullet.single_body import Grip
 from goishi.physics.bullet.surroundings import SceneIndex, Surroundings
+from goishi.physics.exact.vectors import plus
 from goishi.physics.laws import REST_SPEED_MM_S, REST_SPIN_RAD_S, REST_TIME_S
 
 # How far a stone may roll past the end of its lowest arc before the next one takes over.
@@ -28,6 +29,7 @@ _AIRBORNE_MM = 0.0005
 _AIRBORNE_MM_S = 3.0
 _LEVEL_MM = 0.002  # a flat base is level if the heights of its middle and its edge differ by less
 _LEAST_MARGIN_MM = 2.0  # by which a stone may move before its surroundings are found again
+_UNTOUCHED_MM_S = 1e-4  # a stone whose velocity is so near to that of a free fall has met nothing
 LEAST_IMPACT_MM_S = 25.0  # a smaller change of velocity from a contact of the hull is not reported
 
 
@@ -149,8 +151,8 @@ class Body:
 
     @property
     def landing_mm_s(self) -> float:
-        """The speed at which the lowest point would meet the ground, if it fell freely."""
-        return math.sqrt(self.descent_mm_s**2 + 2 * GRAVITY_MM_S2 * max(self.gap_mm, 0.0))
+        """The speed at which the lowest point meets the ground in free fall. It may have sunk in already."""
+        return math.sqrt(max(self.descent_mm_s**2 + 2 * GRAVITY_MM_S2 * self.gap_mm, 0.0))
 
     @property
     def soonest_landing_s(self) -> float:
@@ -272,10 +274,11 @@ class Body:
         if descent > 0:  # find the speed at the ground, or else at the end of the span
             descent = min(self.landing_mm_s, descent + fall_mm_s)
 
-        if self._flies_freely(span_s):
-            self._engine.mend_flight(self._handle)
         surface_speed_mm_s = self.surface_speed_mm_s
+        fallen_mm_s = plus(self.motion.velocity_mm_s, span_s, self._engine.gravity_mm_s2)
         self.pose, self.motion = self._engine.read(self._handle)
+        if math.dist(self.motion.velocity_mm_s, fallen_mm_s) < _UNTOUCHED_MM_S:
+            self.pose = self._engine.mend_flight(self._handle, self.pose, self.motion)
         self._measure()
         self.travelled_mm += max(surface_speed_mm_s, self.surface_speed_mm_s) * span_s
         if self._is_still():

@@ -327,18 +327,17 @@ class Engine:
     def advance(self) -> None:
         pybullet.stepSimulation(self._client)
 
-    def mend_flight(self, body: int) -> None:
-        """Put a body that flew freely throughout the last advance back on its parabola.
+    def mend_flight(self, body: int, pose: Pose, motion: Motion) -> Pose:
+        """Put a body that flew freely throughout the last advance back on its parabola. Return its pose.
 
         A step moves it at the velocity of the step's end, so it falls too far, and each bounce is too weak.
         """
         assert self._step is not None
         too_far_s2 = self._step.span_s**2 / self._step.steps / 2
-        position, quaternion = pybullet.getBasePositionAndOrientation(body, self._client)
-        motion = pybullet.getBaseVelocity(body, self._client)
-        position = plus(position, -too_far_s2 / UNIT_MM, self.gravity_mm_s2)
-        pybullet.resetBasePositionAndOrientation(body, position, quaternion, self._client)
-        pybullet.resetBaseVelocity(body, *motion, self._client)
+        position_mm = plus(pose.position_mm, -too_far_s2, self.gravity_mm_s2)
+        pybullet.resetBasePositionAndOrientation(body, _to_engine(position_mm), pose.quaternion, self._client)
+        self.set_motion(body, motion)  # a new pose stops a body
+        return pose.moved_to(position_mm)
 
     def restart(self, body: int, state: States) -> None:
         """Give a body a new state, and make it forget its contacts by lifting it clear for a moment."""

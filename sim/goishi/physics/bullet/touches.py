@@ -118,11 +118,11 @@ class TouchWatch:
                 clear_s = min(clear_s, at_this_speed_s, max(room_mm / fastest_mm_s, _NEAR_SPAN_S))
 
         for body in landers:
-            if body.base_is_level:
+            if body.base_is_level or body.landing_mm_s <= BOUNCE_THRESHOLD_MM_S:
                 continue
             if body.gap_mm < _GROUND_TOUCH_MM and body.descent_mm_s > 0:
                 is_due = is_due or _with_ground(body).strikes({})
-            elif body.landing_mm_s > BOUNCE_THRESHOLD_MM_S:
+            else:
                 clear_s = min(clear_s, max(body.soonest_landing_s, _SHORTEST_SPAN_S))
         return Outlook(self._all_touching(bodies, pairs) if is_due else [], clear_s)
 
