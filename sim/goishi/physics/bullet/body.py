@@ -225,7 +225,9 @@ class Body:
     def landing_rate_hz(self, span_s: float) -> float:
         """Return the rate that keeps a stone with a hull from sinking into the board, if it may land now."""
         if self.needs_hull and self.surroundings.ground == BOARD and self.soonest_landing_s < span_s:
-            return abs(self.descent_mm_s) / step_rates.LANDING_STRIDE_MM
+            # A long step would add enough speed to a gentle landing to make it bounce.
+            least_hz = step_rates.FLIGHT_RATE_HZ if self.gap_mm > _AIRBORNE_MM else 0.0
+            return max(abs(self.descent_mm_s) / step_rates.LANDING_STRIDE_MM, least_hz)
         return 0.0
 
     @property
