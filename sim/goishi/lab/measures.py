@@ -1,7 +1,7 @@
 """Results that are read off a trace.
 
 A sweep measures every trial, and a trace has thousands of samples. The tilt is slow to work out, so each
-measure does that only for the stretch of samples that decides it.
+measure does without it, or finds it only for the stretch of samples that decides the result.
 """
 
 import math
@@ -18,30 +18,30 @@ _OFF_THE_SURFACE_MM = 0.005
 _LEAST_SWING_DEG = 0.01
 _HEAVY_LOSS = 0.87  # a peak's share of the one before; above it the troughs give the frequency to 0.3%
 _MOST_SWINGS = 1000  # that are looked at
-_WINDOW_SAMPLES = 450  # so many nearly always decide a measure
+_WINDOWS_SAMPLES = (450, 900, 3600)  # in which the first swing is sought, before the whole trace is
 
 
 def settle_time_s(trace: Trace) -> float:
     """Return the last moment at which the stone is off the surface, or well away from its final tilt."""
     # A stone that comes to rest on its neighbours has them for its surface.
     surface_mm = max(float(trace.gap_mm[-1]), 0)
-    last = _last_true(trace.gap_mm > surface_mm + _OFF_THE_SURFACE_MM) or 0
-    final_tilt_deg = trace.tilt_deg_at(-1)
-    end = len(trace.rows)
-    window = _WINDOW_SAMPLES
-    while end > last:  # search backwards, in ever longer windows
-        start = max(end - window, last)
-        if trace.slope_deg:
-            # The stone rests tilted, so it can swing sideways with hardly a change of tilt.
-            away_deg = _angles_deg(trace.part(start, end), trace.part(-1).axis[0])
-        else:
-            away_deg = np.abs(trace.tilts_deg(start, end) - final_tilt_deg)
-        unsettled = _last_true(away_deg > SETTLED_WITHIN_DEG)
-        if unsettled is not None:
-            return float(trace.rows[start + unsettled, 0])
-        end = start
-        window *= 2
-    return float(trace.rows[last, 0])
+    last_aloft = _last_true(trace.gap_mm > surface_mm + _OFF_THE_SURFACE_MM) or 0
+    last_away = _last_true(_is_away_from_rest(trace)) or 0
+    return float(trace.rows[max(last_aloft, last_away), 0])
+
+
+def _is_away_from_rest(trace: Trace) -> NDArray[np.bool_]:
+    """Return, for each sample, whether the stone leans well away from how it ends."""
+    if trace.slope_deg:
+        # The stone rests tilted, so it can swing sideways with hardly a change of tilt.
+        return _angles_deg(trace, trace.axis[-1]) > SETTLED_WITHIN_DEG
+    # Cosines are much quicker to compare than the tilts are to find.
+    cosines = np.abs(trace.axis_z)
+    final_deg = trace.tilt_deg_at(-1)
+    is_away = cosines < math.cos(math.radians(final_deg + SETTLED_WITHIN_DEG))
+    if final_deg > SETTLED_WITHIN_DEG:
+        is_away |= cosines > math.cos(math.radians(final_deg - SETTLED_WITHIN_DEG))
+    return is_away
 
 
 def wobble_hz(trace: Trace) -> float | None:
@@ -53,7 +53,8 @@ def wobble_hz(trace: Trace) -> float | None:
     """
     start = _last_true(trace.gap_mm > _OFF_THE_SURFACE_MM) or 0
     median_axis = np.median(trace.axis[start:], axis=0) if trace.slope_deg else None
-    for end in (start + _WINDOW_SAMPLES, start + 4 * _WINDOW_SAMPLES, len(trace.rows)):
+    for window in (*_WINDOWS_SAMPLES, len(trace.rows)):
+        end = start + window
         samples = _first_swing(trace, start, end, median_axis)
         if samples:
             return float(1 / (samples * (trace.rows[1, 0] - trace.rows[0, 0])))

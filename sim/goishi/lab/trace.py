@@ -83,12 +83,12 @@ class Trace:
 
     def tilts_deg(self, first: int, end: int | None) -> Array:
         """Return `tilt_deg` for the samples from `first` up to `end` only, which is quicker."""
-        tilts: Array = _tilt_deg(*self.rows[first:end, 4:8].T.copy())
+        tilts: Array = _tilt_deg(*np.square(self.rows[first:end, 4:8].T, order="C"))
         return tilts
 
     def tilt_deg_at(self, sample: int) -> float:
         """Return `tilt_deg` at one sample only, which is quicker."""
-        return float(_tilt_deg(*self.rows[sample, 4:8].tolist()))
+        return float(_tilt_deg(*np.square(self.rows[sample, 4:8]).tolist()))
 
     @cached_property
     def gap_mm(self) -> Array:
@@ -139,10 +139,12 @@ class Trace:
         write_columns(Path(path), self.columns)
 
 
-def _tilt_deg(qx: Any, qy: Any, qz: Any, qw: Any) -> Any:
-    """Return the tilt of a quaternion, whose components may be numbers or arrays."""
-    x, y, z = axis_of(qx, qy, qz, qw)
-    return np.degrees(np.arctan2(np.sqrt(x * x + y * y), abs(z)))
+def _tilt_deg(xx: Any, yy: Any, zz: Any, ww: Any) -> Any:
+    """Return a quaternion's tilt, given the squares of its components as numbers or arrays."""
+    # These are the squared sine and cosine of half the tilt. They swap if the stone is upside down.
+    across = xx + yy
+    along = zz + ww
+    return np.arctan2(2 * (across * along) ** 0.5, abs(along - across)) * (180 / math.pi)
 
 
 def write_columns(path: Path, columns: Mapping[str, Array]) -> None:

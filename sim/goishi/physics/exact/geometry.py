@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from goishi.physics.exact.lanes import Real, Vector, all_lanes, any_lane, copysign, maximum, sqrt, where
+from goishi.physics.exact.lanes import Mask, Real, Vector, all_lanes, any_lane, copysign, maximum, sqrt, where
 from goishi.physics.exact.marks import inlined
 from goishi.physics.exact.vectors import cross, dot, length, plus, scaled
 
@@ -22,6 +22,12 @@ class Profile(NamedTuple):
 
 
 @inlined
+def _is_on_cap(profile: Profile, cosine: Real) -> Mask:
+    """Return whether a cap reaches furthest in the direction that has this cosine with the axis."""
+    return (cosine >= profile.cap_cosine) | (cosine * (profile.flat_base - 1) >= profile.cap_cosine)
+
+
+@inlined
 def support(profile: Profile, axis: Vector, n: Vector) -> tuple[Vector, Real, Real]:
     """Return the point at which a stone reaches furthest along the unit vector n, and its curvature there.
 
@@ -29,7 +35,7 @@ def support(profile: Profile, axis: Vector, n: Vector) -> tuple[Vector, Real, Re
     small t, the point moves by `around`·t + `excess`·(t·axis)·m, with m the part of the axis normal to n.
     """
     cosine = dot(axis, n)
-    on_cap = (cosine >= profile.cap_cosine) | (cosine * (profile.flat_base - 1) >= profile.cap_cosine)
+    on_cap = _is_on_cap(profile, cosine)
     cap_point = plus(scaled(profile.cap_radius, n), -copysign(profile.cap_offset, cosine), axis)
     cap = cap_point, profile.cap_radius, 0 * cosine
     if all_lanes(on_cap):
@@ -58,8 +64,9 @@ def support(profile: Profile, axis: Vector, n: Vector) -> tuple[Vector, Real, Re
 @inlined
 def lowest(profile: Profile, axis: Vector, spin: Vector) -> tuple[Vector, Vector]:
     """Return a stone's lowest point r, and its rate of change as the stone turns with this spin."""
+    if _is_on_cap(profile, -axis[2]):  # the cap's centre turns with the stone, and r stays straight below it
+        centre = scaled(copysign(profile.cap_offset, axis[2]), axis)
+        return (centre[0], centre[1], centre[2] - profile.cap_radius), cross(spin, centre)
     r, around, excess = support(profile, axis, (0.0, 0.0, -1.0))
-    if excess == 0:  # a sphere's centre turns with the stone, and r stays straight below it
-        return r, cross(spin, (r[0], r[1], r[2] + around))
     turn = spin[1], -spin[0], 0.0  # of the downward direction, as the stone sees it
     return r, plus(plus(cross(spin, r), around, turn), excess * dot(turn, axis), (axis[0], axis[1], 0.0))

@@ -38,6 +38,7 @@ _LEAST_REBOUND_MM_S = 1.0
 
 @compiled
 def kinetic_energy(inertia: Inertia, state: LoneState) -> float:
+    """Return a stone's kinetic energy per unit mass."""
     _, quaternion, velocity, spin = state
     about_axis = (inertia.axial - inertia.diametral) * dot(spin, axis_of(quaternion)) ** 2
     return (dot(velocity, velocity) + inertia.diametral * dot(spin, spin) + about_axis) / 2
@@ -48,8 +49,8 @@ class _Strike(NamedTuple):
 
     lever: Vector
     contact: Contact
-    before: Vector  # the point's velocity
-    rebound: float
+    before: Vector  # the point's velocity before the impact
+    rebound: float  # the speed at which the point is to leave
     tangential_restitution: float
     impulse: Impulse
     gain: float  # the energy that it adds even with no rebound, as an edge that was rising does
@@ -79,9 +80,9 @@ def struck(model: LoneModel, state: LoneState, r: Vector) -> tuple[LoneState, bo
         here, stone = _iterate(here, stone, spin, across.gain if is_level else 0.0, cuts)
         if is_level:
             across, stone = _iterate(across, stone, spin, here.gain, cuts)
-        faster = minus(stone.velocity, last.velocity)
-        turned = minus(stone.spin, last.spin)
-        has_converged = dot(faster, faster) + dot(turned, turned) < _CONVERGED**2
+        velocity_change = minus(stone.velocity, last.velocity)
+        spin_change = minus(stone.spin, last.spin)
+        has_converged = dot(velocity_change, velocity_change) + dot(spin_change, spin_change) < _CONVERGED**2
         if has_converged and iteration >= first_cut + is_level:
             break
         if has_converged and not cuts:
@@ -91,11 +92,13 @@ def struck(model: LoneModel, state: LoneState, r: Vector) -> tuple[LoneState, bo
 
 @inlined
 def _ground() -> Side:
+    """Return the plane, as a body that cannot be moved."""
     return Side(ZERO, ZERO, ZERO, 0.0, 0.0, _UP, 0.0)
 
 
 @inlined
 def _touching_at(stone: Side, lever: Vector) -> Side:
+    """Return the same stone with another point of contact."""
     velocity, spin, _, inverse_mass, inverse_inertia, axis, axial_excess = stone
     return Side(velocity, spin, lever, inverse_mass, inverse_inertia, axis, axial_excess)
 
@@ -109,12 +112,10 @@ def _begin(law: ContactLaw, stone: Side, may_grip: bool) -> _Strike:
     tangential = law.tangential_restitution * bounces
     impulse = Impulse(0.0, ZERO, ZERO)
     if may_grip:
-        impulse = _gripping_impulse(
-            law, stone, minus(velocity_after_impact(_UP, before, rebound, tangential), before)
-        )
-    return _Strike(
-        stone.lever, contact_between(_ground(), stone, _UP, law), before, rebound, tangential, impulse, 0.0
-    )
+        after = velocity_after_impact(_UP, before, rebound, tangential)
+        impulse = _gripping_impulse(law, stone, minus(after, before))
+    contact = contact_between(_ground(), stone, _UP, law)
+    return _Strike(stone.lever, contact, before, rebound, tangential, impulse, 0.0)
 
 
 @compiled

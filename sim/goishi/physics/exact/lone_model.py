@@ -13,7 +13,11 @@ from goishi.physics.exact.vectors import Quaternion
 from goishi.physics.theory import small_wobble_rad_s
 from goishi_meshes import mass_properties
 
-STEP_RAD = 0.09
+STEP_RAD = 0.09  # how far the fastest oscillation may turn in one step, unless that is refined
+SLIP_MM_S = 0.02  # a slower slip counts as stopped
+TURN_RAD_S = 2e-4  # a slower rolling or spinning counts as stopped
+HOLD_PER_S = 500.0  # the rate at which what is left of either then dies away
+CONTACT_MM = 1e-6  # with a smaller gap the stone is in contact
 
 LoneState = tuple[Vector, Quaternion, Vector, Vector]  # position, quaternion, velocity and angular velocity
 

@@ -12,9 +12,9 @@ from goishi.core.pose import Motion
 from goishi.equipment.stones import Stone
 from goishi.equipment.surfaces import Struck
 from goishi.physics.exact.compiler import entry_point, sources_digest
-from goishi.physics.exact.lone_model import LoneModel, LoneState, lone_model_of
+from goishi.physics.exact.lone_model import LoneModel, lone_model_of
 from goishi.physics.exact.lone_stone import is_below_sleep_speed, step
-from goishi.physics.exact.strides import STAGES_SHAPE, has_run_away, roll, write_row
+from goishi.physics.exact.strides import STAGES_SHAPE, has_run_away, read_row, roll, write_row
 from goishi.physics.laws import REST_TIME_S
 
 Array = NDArray[np.float64]
@@ -32,54 +32,63 @@ def solve(
     refinement: int,
     slope_deg: float,
 ) -> tuple[NDArray[np.float64], list[Impact], float]:
-    """Simulate a stone for at most so many samples, and only until it rests if `stops`, or runs away.
+    """Simulate a stone for at most so many samples. It ends sooner if it runs away, or rests and `stops`.
 
-    Returns the rows of a trace, the bounces, and for how long the stone had been calm at the end.
+    Return the rows of a trace, the bounces, and for how long the stone had been below sleep speed at the end.
     """
-    rows, bounces = np.empty((samples + 1, 14)), np.empty((_BOUNCES_PER_SAMPLE * samples + 100, 5))
+    rows = np.empty((samples + 1, 14), order="F")  # the measures read whole columns
     rows[0] = 0, *chain(*stone.pose, *motion)
+    bounces = np.empty((_BOUNCES_PER_SAMPLE * samples + 100, 5))
     model = _cached_model_of(stone.kind, refinement, slope_deg)
-    taken, bounced, calm_s = _simulate(model, rows, interval_s, stops, bounces, np.empty(STAGES_SHAPE))
+    stages = np.empty(STAGES_SHAPE)
+    row_count, bounce_count, slow_s = _simulate(model, rows, interval_s, stops, bounces, stages)
     mass_g = stone.kind.mass_g
     impacts = [
-        Impact(time_s, stone.id, Struck.BOARD, kick * mass_g, True, (x, y, z), stone.kind)
-        for time_s, kick, x, y, z in bounces[:bounced].tolist()
+        Impact(time_s, stone.id, Struck.BOARD, bounce_mm_s * mass_g, True, (x, y, z), stone.kind)
+        for time_s, bounce_mm_s, x, y, z in bounces[:bounce_count].tolist()
     ]
-    return rows[:taken], impacts, calm_s
+    return rows[:row_count], impacts, slow_s
 
 
 def _entry_point(
     digest: int,
 ) -> Callable[[LoneModel, Array, float, bool, Array, Array], tuple[int, int, float]]:
+    """Return the compiled loop. It closes over the digest of its sources, which keeps its cache fresh."""
+
     def simulate(
         model: LoneModel, rows: Array, interval_s: float, stops: bool, bounces: Array, stages: Array
     ) -> tuple[int, int, float]:
-        """Fill `rows` (n, 14) on from its first, and `bounces` (m, 5) with times, kicks and places.
+        """Fill `rows` (n, 14) on from its first, and `bounces` (m, 5) with each time, Δv and place.
 
-        Return how many rows and bounces there are, and for how long the stone had been calm at the end.
+        Return how many rows and bounces there are, and for how long the stone had been below sleep speed.
         """
-        _, x, y, z, qx, qy, qz, qw, vx, vy, vz, wx, wy, wz = rows[0]
-        state: LoneState = (x, y, z), (qx, qy, qz, qw), (vx, vy, vz), (wx, wy, wz)
-        count, calm_s, filled, left_s = 0, 0.0, 1, interval_s  # the state is `left_s` before the row `filled`
+        state = read_row(rows, 0)
+        bounce_count = 0
+        slow_s = 0.0
+        next_row = 1  # the first that is not yet written; strides write ahead of the loop
+        left_s = interval_s  # from the state to that row
         for row in range(1, len(rows)):
-            if row == filled and left_s == interval_s:
-                state, filled, left_s = roll(model, state, rows, row, interval_s, stages)
-            if row == filled:
+            if row == next_row and left_s == interval_s:
+                state, next_row, left_s = roll(model, state, rows, row, interval_s, stages)
+            if row == next_row:
                 while left_s > 1e-14:
-                    state, h, kick = step(model, state, left_s)
-                    if kick > 0 and count < len(bounces):
-                        bounces[count, 0], bounces[count, 1] = row * interval_s - left_s, kick
-                        bounces[count, 2], bounces[count, 3], bounces[count, 4] = state[0]
-                        count += 1
-                    left_s -= h
+                    state, step_s, bounce_mm_s = step(model, state, left_s)
+                    if bounce_mm_s > 0 and bounce_count < len(bounces):
+                        bounce = bounces[bounce_count]
+                        bounce[0] = row * interval_s - left_s
+                        bounce[1] = bounce_mm_s
+                        bounce[2], bounce[3], bounce[4] = state[0]
+                        bounce_count += 1
+                    left_s -= step_s
                 write_row(rows, row, interval_s, state)
-                filled, left_s = row + 1, interval_s
-            velocity = rows[row, 8], rows[row, 9], rows[row, 10]
-            spin = rows[row, 11], rows[row, 12], rows[row, 13]
-            calm_s = calm_s + interval_s if is_below_sleep_speed(velocity, spin) else 0.0
-            if (has_run_away(model, rows[row, 2]) or (stops and calm_s >= REST_TIME_S - 1e-9)) and digest:
-                return row + 1, count, calm_s
-        return len(rows), count, calm_s
+                next_row = row + 1
+                left_s = interval_s
+            position, _, velocity, spin = read_row(rows, row)
+            slow_s = slow_s + interval_s if is_below_sleep_speed(velocity, spin) else 0.0
+            has_ended = has_run_away(model, position[1]) or (stops and slow_s >= REST_TIME_S - 1e-9)
+            if has_ended and digest:
+                return row + 1, bounce_count, slow_s
+        return len(rows), bounce_count, slow_s
 
     return entry_point(simulate, fast_math=True)
 
