@@ -24,6 +24,7 @@ from goishi.physics.exact.vectors import (
     dot,
     horizontal,
     minus,
+    plus,
     symmetric_inverse,
     times,
 )
@@ -34,6 +35,7 @@ _UP = (0.0, 0.0, 1.0)
 _MOST_ITERATIONS = 200
 _CONVERGED = 1e-7  # in mm/s and rad/s, the change that ends the iterations
 _LEAST_REBOUND_MM_S = 1.0
+_LEAST_SHARE = 0.5  # of an impact's impulses. Less would not stop the approach
 
 
 @compiled
@@ -87,7 +89,25 @@ def struck(model: LoneModel, state: LoneState, r: Vector) -> tuple[LoneState, bo
             break
         if has_converged and not cuts:
             first_cut = iteration + 1
-    return (position, quaternion, stone.velocity, stone.spin), rebounds
+    return _without_gain(model.inertia, state, stone), rebounds
+
+
+@compiled
+def _without_gain(inertia: Inertia, before: LoneState, stone: Side) -> LoneState:
+    """Return the state after an impact, with all its impulses scaled down if they would still add energy.
+
+    That takes a reversed slip and a resistance that are both near their limits.
+    """
+    position, quaternion, velocity, spin = before
+    faster = minus(stone.velocity, velocity)
+    turned = minus(stone.spin, spin)
+    after = position, quaternion, stone.velocity, stone.spin
+    gain = kinetic_energy(inertia, after) - kinetic_energy(inertia, before)
+    if gain <= 0:
+        return after
+    # The gain is a quadratic in the share of the impulses, with roots at 0 and here.
+    share = max(1 - gain / kinetic_energy(inertia, (position, quaternion, faster, turned)), _LEAST_SHARE)
+    return position, quaternion, plus(velocity, share, faster), plus(spin, share, turned)
 
 
 @inlined

@@ -50,6 +50,7 @@ _STEADY_S = 2e-4
 _VEER_RAD = 0.5  # how far a resisted motion may turn aside in one step
 _SHORTEST_STEP_S = 2e-6
 _BRIEF_SHARE = 0.3  # of the step that the smooth motion allows, below which the midpoint rule serves
+_ALLOWANCE_S = 5e-4  # a step of this length may gain all of what follows
 _ROUNDING_SHARE = 2e-6  # of the energy, which a step may gain
 _STILL_RAD_S = 1e-8  # a stopped turning is gone below this
 
@@ -249,16 +250,20 @@ def _advance_without_gain(
 
     Under great friction the normal force can soar within a step. Only losses act, so a gain shows that.
     """
-    # This much can be added by `_back_in_contact`.
-    by_correction = -model.gravity[2] * maximum(-gap_mm, 0.0) + 2 * SLIP_MM_S * length(state[2])
-    most_energy = _energy(model, state, _ROUNDING_SHARE) + by_correction
+    # So much can be added by `_back_in_contact`, which lifts the stone and, if it grips, ends a slow slip.
+    by_lifting = -model.gravity[2] * maximum(-gap_mm, 0.0)
+    by_gripping = 2 * SLIP_MM_S * length(state[2])
+    energy = _energy(model, state, 0.0)
+    by_truncation = _energy(model, state, _ROUNDING_SHARE) - energy + by_gripping
+    most_energy = energy + by_lifting + by_gripping * now.grips
     while True:
         after = _runge_kutta(model, regime, state, _rates_of(state, now), h, is_brief)
         if not regime.touching:
             return after, h
         if now.at_contact[2] < 1e-6:  # it is not lifting off
             after = _back_in_contact(model, after, now.grips)
-        if _energy(model, after, 0.0) <= most_energy:
+        # A brief step is allowed less, or many of them could add up to a gain.
+        if _energy(model, after, 0.0) <= most_energy + by_truncation * minimum(h / _ALLOWANCE_S, 1.0):
             return after, h
         if h > _SHORTEST_STEP_S:
             h /= 2
