@@ -64,7 +64,7 @@ def struck(model: LoneModel, state: LoneState, r: Vector) -> tuple[LoneState, bo
 
     A base that lies level strikes at both edges.
     """
-    position, quaternion, velocity, spin = state
+    _, quaternion, velocity, spin = state
     axis = axis_of(quaternion)
     on_base = model.profile.flat_base > 0 and axis[2] > 0
     is_level = on_base and model.profile.rim_radius * horizontal(axis) < FLAT_MM
