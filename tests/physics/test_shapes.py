@@ -15,7 +15,7 @@ from tests.support.mechanics import exact_period_s, first_period_s
 
 SOLVERS = ("pybullet", "exact")
 CHINESE = StoneSpec(shape="chinese").kind()
-# pybullet follows a base that slaps the board only at this restitution or less, so `auto` never gives it one.
+# pybullet follows a base that slaps the board less well as it gets livelier. `auto` never gives it one.
 DULL_CHINESE = replace(CHINESE, material=replace(CHINESE.material, restitution=0.5))
 STONES = {
     "sharp": StoneSpec(bevel=0),
@@ -82,8 +82,19 @@ def test_a_flat_base_slides_and_spins_down_by_coulombs_law(solver):
     assert spin[25] == pytest.approx(40 - 0.025 * slowing, rel=0.03)
 
 
-@pytest.mark.parametrize("release", [Release(10), Release(20), Release(60), Release(10, gap_mm=10)], ids=str)
+@pytest.mark.parametrize("release", [Release(10), Release(20), Release(60)], ids=str)
 def test_the_solvers_agree_on_how_a_flat_base_lands(release):
     engine, exact = (run_drop(Drop(DULL_CHINESE, release, solver=solver)).results() for solver in SOLVERS)
     assert engine["settle_time_s"] == pytest.approx(exact["settle_time_s"], rel=0.05)
     assert engine["rest_y_mm"] == pytest.approx(exact["rest_y_mm"], abs=0.05)
+
+
+def test_the_solvers_mostly_agree_on_how_a_dropped_base_lands():
+    """Its two edges land microseconds apart, so on pybullet a single drop turns on where a step falls."""
+    drops = [Drop(DULL_CHINESE, Release(10, gap_mm=gap_mm)) for gap_mm in np.linspace(9.9, 10.1, 15).tolist()]
+    engine, exact = (
+        [run_drop(replace(drop, solver=solver)).results() for drop in drops] for solver in SOLVERS
+    )
+    pairs = list(zip(engine, exact, strict=True))
+    assert np.median([abs(ours["settle_time_s"] / true["settle_time_s"] - 1) for ours, true in pairs]) < 0.05
+    assert np.median([abs(ours["rest_y_mm"] - true["rest_y_mm"]) for ours, true in pairs]) < 0.05
