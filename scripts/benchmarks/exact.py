@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from scripts.benchmarks.earlier import ROOT, run_python, sources_at
+from scripts.benchmarks.earlier import ROOT, Run, run_python, sources_at
 from scripts.benchmarks.figures import Figure, scaled
 
 EARLIER = "f444fc8"
@@ -63,23 +63,29 @@ _WORK = {
     "drops among neighbours": (_COLLISIONS, 1.0),
 }
 _EARLIER_MATERIAL = "version = 1\nrestitution = 0.5\n"
+# The earlier commit had these between any two stones, and no key for them.
+_BETWEEN_STONES = "stone_friction = 0.25\nstone_restitution = 0.6\nstone_tangential_restitution = 0\n"
+
+
+def _run(root: Path, arguments: list[str], folder: str) -> Run:
+    Path(folder, "earlier.toml").write_text(_EARLIER_MATERIAL + _BETWEEN_STONES * (root == ROOT))
+    return run_python(root, arguments, folder)
 
 
 def measure(scale: float = 1.0) -> Iterator[Figure]:
     with TemporaryDirectory() as folder:
         # A sliver of the work is not worth compiling the earlier solver for.
         roots = (sources_at(EARLIER, folder) if scale == 1 else ROOT, ROOT)
-        Path(folder, "earlier.toml").write_text(_EARLIER_MATERIAL)
         for name, options in list(_POURS.items())[: scaled(len(_POURS), scale)]:
             command = ["-m", "goishi", "pour", "--json", "--material", "earlier.toml", *options.split()]
             costs = []
             for root in roots:
                 # The first run may compile the solver, or settle a heap.
-                runs = [run_python(root, command, folder) for _ in range(scaled(2, scale))]
+                runs = [_run(root, command, folder) for _ in range(scaled(2, scale))]
                 costs.append(runs[-1].processor_s / json.loads(runs[-1].output)["simulated_s"])
             yield Figure(f"goishi pour {name}: speed over {EARLIER}'s", costs[0] / costs[1], at_least=2)
         for name, (work, least) in _WORK.items() if scale == 1 else ():
             before_s, now_s = (
-                float(run_python(root, ["-c", _TIMED.format(work)], folder).output) for root in roots
+                float(_run(root, ["-c", _TIMED.format(work)], folder).output) for root in roots
             )
             yield Figure(f"{name}: speed over {EARLIER}'s", before_s / now_s, at_least=least)

@@ -131,10 +131,12 @@ def _stack() -> Iterator[Check]:
 
 
 def _packing() -> Check:
-    """400 nearly spherical stones without friction fall into a box."""
+    """400 nearly spherical stones without friction fall into a box, three times."""
     ball = StoneSpec(width=20, height=19.9).kind()
     ball = replace(ball, material=replace(ball.material, friction=0.0, stone_friction=0.0))
-    fraction = run_pour(Pour(ball, 400, BOX, (150, 150), patience_s=1)).packing_fraction or 0.0
+    # One pour's packing scatters by 0.005.
+    pours = (Pour(ball, 400, BOX, (150, 150), patience_s=1, seed=seed) for seed in range(3))
+    fraction = sum(run_pour(pour).packing_fraction or 0.0 for pour in pours) / 3
     name = f"frictionless near-spheres, packing's distance from {_RANDOM_CLOSE_PACKING}"
     return Check(EXACT, name, abs(fraction - _RANDOM_CLOSE_PACKING), 0.02)
 

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
+from goishi.core.pose import ZERO, Pose
 from goishi.equipment.contact import contact_law
 from goishi.equipment.geometry import Ellipse, Geometry, Plane, RoundedBox
 from goishi.equipment.materials import Material
+from goishi.equipment.scene import Solid
 from goishi.equipment.stones import StoneKind
 from goishi.equipment.surfaces import Struck, Surface
 from goishi.physics.exact import contacts as scratch
@@ -88,7 +90,34 @@ def describe_stone(kind: StoneKind) -> Description:
     return Description(shape, constants)
 
 
-@lru_cache(maxsize=64)
+class SolidBodies(NamedTuple):
+    """The first bodies of a world: body 0, which is nothing, and the pieces of the scene's solids."""
+
+    shapes: Table[Shape]
+    constants: Table[Constants]
+    poses: list[Pose]
+    surfaces: tuple[Surface, ...]  # by the number of their substance
+    numbers: dict[str, range]  # the bodies of each solid
+
+
+@lru_cache(maxsize=8)  # a game makes a world of the same solids for each move
+def describe_solids(solids: tuple[Solid, ...]) -> SolidBodies:
+    """Return the bodies that make up these solids."""
+    pieces = [describe_pieces(solid.geometry, solid.surface.struck) for solid in solids]
+    count = 1 + sum(map(len, pieces))
+    surfaces = tuple(dict.fromkeys(solid.surface for solid in solids))
+    bodies = SolidBodies(new_table(Shape, count), new_table(Constants, count), [Pose(ZERO)], surfaces, {})
+    for solid, descriptions in zip(solids, pieces, strict=True):
+        numbers = range(len(bodies.poses), len(bodies.poses) + len(descriptions))
+        bodies.numbers[solid.name] = numbers
+        for number, (shape, constants) in zip(numbers, descriptions, strict=True):
+            bodies.shapes[number] = shape
+            bodies.constants[number] = constants
+            bodies.constants[number].substance = surfaces.index(solid.surface)
+            bodies.poses.append(solid.pose)
+    return bodies
+
+
 def describe_pieces(geometry: Geometry, struck: Struck) -> list[Description]:
     """Return the records of the pieces that make up a solid."""
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from goishi.clips.clip import FRAME_S, Clip, Impact, Track
-from goishi.core.pose import GRAVITY_MM_S2, STILL, ZERO, Motion, Pose, Vector
+from goishi.core.pose import GRAVITY_MM_S2, STILL, Motion, Pose, Vector
 from goishi.equipment.materials import Material
 from goishi.equipment.scene import Scene
 from goishi.equipment.stones import Stone, StoneKind
@@ -61,13 +61,15 @@ class ExactWorld(World):
 
     def __init__(self, resting: Iterable[Stone], scene: Scene, refinement: int = 1) -> None:
         resting = list(resting)
-        pieces = [storage.describe_pieces(solid.geometry, solid.surface.struck) for solid in scene.solids]
-        first_stone = NOTHING + 1 + sum(map(len, pieces))
+        solids = storage.describe_solids(scene.solids)
+        first_stone = len(solids.poses)
         self._ids = [-1] * first_stone + [stone.id for stone in (*scene.fixed_stones, *resting)]  # by body
         self._free: list[int] = []  # the bodies of stones that are gone
         self._paths: dict[int, HandPath] = {}  # by body
         self._paths_changed = False
-        self._substances: dict[Material | Surface, int] = {}
+        self._substances: dict[Material | Surface, int] = {
+            surface: number for number, surface in enumerate(solids.surfaces)
+        }
         self._sim = storage.new_simulation(
             Settings(refinement=refinement), first_stone, len(self._ids) + _SPARE_BODIES
         )
@@ -76,15 +78,10 @@ class ExactWorld(World):
         self._clock.body_count = len(self._ids)
         self._clock.has_changed = True
 
-        self._pieces: dict[str, range] = {}  # the bodies of each solid
-        number = NOTHING + 1
-        for solid, descriptions in zip(scene.solids, pieces, strict=True):
-            self._pieces[solid.name] = range(number, number + len(descriptions))
-            for description in descriptions:
-                self._describe(number, description, solid.surface)
-                number += 1
-        poses = [solid.pose for solid in scene.solids for _ in self._pieces[solid.name]]
-        self._put_in(NOTHING, [Pose(ZERO), *poses], Mode.FIXED)
+        self._pieces = solids.numbers
+        self._sim.model.shapes[:first_stone] = solids.shapes
+        self._sim.model.constants[:first_stone] = solids.constants
+        self._put_in(NOTHING, solids.poses, Mode.FIXED)
         self._put_stones_in(first_stone, scene.fixed_stones, Mode.FIXED)
         self._put_stones_in(first_stone + len(scene.fixed_stones), resting, Mode.ASLEEP)
 
@@ -238,9 +235,9 @@ class ExactWorld(World):
         return x, y, z
 
     def _describe(
-        self, bodies: int | Sequence[int], description: storage.Description, made_of: Material | Surface
+        self, bodies: int | Sequence[int], description: storage.Description, made_of: Material
     ) -> None:
-        """Put the records of one or more bodies in the model."""
+        """Put the records of one or more stones in the model."""
         if made_of not in self._substances:
             self._substances[made_of] = len(self._substances)
             self._sim = self._sim._replace(
@@ -252,7 +249,7 @@ class ExactWorld(World):
         model.constants["substance"][bodies] = self._substances[made_of]
         grid = self._sim.neighbours.grid
         cell_mm = 2 * (description.constants.radius_mm + self._sim.settings.margin_mm)
-        if isinstance(made_of, Material) and cell_mm > grid["cell_mm"][0]:
+        if cell_mm > grid["cell_mm"][0]:
             grid["cell_mm"] = cell_mm
             grid["is_stale"] = True
             self._sim.neighbours.buckets[:] = NOTHING
