@@ -9,7 +9,7 @@ from goishi.lab.validation import real_world
 from goishi.lab.validation.real_world import far_share, hertz_far_share, oblique_impact
 
 
-def test_five_lossless_balls_leave_as_herrmann_and_seitz_found():
+def test_five_lossless_balls_leave_as_a_separate_integration_of_hertzs_law_found():
     assert real_world._hertz_speeds(4, 0.0) == pytest.approx(
         [-0.0711, -0.0303, -0.0145, 0.127, 0.9888], abs=2e-4
     )

@@ -18,7 +18,7 @@ from goishi.equipment.stones import Stone, StoneKind, StoneSpec, sized_stone
 from goishi.lab.validation.check import Check
 from goishi.physics.solvers import EXACT, SOLVERS, new_world
 
-# Alumina balls of 5 mm strike thick glass: Kharaz, Gorham and Salman, Powder Technology 120 (2001) 281.
+# Alumina balls of 5 mm strike thick glass: Kharaz, Gorham and Salman (2001).
 _KHARAZ_MM_S = 3900.0
 # Their tangential restitution was not measured. This is Joseph and Hunt's (2004), for glass on Zerodur.
 _KHARAZ_LAW = {"friction": 0.092, "restitution": 0.98, "tangential_restitution": 0.39}
