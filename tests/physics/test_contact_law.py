@@ -87,11 +87,11 @@ SITES = {
 }
 
 
-def run(solver, site, material, centre_mm, motion, gravity_mm_s2, duration_s):
+def run(solver, site, material, centre_mm, motion, gravity_mm_s2, duration_s, refinement=1):
     """Return the state of a stone whose axis starts along the normal, and the motion of a loose stone."""
     turn, _ = Rotation.align_vectors(site.normal, UP)
     stone = Stone(0, StoneKind(SHAPE, material, Color.BLACK), Pose(tuple(centre_mm), tuple(turn.as_quat())))
-    with new_world(solver, site.loose, site.scene) as world:
+    with new_world(solver, site.loose, site.scene, refinement) as world:
         world.add(stone, Motion(*map(tuple, motion)))
         world.accelerate(tuple(gravity_mm_s2 * site.normal - GRAVITY * UP))
         world.advance(duration_s, 0.001)
@@ -163,16 +163,16 @@ def test_restitution(solver, site, material):
     assert restitution == pytest.approx(contact_law(material, site.made_of).restitution, rel=0.01)
 
 
-def slip_after_impact(solver, site, material, slip_mm_s):
+def slip_after_impact(solver, site, material, slip_mm_s, refinement=1):
     """Return the slip that an impact at 300 mm/s leaves, and the impulse's ratio of tangential to normal."""
-    if solver == "exact" and site is felt(solver, "lid's wall"):
-        pytest.xfail("on a wall that nearly fits the cap, a passing stone's normal is found 0.06 rad off")
     raised = tuple(stone._replace(pose=stone.pose.raised(1)) for stone in site.loose)
     tangent = tangent_of(site)
     lever_mm = -POLE_MM * site.normal
     velocity = slip_mm_s * tangent - 300 * site.normal
     start_mm = site.point_mm + (POLE_MM + len(raised)) * site.normal - 0.001 * velocity
-    end, other = run(solver, site._replace(loose=raised), material, start_mm, (velocity, 0 * UP), 0, 0.002)
+    end, other = run(
+        solver, site._replace(loose=raised), material, start_mm, (velocity, 0 * UP), 0, 0.002, refinement
+    )
     slip = end.motion.velocity_mm_s + np.cross(end.motion.angular_velocity_rad_s, lever_mm)
     slip -= other.velocity_mm_s + np.cross(other.angular_velocity_rad_s, -lever_mm)
     impulse = end.motion.velocity_mm_s - velocity
@@ -187,7 +187,9 @@ def test_an_impact_that_grips_reverses_a_share_of_the_slip(solver, site, materia
 
 
 def test_an_impact_that_cannot_grip_slides(solver, site):
-    slip_mm_s, friction = slip_after_impact(solver, site, ICE, 200)
+    # An impact comes up to a step early. On a wall that nearly fits the cap, that turns its normal by 3°.
+    refinement = 32 if solver == "exact" and site is felt(solver, "lid's wall") else 1
+    slip_mm_s, friction = slip_after_impact(solver, site, ICE, 200, refinement)
     assert slip_mm_s > 0
     assert friction == pytest.approx(contact_law(ICE, site.made_of).friction, abs=0.01)
 

@@ -42,8 +42,10 @@ ARC = 3.0
 
 _MOST_STEPS = 10
 _ROUNDING_MM = 5e-5  # of a distance in float32, some hundreds of millimetres from the solid's origin
+_MOST_FIT = 0.98  # a stone's radius of curvature over a hollow's, as far as Newton's step believes it
+_LONGEST_TURN_RAD = 1.0
 _LEAST_MM = 1e-9
-_FLAT_MM = 1e9  # the radius of curvature of what is straight or hollow
+_FLAT_MM = 1e9  # the radius of curvature of what is straight. A hollow's is negative
 _ERROR_PER_SQUARE_RAD_MM = 100.0  # what the square of the normal's error counts for, beside a gap's
 
 
@@ -61,7 +63,7 @@ class Piece(NamedTuple):
 
 
 # From a piece to a point: the signed distance, its gradient, `bend`, `extra` and u. When the point moves by
-# t, the gradient turns by `bend`·t + `extra`·(t·u)·u. A hollow counts as flat.
+# t, the gradient turns by `bend`·t + `extra`·(t·u)·u. A hollow bends backwards.
 Distance = tuple[Real, Vector, Real, Real, Vector]
 
 
@@ -107,8 +109,9 @@ def _from_stroke(stroke: Piece, point: Vector) -> Distance:
     distance = length((rho - near_rho, z - near_z, 0.0)) + _LEAST_MM
     across = (rho - near_rho) / distance
     normal = plus(scaled(across, outward), (z - near_z) / distance, stroke.axis)
-    bend = where(radius < _FLAT_MM, 1 / (distance + radius), 0.0)
-    extra = maximum(across, 0.0) / rho - bend
+    from_centre = where(radius < 0, minimum(distance + radius, -1.0), distance + radius)
+    bend = where(radius < _FLAT_MM, 1 / from_centre, 0.0)
+    extra = where(radius < 0, across, maximum(across, 0.0)) / rho - bend
     return distance - stroke.rounding, normal, bend, extra, cross(stroke.axis, outward)
 
 
@@ -144,7 +147,7 @@ def _on_arc(stroke: Piece, rho: Real, z: Real) -> Vector:
         radius = length((a * sine - centre_x, b * cosine - centre_y, 0.0))
         way = scaled(radius, unit((x - centre_x, y - centre_y, 0.0)))
         sine, cosine, _ = unit(((centre_x + way[0]) * per_a, (centre_y + way[1]) * per_b, 0.0))
-    on_arc = sine, cosine, where(dot(stretched, stretched) > 1, radius, _FLAT_MM)
+    on_arc = sine, cosine, where(dot(stretched, stretched) > 1, radius, -radius)
 
     start_sine, start_cosine, end_sine, end_cosine = stroke.arc_ends
     to_start = x - a * start_sine, y - b * start_cosine, 0.0
@@ -176,8 +179,14 @@ def against_piece(
         distance, m, bend, extra, u = distance_to(piece, added(centre, r))
         is_better = searching & (distance < gap + _ROUNDING_MM)
         best, normal, gap, point = where(is_better, (n, m, distance, r), (best, normal, gap, point))
+        # A hollow that nearly fits the stone magnifies errors. A tighter one has no one nearest point.
+        tightest = -_MOST_FIT / (around + maximum(excess, 0.0) + _LEAST_MM)
+        extra = maximum(bend + extra, tightest) - maximum(bend, tightest)
+        bend = maximum(bend, tightest)
+        looseness = 1 + around * minimum(minimum(bend, bend + extra), 0.0)
         error = minus(m, n)
-        is_aligned = _ERROR_PER_SQUARE_RAD_MM * dot(error, error) < allowed_error_mm(distance, tolerance_mm)
+        allowed_mm = looseness * looseness * allowed_error_mm(distance, tolerance_mm)
+        is_aligned = _ERROR_PER_SQUARE_RAD_MM * dot(error, error) < allowed_mm
         searching = searching & ~(is_better & is_aligned)
         if all_lanes(~searching):
             break
@@ -190,11 +199,11 @@ def against_piece(
         k11, k12, k22 = bend + extra * u1 * u1, extra * u1 * u2, bend + extra * u2 * u2
         m11, m12 = 1 + k11 * r11 + k12 * r12, k11 * r12 + k12 * r22
         m21, m22 = k12 * r11 + k22 * r12, 1 + k12 * r12 + k22 * r22
-        scale = length(error) / maximum(m11 * m22 - m12 * m21, 1.0)
+        scale = length(error) / maximum(m11 * m22 - m12 * m21, looseness * looseness)
         newton = where(
             (bend == 0) & (extra == 0), error, plus(scaled(scale * m22, first), -scale * m21, second)
         )
-        turn = where(is_better, newton, scaled(0.4, turn))
+        turn = where(is_better, within(newton, _LONGEST_TURN_RAD), scaled(0.4, turn))
         n = unit(added(best, turn))
     return normal, gap, point
 
@@ -214,7 +223,7 @@ def rim_against_piece(
     distance, normal, bend, _, _ = distance_to(
         piece, added(centre, plus(middle, profile.rim_radius, outward))
     )
-    in_hollow = (profile.flat_base > 0) & (piece.form == ARC) & (bend == 0)
+    in_hollow = (profile.flat_base > 0) & (piece.form == ARC) & (bend < 0)
     if any_lane(in_hollow):
         outward = where(
             in_hollow, _deepest_way(piece, stone, added(centre, middle), outward, normal), outward
