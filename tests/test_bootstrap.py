@@ -96,7 +96,8 @@ def test_only_commands_that_need_pybullet_wait_for_it(arguments, waits, on_deman
     monkeypatch.setattr(commands, "become", sys.exit)
     with pytest.raises(SystemExit) as handed_over:
         commands.run(arguments.split())
-    assert (bool(compiles), "-c" in handed_over.value.code) == (waits, on_demand)
+    assert bool(compiles) == waits
+    assert ("-c" in handed_over.value.code) == on_demand
 
 
 def test_a_missing_pybullet_is_named_with_its_cure(monkeypatch):

@@ -245,7 +245,8 @@ def test_a_link_stays_and_its_file_is_replaced(goishi):
     Path("link.sgf").symlink_to("game.sgf")
     Path("game.sgf").chmod(0o600)
     assert goishi("convert", "games.sgf", "link.sgf", "--game", 2).status == 0
-    assert (Path("link.sgf").is_symlink(), mode("game.sgf")) == (True, kept(0o600))
+    assert Path("link.sgf").is_symlink()
+    assert mode("game.sgf") == kept(0o600)
     assert "Other" in Path("game.sgf").read_text()
 
 

@@ -71,7 +71,8 @@ def test_a_damaged_array_is_named(saved):
 @pytest.mark.parametrize(("last", "moves"), [("15 15", 2), ("15 1\n", 2), ("15 1", 1), ("15", 1)])
 def test_a_gib_file_that_is_cut_within_a_move_gains_no_wrong_stone(saved, last, moves):
     record = read_record(saved(f"\\HS\n\\HE\n\\GS\nSTO 0 2 1 3 3\nSTO 0 3 2 {last}"))
-    assert (record.moves, "cut off" in record.warnings[0]) == (moves, True)
+    assert record.moves == moves
+    assert "cut off" in record.warnings[0]
 
 
 def test_ranges_are_refused_before_they_fill_the_memory(monkeypatch):

@@ -179,7 +179,9 @@ moderngl.create_context = create_context
 def test_an_engines_window_frees_standard_input_flips_nothing_undrawn_and_unwinds(tmp_path):
     with small_window(tmp_path, "gtp", "--window", "--board", "5", prelude=_ELSEWHERE) as game:
         seen = tmp_path / "seen"
-        assert json.loads(wait_until(lambda: seen.exists() and seen.read_text(), "the move")) == [0, True]
+        flips, input_is_null = json.loads(wait_until(lambda: seen.exists() and seen.read_text(), "the move"))
+        assert flips == 0
+        assert input_is_null
         print("protocol_version", file=game.process.stdin, flush=True)
         assert game.process.stdout.readline() == "= 2\n"
         game.process.terminate()

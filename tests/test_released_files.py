@@ -109,7 +109,8 @@ def test_a_half_finished_sweep_carries_on_with_its_bevel_and_solver_and_marks_it
 @pytest.mark.parametrize("other", ["--solver auto", "--bevel 3"])
 def test_an_old_sweep_is_not_carried_on_under_other_inputs(goishi, other):
     run = goishi(*HALF_FINISHED.split(), *other.split())
-    assert (run.status, "a different experiment" in run.err) == (2, True)
+    assert run.status == 2
+    assert "a different experiment" in run.err
     for path in Path("half-finished").glob("[a-z]*"):
         assert path.read_bytes() == (RELEASED / path).read_bytes()
 

@@ -67,13 +67,8 @@ def test_drop_reports_its_results_and_inputs_and_writes_a_trace(goishi):
         "rest_tilt_deg",
         "rest_height_mm",
     }
-    assert [result[key] for key in ("settled", "height_mm", "tilt_deg", "friction", "rolling_mm")] == [
-        False,
-        8,
-        8,
-        1,
-        0,
-    ]
+    assert result["settled"] is False
+    assert [result[key] for key in ("height_mm", "tilt_deg", "friction", "rolling_mm")] == [8, 8, 1, 0]
     rows = list(csv.DictReader(Path("t.csv").read_text().splitlines()))
     motion = "vx_mm_s vy_mm_s vz_mm_s wx_rad_s wy_rad_s wz_rad_s"
     assert " ".join(rows[0]) == f"t_s x_mm y_mm z_mm qx qy qz qw {motion} tilt_deg energy_j"
@@ -90,7 +85,9 @@ def test_more_rolling_resistance_settles_sooner(goishi):
 def test_show_reports_every_file_and_fails_if_one_is_bad(goishi):
     run = goishi("show", "--json", "missing.sgf", "game.sgf")
     bad, good = map(json.loads, run.out.splitlines())
-    assert (run.status, bad["file"], "No such file" in bad["error"]) == (2, "missing.sgf", True)
+    assert run.status == 2
+    assert bad["file"] == "missing.sgf"
+    assert "No such file" in bad["error"]
     assert good == {
         "file": "game.sgf", "size": [5, 7], "black": ["A2", "B1", "C5"], "white": [], "moves": 5,
         "captures": {"black": 1, "white": 0}, "komi": 0.5, "black_player": "Kuro", "white_player": "Shiro",

@@ -46,7 +46,8 @@ def test_a_driver_that_hangs_spoils_only_its_own_line(goishi, broken, monkeypatc
 @pytest.mark.usefixtures("opengl")
 def test_the_renderer_is_named():
     finding = findings._probe("pictures")
-    assert (finding.works, ", OpenGL " in finding.detail) == (True, True)
+    assert finding.works
+    assert ", OpenGL " in finding.detail
 
 
 @pytest.mark.parametrize(

@@ -68,20 +68,21 @@ def test_a_name_in_a_legacy_encoding_is_read_as_told_and_never_guessed(goishi, t
     for encoding in encodings:
         assert goishi(*command, "--encoding", encoding) == (0, f"out{os.sep}{name}.stl\n", "")
     run = goishi(*command)
-    assert (run.status, "line 2: the file is not in UTF-8" in run.err, "--encoding" in run.err) == (
-        2,
-        True,
-        True,
-    )
+    assert run.status == 2
+    assert "line 2: the file is not in UTF-8" in run.err
+    assert "--encoding" in run.err
     for encoding, cause in [("utf-8", "line 2 is not valid utf-8"), ("klingon", "unknown encoding")]:
         run = goishi(*command, "--encoding", encoding)
-        assert (run.status, cause in run.err) == (2, True)
+        assert run.status == 2
+        assert cause in run.err
 
 
 def test_measures_under_unknown_headings_do_not_give_usual_stones(goishi):
     Path("list.csv").write_text("Name;Breite;Dicke\nflach;22;6,5\n")
     run = goishi("mesh", "list.csv", "-o", "out")
-    assert (run.status, run.err.count("\n"), "'Breite' is unknown" in run.err) == (2, 1, True)
+    assert run.status == 2
+    assert run.err.count("\n") == 1
+    assert "'Breite' is unknown" in run.err
 
 
 def test_a_name_in_utf_8_needs_no_warning(goishi):
@@ -120,7 +121,9 @@ def test_a_name_in_utf_8_needs_no_warning(goishi):
 def test_a_bad_row_is_named_and_nothing_is_written(goishi, text, cause):
     Path("list.csv").write_text(text, "utf-8", newline="")
     run = goishi("mesh", "list.csv", "-o", "out")
-    assert (run.status, cause in run.err, Path("out").exists()) == (2, True, False), run.err
+    assert run.status == 2, run.err
+    assert cause in run.err, run.err
+    assert not Path("out").exists(), run.err
 
 
 @pytest.mark.parametrize("header", ["size", "Size,Colour", "size,CENTRE_HEIGHT_MM"])
@@ -133,7 +136,8 @@ def test_a_name_stays_in_the_folder_and_stays_text(goishi):
     Path("odd.toml").write_text('version = 1\nname = "=cmd()"')
     Path("list.csv").write_text("name,material,notes\n../../=up,odd.toml,gift\n")
     run = goishi("mesh", "list.csv", "-o", "out")
-    assert (run.out, "'notes' is not used" in run.err) == (f"out{os.sep}up.obj\n", True)
+    assert run.out == f"out{os.sep}up.obj\n"
+    assert "'notes' is not used" in run.err
     assert manifest()[0]["material"] == "'=cmd()"
 
 
@@ -188,5 +192,6 @@ def test_a_contact_sheet_shows_each_stone_in_its_colour_and_to_scale(goishi):
     goishi("mesh", "--size", "22,40", "--color", "black,white", "-o", "out", "--contact-sheet", "sheet.png")
     cells = np.split(np.asarray(Image.open("sheet.png"))[:220, :, 2], 4, axis=1)
     thin, thick, *white = [(cell < 90).sum() for cell in cells]
-    assert (thick > 1.15 * thin > 5000, white) == (True, [0, 0])
+    assert thick > 1.15 * thin > 5000
+    assert white == [0, 0]
     assert all((cell > 225).sum() > 3000 for cell in cells[2:])

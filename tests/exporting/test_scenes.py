@@ -66,7 +66,8 @@ def test_a_run_of_moves_ends_where_the_stones_settle(settle):
     assert appears > 2
     assert sizes[:, 0] == pytest.approx([0, 1], abs=1e-3)
     captured = from_gltf(glb.channels("white-stone-2")["translation"][1])
-    assert (captured[0, 0] < -30, captured[-1, 0] > 100) == (True, True), "it does not go to Black's lid"
+    assert captured[0, 0] < -30, "it does not go to Black's lid"
+    assert captured[-1, 0] > 100, "it does not go to Black's lid"
 
 
 def test_a_stone_leaves_the_top_of_its_heap_in_an_animation(settle):

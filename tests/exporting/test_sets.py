@@ -92,7 +92,9 @@ def test_a_kind_at_the_limit_of_the_possible_still_has_individuals(goishi):
 )
 def test_an_impossible_set_is_refused_before_any_file(goishi, options, cause):
     run = goishi("mesh", *options.split())
-    assert (run.status, cause in run.err, [*Path().iterdir()]) == (2, True, []), run.err
+    assert run.status == 2, run.err
+    assert cause in run.err, run.err
+    assert [*Path().iterdir()] == [], run.err
 
 
 @pytest.mark.parametrize("keywords", [{"count": 0}, {"count": 2.5}, {"seed": -1}, {"seed": "7"}])
@@ -111,7 +113,8 @@ def test_shell_is_polished_and_translucent_in_a_glb_and_no_reader_has_to_know_ho
     goishi("mesh", "--count", 1, "--color", "black,white", *COARSE, "-o", "set.glb")
     tree = Glb(Path("set.glb")).tree
     slate, shell = (material["extensions"] for material in tree["materials"])
-    assert (tree["extensionsUsed"], "extensionsRequired" in tree) == (sorted({*slate, *shell}), False)
+    assert tree["extensionsUsed"] == sorted({*slate, *shell})
+    assert "extensionsRequired" not in tree
     assert "KHR_materials_transmission" not in slate
     assert 0 < shell["KHR_materials_transmission"]["transmissionFactor"] < 0.5
     assert 0.002 < shell["KHR_materials_volume"]["thicknessFactor"] < 0.0092, "it is not in metres"

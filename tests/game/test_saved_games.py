@@ -108,11 +108,9 @@ def test_impossible_poses_are_simulated_again_with_a_warning(goishi, pose, cause
 def test_a_table_that_cannot_be_read_is_replaced_with_a_warning(goishi, old, new):
     Path("game.sgf").write_text(VERSION_1.read_text("utf-8").replace(old, new))
     run = goishi("settle", "game.sgf", "--move", 1, "--json")
-    assert (run.status, "simulated again" in run.err, json.loads(run.out)["stones"][0]["height_mm"]) == (
-        0,
-        True,
-        9.8,
-    )
+    assert run.status == 0
+    assert "simulated again" in run.err
+    assert json.loads(run.out)["stones"][0]["height_mm"] == 9.8
 
 
 def test_options_override_what_was_saved(goishi):

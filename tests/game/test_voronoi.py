@@ -126,7 +126,8 @@ def test_a_match_replays_exactly_through_every_command(goishi):
     game, _ = by_the_rules("m.json")
     black, white = game.territory()
     lead = float(result["result"][2:]) * (1 if result["result"][0] == "B" else -1)
-    assert (game.status.has_ended(), lead) == (True, pytest.approx((black - white) / 4 - 7.5, abs=0.011))
+    assert game.status.has_ended()
+    assert lead == pytest.approx((black - white) / 4 - 7.5, abs=0.011)
     stones = json.loads(goishi("settle", "m.json", "--rules", "voronoi", "--json").out)["stones"]
     assert_where_the_rules_say([(stone["color"], stone["position_mm"]) for stone in stones], "m.json")
     assert (
@@ -231,11 +232,15 @@ def test_shapes_beats_random():
 def test_what_cannot_be_is_refused_in_one_line(goishi, command, change, cause):
     Path("game.json").write_text(json.dumps(json.loads(SAVED.read_text()) | change))
     run = goishi(*command.split())
-    assert (run.status, run.err.count("\n"), cause in run.err) == (2, 1, True), run.err
+    assert run.status == 2, run.err
+    assert run.err.count("\n") == 1, run.err
+    assert cause in run.err, run.err
 
 
 def test_without_the_extra_the_command_says_how_to_install_it(goishi, monkeypatch):
     monkeypatch.setitem(sys.modules, "voronoi_go", None)
     run = goishi("match", "--rules", "voronoi", "-o", "a.json")
-    assert (run.status, "AGPL" in run.err, "pip install voronoi-go" in run.err) == (2, True, True)
+    assert run.status == 2
+    assert "AGPL" in run.err
+    assert "pip install voronoi-go" in run.err
     assert goishi("drop").status == 0

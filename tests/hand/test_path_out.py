@@ -17,7 +17,9 @@ LYING = Stone(0, WHITE, WHITE.lying_at(0, 0))
 
 def test_a_stone_among_level_neighbours_is_free_as_it_lies():
     neighbours = [Stone(1, WHITE, WHITE.lying_at(21.9, 0)), Stone(2, WHITE, WHITE.lying_at(0, -22))]
-    assert path_out(LYING, neighbours, ENDLESS_BOARD) == ((LYING.pose,), True)
+    path = path_out(LYING, neighbours, ENDLESS_BOARD)
+    assert path.poses == (LYING.pose,)
+    assert path.gets_free
 
 
 def test_a_covered_stone_is_drawn_out_sideways_and_not_through_the_board():

@@ -112,7 +112,8 @@ def test_each_action_is_undone_exactly(solver):
             box.remove(0)
         while before:
             box.undo()
-            assert (everything(box), box.busy) == (before.pop(), False)
+            assert everything(box) == before.pop()
+            assert not box.busy
         with pytest.raises(InputError, match="nothing to undo"):
             box.undo()
 

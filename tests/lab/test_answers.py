@@ -94,7 +94,9 @@ def test_a_criterion_means_what_it_says(text, met):
 )
 def test_a_bad_question_is_refused_before_any_trial(goishi, options, cause):
     run = goishi("sweep", "--tilt", "2,3", *options, "-o", "out")
-    assert (run.status, cause in run.err, list(Path().iterdir())) == (2, True, [])
+    assert run.status == 2
+    assert cause in run.err
+    assert list(Path().iterdir()) == []
 
 
 def test_every_condition_has_the_same_releases_but_in_a_file_of_version_1(tmp_path):
@@ -114,7 +116,9 @@ def test_a_boundary_lies_where_the_rate_crosses_its_level():
         gap_mm=np.arange(8, -0.1, -0.25), tilt_deg=[2, 0.1, 1], repeat=200, success="drift_mm <= 4", level=80,
     )  # fmt: skip
     never, *crossed = answer.boundary
-    assert (never["tilt_deg"], never["gap_mm"], never["rises"]) == (0.1, None, False)
+    assert never["tilt_deg"] == 0.1
+    assert never["gap_mm"] is None
+    assert never["rises"] is False
     for row in crossed:
         assert row["low"] < row["gap_mm"] == pytest.approx(5 / row["tilt_deg"], abs=0.02)
         assert row["gap_mm"] < row["high"] <= row["low"] + 1.5

@@ -184,7 +184,8 @@ def test_a_weak_wobble_has_its_true_frequency_or_none(size, solver):
         tilt: run_drop(Drop(kind, Release(tilt), solver=solver)).results()["wobble_hz"]
         for tilt in (0.1, 0.3, 0.5, 0.7, 1, 1.2, 1.5, 2, 3, 5)
     }
-    assert (found[0.1], found[1] is None) == (None, False)
+    assert found[0.1] is None
+    assert found[1] is not None
     for tilt, hz in found.items():
         assert hz is None or 1 / hz == near(exact_period_s(kind.shape, tilt))
 

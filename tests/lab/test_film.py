@@ -45,7 +45,10 @@ def test_ten_bit_slow_motion_of_a_white_stone_gives_a_material_and_a_plot(goishi
     filming.write(tmp_path / "slow.mp4")
     run = goishi("fit", "slow.mp4", "--width", 22, "--json", "-o", "mine.toml", "--plot", "fit.png")
     found = json.loads(run.out)
-    assert (found["fps"], found["color"], found["width_mm"], found["fits"]) == (100, "white", 22, True)
+    assert found["fps"] == 100
+    assert found["color"] == "white"
+    assert found["width_mm"] == 22
+    assert found["fits"] is True
     assert (found["height_mm"], found["bevel_mm"]) == pytest.approx((9.24, 3.5), abs=0.4)
     assert found["measured_hz"] == pytest.approx(filming.hz_at(found["start_tilt_deg"]), rel=0.005)
     assert tomllib.loads((tmp_path / "mine.toml").read_text())["rolling_mm"] == pytest.approx(0.06, rel=0.1)

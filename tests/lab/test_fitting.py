@@ -66,13 +66,16 @@ def test_the_wrong_size_shows_as_a_difference_of_frequency(goishi):
     save(*filmed(0.03, 240, True, size=36))
     run = goishi("fit", "stone.csv", "--size", 33, "--bevel", 1.5, "--json")
     assert json.loads(run.out)["measured_hz"] < 0.93 * json.loads(run.out)["predicted_hz"]
-    assert (json.loads(run.out)["fits"], "check them" in run.err) == (False, True)
+    assert json.loads(run.out)["fits"] is False
+    assert "check them" in run.err
 
 
 def test_noise_alone_is_refused(goishi):
     save(np.arange(500) / 240, np.random.default_rng(0).normal(0, 3, 500))
     run = goishi("fit", "stone.csv", "-o", "mine.toml")
-    assert (run.status, "no decaying wobble" in run.err, Path("mine.toml").exists()) == (2, True, False)
+    assert run.status == 2
+    assert "no decaying wobble" in run.err
+    assert not Path("mine.toml").exists()
 
 
 @pytest.mark.parametrize(
@@ -95,18 +98,24 @@ def test_each_trackers_file_gives_its_resistance(goishi, name, options, rolling_
     run = goishi("fit", TRACKS / f"fit_{name}", "--size", 34, "--bevel", 1.5, "--json", *options)
     figures = json.loads(run.out)
     assert figures["rolling_mm"] == pytest.approx(rolling_mm, rel=0.012)
-    assert (figures["law"], figures["fits"], figures["releases"], run.err) == ("constant", True, releases, "")
+    assert figures["law"] == "constant"
+    assert figures["fits"] is True
+    assert figures["releases"] == releases
+    assert run.err == ""
 
 
 @pytest.mark.parametrize(("name", "option"), [("frames.csv", "--fps"), ("radians.txt", "--tilt-unit rad")])
 def test_an_unknown_unit_is_asked_for(goishi, name, option):
     run = goishi("fit", TRACKS / f"fit_{name}")
-    assert (run.status, option in run.err) == (2, True)
+    assert run.status == 2
+    assert option in run.err
 
 
 def test_an_exponential_decay_is_a_resistance_proportional_to_speed(goishi):
     figures = json.loads(goishi("fit", TRACKS / "fit_exponential.csv", "--bevel", 1.5, "--json").out)
-    assert (figures["law"], figures["fits"], figures["rolling_mm"]) == ("proportional", True, 0)
+    assert figures["law"] == "proportional"
+    assert figures["fits"] is True
+    assert figures["rolling_mm"] == 0
     for side in ("measured", "predicted"):
         assert figures[f"{side}_decay_deg_s"] == pytest.approx(12.5, rel=0.02)
 
@@ -128,7 +137,9 @@ def test_a_drop_with_the_fitted_material_dies_down_as_measured(goishi, solver, l
 
 def test_a_short_noisy_wobble_leaves_the_law_undecided():
     fit = fit_rolling(track(caught=0.3, noise_deg=0.5), stone())
-    assert (fit.law, fit.fits, fit.joint_correlation < -0.99) == ("undecided", True, True)
+    assert fit.law == "undecided"
+    assert fit.fits
+    assert fit.joint_correlation < -0.99
     assert abs(fit.rolling_mm - 0.035) < 2 * fit.rolling_error_mm
 
 
@@ -150,7 +161,9 @@ def test_another_law_of_decay_gives_no_material(goishi):
     run = goishi(*arguments, "-o", "mine.toml", "--plot", "fit.svg")
     figures = json.loads(run.out)
     assert figures["law"] == "neither"
-    assert (figures["fits"], run.status, Path("mine.toml").exists()) == (False, 1, False)
+    assert figures["fits"] is False
+    assert run.status == 1
+    assert not Path("mine.toml").exists()
     assert "does not die down as" in run.err
     assert "does not explain" in Path("fit.svg").read_text("utf-8")
     assert goishi(*arguments)[:2] == (0, run.out)
@@ -187,13 +200,15 @@ def test_a_start_that_slips_and_a_stone_on_its_dome(shape, tilt_deg):
     kind = stone(shape=shape)
     trace = run_drop(Drop(kind, Release(tilt_deg), 8, "pybullet")).trace
     fit = fit_rolling(Measurement(trace.time_s, np.degrees(np.arcsin(trace.axis[:, 1]))), kind)
-    assert (fit.rolling_mm, fit.fits) == (pytest.approx(kind.material.rolling_mm, rel=0.02), True)
+    assert fit.rolling_mm == pytest.approx(kind.material.rolling_mm, rel=0.02)
+    assert fit.fits
 
 
 @pytest.mark.parametrize("size", [28, 36, 40])
 def test_an_unsigned_tilt_whose_peaks_outrun_the_frames(size):
     fit = fit_rolling(tracked(stone(size).shape, np.random.default_rng(2), fps=30, signed=False), stone(size))
-    assert (fit.rolling_mm, fit.fits) == (pytest.approx(0.035, rel=0.04), True)
+    assert fit.rolling_mm == pytest.approx(0.035, rel=0.04)
+    assert fit.fits
 
 
 def test_slow_motion_is_named_and_then_fitted_by_its_rate(goishi):

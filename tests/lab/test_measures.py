@@ -35,11 +35,9 @@ def test_a_flat_stone_has_no_wobble_and_bounces_only_if_it_falls():
 
 def test_a_stone_that_is_still_moving_says_so():
     results = run_drop(Drop(duration_s=0.5)).results()
-    assert (results["settled"], results["reason"], results["rest_tilt_deg"]) == (
-        False,
-        "still moving after 0.5 s",
-        None,
-    )
+    assert results["settled"] is False
+    assert results["reason"] == "still moving after 0.5 s"
+    assert results["rest_tilt_deg"] is None
 
 
 def test_a_stone_on_top_of_its_neighbours_settles_however_long_it_is_watched():

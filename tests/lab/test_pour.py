@@ -54,7 +54,10 @@ def test_the_command_reports_and_exports_the_library_s_pile(goishi):
     printed = json.loads(goishi(*command.split()).out)
     pile = library.pour(count=5, seed=3, **FEW)
     assert printed == json.loads(json.dumps(pile.describe()))
-    assert (pile.settled, pile.solver, pile.spilled, pile.packing_fraction) == (True, "exact", 0, None)
+    assert pile.settled
+    assert pile.solver == "exact"
+    assert pile.spilled == 0
+    assert pile.packing_fraction is None
     assert 2 * 9.2 - 5 < pile.height_mm < 5 * 9.2
     assert sum("stone" in node for node in trimesh.load_scene("a.glb").graph.nodes_geometry) == 5
     assert library.pour(count=5, seed=4, **FEW).stones != pile.stones
@@ -69,7 +72,8 @@ def test_a_film_shows_the_same_pour_however_it_divides_the_time():
     assert highest_mm > 100
     assert tuple(pouring.all_stones) == pile.stones
     on_the_floor = [stone for stone in pile.stones if stone.pose.position_mm[2] < 0]
-    assert (pile.settled, pile.spilled) == (True, len(on_the_floor))
+    assert pile.settled
+    assert pile.spilled == len(on_the_floor)
     assert len(on_the_floor) < 4
 
 

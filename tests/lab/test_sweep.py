@@ -120,7 +120,9 @@ def test_a_folder_that_holds_something_else_is_refused_and_left_alone(goishi, re
     for folder, cause in (("old", "a different experiment"), ("mine", "not from a sweep")):
         before = Path(folder, "trials.csv").read_bytes()
         run = goishi("sweep", *OPTIONS, "--seed", 4, "-o", folder)
-        assert (run.status, cause in run.err, Path(folder, "trials.csv").read_bytes()) == (2, True, before)
+        assert run.status == 2
+        assert cause in run.err
+        assert Path(folder, "trials.csv").read_bytes() == before
 
 
 def test_a_finished_folder_gives_its_report_and_parquet_again_without_a_trial(goishi, reference, monkeypatch):
@@ -238,7 +240,9 @@ def test_the_examples_are_sound_plans(path):
 )
 def test_a_bad_plan_is_refused_before_anything_is_written(goishi, options, cause):
     run = goishi("sweep", *options.split(), "-o", "out")
-    assert (run.status, cause in run.err, list(Path().iterdir())) == (2, True, [])
+    assert run.status == 2
+    assert cause in run.err
+    assert list(Path().iterdir()) == []
 
 
 def test_drop_draws_one_trial(goishi):

@@ -134,7 +134,8 @@ def test_nothing_tunnels_at_the_highest_speed(seed):
     assert all(bowl.holds(place) or place[2] > bowl.lip_z_mm for place in way[:9].tolist())
     target = Stone(1, kind, kind.lying_at(0, 0))
     clip, way = shoot(ENDLESS_BOARD, (0.0, 0.0, start_mm), (0, 0, -1), [target])
-    assert (clip.impacts[0].struck, way[: way[:, 2].argmin() + 1, 2].min() > 0) == ("stone", True)
+    assert clip.impacts[0].struck == "stone"
+    assert way[: way[:, 2].argmin() + 1, 2].min() > 0
 
 
 def test_a_lone_stone_keeps_its_accuracy_among_neighbours_that_it_does_not_touch():

@@ -59,11 +59,9 @@ def test_the_arcs_that_stand_in_for_a_smooth_rim_hold_it_at_its_true_height():
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_a_chinese_stone_lies_still_on_its_base_and_wobbles_on_its_dome(solver):
     flat, dome = (run_drop(Drop(DULL_CHINESE, Release(tilt), solver=solver)).results() for tilt in (10, 170))
-    assert (flat["settle_time_s"] < 0.1, flat["wobble_hz"], flat["rest_tilt_deg"] < 0.01) == (
-        True,
-        None,
-        True,
-    )
+    assert flat["settle_time_s"] < 0.1
+    assert flat["wobble_hz"] is None
+    assert flat["rest_tilt_deg"] < 0.01
     assert dome["settle_time_s"] > 1.5
     assert 1 / dome["wobble_hz"] == pytest.approx(exact_period_s(CHINESE.shape, 10), rel=0.01)
     assert flat["rest_height_mm"] == pytest.approx(CHINESE.shape.rest_height_mm, abs=0.002)

@@ -81,7 +81,8 @@ def test_a_stone_is_at_rest_once_it_has_been_calm_for_a_fifth_of_a_second(new_wo
     clip = world.advance(10, until_rest=True)
     speeds = np.linalg.norm(clip.tracks[0].motions.reshape(-1, 2, 3), axis=2)
     last_moved_s = FRAME_S * np.flatnonzero((speeds >= (0.1, 0.05)).any(axis=1))[-1]
-    assert (2 < clip.duration_s < 3, list(world.awake)) == (True, [])
+    assert 2 < clip.duration_s < 3
+    assert list(world.awake) == []
     assert world.state(0).rest_since_s == pytest.approx(last_moved_s, abs=1.01 * FRAME_S)
     assert world.time_s == pytest.approx(world.state(0).rest_since_s + 0.2)
 
@@ -114,7 +115,9 @@ def test_impacts_are_timed_from_the_call(new_world):
     world.advance(0.06)
     first = world.advance(0.06).impacts[0]
     assert first.time_s == pytest.approx(math.sqrt(2 * 50 / GRAVITY) - 0.06, abs=0.0005)
-    assert (first.stone_id, first.struck, first.rebounds) == (0, Struck.BOARD, True)
+    assert first.stone_id == 0
+    assert first.struck == Struck.BOARD
+    assert first.rebounds
 
 
 def test_a_head_on_collision_keeps_momentum_and_has_the_stones_restitution(new_world):
@@ -130,8 +133,10 @@ def test_only_stones_that_are_reached_wake(new_world):
     world = new_world(lying(1, 22.5), lying(2, 45.0), far := lying(3, 0.0, 60.0))
     world.add(lying(0, -10.0), Motion((500.0, 0.0, 0.0)))
     assert Struck.STONE in {impact.struck for impact in settle(world)}
-    assert (world.stones[3] is far, world.state(3).rest_since_s) == (True, 0)
-    assert (place(world, 2)[0] > 45.1, world.state(2).rest_since_s > 0) == (True, True)
+    assert world.stones[3] is far
+    assert world.state(3).rest_since_s == 0
+    assert place(world, 2)[0] > 45.1
+    assert world.state(2).rest_since_s > 0
     assert deepest_overlap_mm(world.stones.values()) < 0.02
 
 
@@ -149,17 +154,21 @@ def test_a_held_stone_follows_its_path_through_others_and_stays_at_the_end(new_w
     assert np.abs(track.frames[1:] - path).max() < 0.008 * 500  # it trails by its speed times the lag
     world.advance(0.2)
     assert place(world, 0) == pytest.approx((80, 0, 5), abs=1e-3)
-    assert (world.state(0).held, world.state(0).at_rest, world.stones[1] is other) == (True, False, True)
+    assert world.state(0).held
+    assert not world.state(0).at_rest
+    assert world.stones[1] is other
     world.release(0)
     settle(world)
-    assert (place(world, 0)[2], world.state(0).held) == (pytest.approx(4.6, abs=0.001), False)
+    assert place(world, 0)[2] == pytest.approx(4.6, abs=0.001)
+    assert not world.state(0).held
 
 
 def test_a_held_stone_that_collides_pushes_others(new_world):
     world = new_world(lying(0, 0.0), lying(1, 30.0))
     world.hold(0, paths.straight(lying(0, 0.0).pose, lying(0, 30.0).pose, 0.4), collides=True)
     world.advance(0.5)
-    assert (place(world, 0)[0], place(world, 1)[0] > 48) == (pytest.approx(30, abs=0.1), True)
+    assert place(world, 0)[0] == pytest.approx(30, abs=0.1)
+    assert place(world, 1)[0] > 48
 
 
 def test_the_hand_pulls_with_five_times_the_weight_at_most_and_a_released_stone_flies_on(new_world):
@@ -201,7 +210,8 @@ def test_a_fixed_stone_leaves_the_list_and_still_bears_others(new_world):
     world.fix(0)
     world.add(lying(1, x, y, lid.bed_z_mm + 15))
     world.advance(0.06)
-    assert (list(world.stones), place(world, 1)[2] - lid.bed_z_mm > 13.7) == ([1], True)
+    assert list(world.stones) == [1]
+    assert place(world, 1)[2] - lid.bed_z_mm > 13.7
 
 
 @pytest.mark.parametrize(("speed", "falls"), [(300, False), (700, True)])

@@ -147,7 +147,9 @@ def test_an_engine_that_falls_silent_as_it_starts_is_quoted(tmp_path):
 )
 def test_a_match_that_cannot_start_writes_nothing(goishi, options, message):
     run = goishi("match", *options, "-o", "game.sgf")
-    assert (run.status, message in run.err, list(Path().iterdir())) == (2, True, [])
+    assert run.status == 2
+    assert message in run.err
+    assert list(Path().iterdir()) == []
 
 
 @pytest.mark.skipif(not GNU_GO, reason="GNU Go is not installed")

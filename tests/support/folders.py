@@ -12,5 +12,8 @@ def assert_refused(goishi, command, cause):
     before = contents()
     run = goishi(*command.split())
     lines = [line for line in run.err.splitlines() if "warning" not in line]
-    assert (run.status, run.out, len(lines), cause in run.err) == (2, "", 1, True), run.err
+    assert run.status == 2, run.err
+    assert run.out == "", run.err
+    assert len(lines) == 1, run.err
+    assert cause in run.err, run.err
     assert contents() == before
