@@ -26,7 +26,7 @@ _POLL_S = 0.05
 _may_exit = threading.Semaphore(0)
 
 
-class _Worker(SpawnProcess):
+class Worker(SpawnProcess):
     """A process that does not run the caller's script again, so that a script needs no `__main__` guard."""
 
     def start(self) -> None:
@@ -41,7 +41,7 @@ class _Worker(SpawnProcess):
 class _Context(SpawnContext):
     """Starts each worker afresh, since a fork would copy the OpenGL driver's threads and locks."""
 
-    Process = _Worker
+    Process = Worker
 
 
 class _Pool(ProcessPoolExecutor):

@@ -1,8 +1,9 @@
-"""Progress bars for long work, on standard error."""
+"""Progress bars for long work, on standard error or wherever a process sends them."""
 
+import io
 import threading
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
@@ -10,10 +11,39 @@ from tqdm import tqdm
 tqdm.set_lock(threading.RLock())
 
 
+class Stage(NamedTuple):
+    """How far one bar has come."""
+
+    unit: str
+    done: int
+    total: int | None
+    left_s: float | None  # at the recent rate, once that is known
+
+
+_listeners: list[Callable[[Stage], object]] = []
+
+
+class _ReportedBar(tqdm):  # type: ignore[type-arg]  # only its stubs are generic
+    """A bar that tells the listeners of its state, and prints nothing."""
+
+    def display(self, *_: object, **__: object) -> None:
+        rate = self.format_dict["rate"]
+        left_s = (self.total - self.n) / rate if rate and self.total else None
+        for listener in _listeners:
+            listener(Stage(self.unit, self.n, self.total, left_s))
+
+
+def report_to(listener: Callable[[Stage], object]) -> None:
+    """From now on, send this process's progress to a function in place of the terminal."""
+    _listeners.append(listener)
+
+
 def progress(
     what: str, unit: str, items: Iterable[object] | None = None, total: int | None = None
 ) -> "tqdm[Any]":
     """A bar that appears only on a terminal, and only if the work takes a while."""
+    if _listeners:
+        return _ReportedBar(items, what, total, file=io.StringIO(), unit=unit, miniters=1, smoothing=0.1)
     return tqdm(items, what, total, leave=False, unit=unit, disable=None, delay=0.5)
 
 

@@ -17,6 +17,8 @@ from typing import BinaryIO
 if sys.platform != "win32":
     import fcntl
 
+SIGNATURE = uuid.uuid4().hex[:16]  # the names of this process's drafts start with it
+
 _DRAFT_NAME = re.compile(r"\.[0-9a-f]{32}\.part")
 _ENTRIES_SEARCHED_PER_WRITE = 200  # on average, so that a large batch takes no quadratic time
 _WINDOWS_GRACE_S = 10  # longer than a finished draft lies closed, before it is moved
@@ -35,7 +37,7 @@ def draft_beside(path: Path) -> Iterator[tuple[Path, BinaryIO]]:
     folder.mkdir(parents=True, exist_ok=True)
     _remove_abandoned_drafts(folder)
     while True:
-        draft = folder / f".{uuid.uuid4().hex}.part"
+        draft = folder / f".{SIGNATURE}{uuid.uuid4().hex[16:]}.part"
         with ExitStack() as cleanup:
             cleanup.callback(draft.unlink, missing_ok=True)
             stream = cleanup.enter_context(draft.open("xb"))
@@ -47,6 +49,13 @@ def draft_beside(path: Path) -> Iterator[tuple[Path, BinaryIO]]:
             if draft.exists():  # another process may have removed it in the moment before it was locked
                 yield draft, stream
                 return
+
+
+def remove_drafts_beside(path: Path, signature: str) -> None:
+    """Remove the drafts that a process, known by its SIGNATURE, left in a file's folder as it was ended."""
+    with suppress(OSError):
+        for draft in Path(os.path.realpath(path)).parent.glob(f".{signature}*.part"):
+            draft.unlink()
 
 
 def _remove_abandoned_drafts(folder: Path) -> None:

@@ -65,5 +65,7 @@ def application() -> Iterator[Application]:
         try:
             yield Application(shell, BenchTab(shell), GamesTab(shell), SandboxTab(shell), loaded_settings)
         finally:
+            for job in shell.jobs:
+                job.cancel()
             for tab in shell.tabs:
                 tab.close()

@@ -7,12 +7,10 @@ import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from imgui_bundle import imgui, portable_file_dialogs
 
-from goishi.files import require_replaceable
 from goishi.files.ledger import current_ledger
 from goishi.graphics.plot import FAINT
 from goishi.viewer import widgets
@@ -43,18 +41,6 @@ def choose_file(
     ).absolute()
     has_chooser = sys.platform != "linux" or any(map(shutil.which, _LINUX_CHOOSERS))
     shell.dialog = (_SystemChooser if has_chooser else _OwnChooser)(request, folder, save_as)
-
-
-def save_in_job(
-    shell: Shell, title: str, suffixes: Sequence[str], stem: str, write: Callable[[Path], object]
-) -> None:
-    """Ask for a file to save under, and have a worker `write` it."""
-
-    def start(path: Path) -> None:
-        require_replaceable(path)
-        shell.start_job(f"Saving {path.name}", partial(write, path), lambda _: shell.say(f"saved {path}"))
-
-    choose_file(shell, title, suffixes, start, f"{stem}{suffixes[0]}")
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from imgui_bundle import imgui
 
 from goishi.graphics.camera import Size
-from goishi.graphics.plot import ACCENT, FAINT
-from goishi.viewer import widgets
+from goishi.graphics.plot import ACCENT
+from goishi.viewer import long_work, widgets
 from goishi.viewer.controls import EDIT, FILE, HELP, VIEW, Control, key_name
 from goishi.viewer.fonts import fonts
 from goishi.viewer.shell import Dialog, Shell
@@ -90,6 +90,7 @@ class Frame:
         tabs, style = self._shell.tabs, imgui.get_style()
         spare = style.item_spacing.x + 2 * style.frame_padding.x
         needed = sum(imgui.calc_text_size(tab.name).x + spare for tab in tabs)
+        long_work.draw_progress(self._shell, imgui.get_window_width() - needed)
         imgui.set_cursor_pos_x(max(imgui.get_cursor_pos_x(), imgui.get_window_width() - needed))
         for tab in tabs:
             shade = imgui.Col_.button_active if tab is self._shell.tab else imgui.Col_.button
@@ -152,7 +153,7 @@ class Frame:
         imgui.set_next_window_size((wide, words.y + 2 * padding.y))
         imgui.set_next_window_bg_alpha(0.85)
         imgui.begin("Message", flags=_FIXED | imgui.WindowFlags_.no_inputs | imgui.WindowFlags_.no_scrollbar)
-        widgets.text(message, FAINT if self._shell.jobs else ACCENT)
+        widgets.text(message, ACCENT)
         imgui.end()
 
     def _show_dialog(self, width: float, height: float) -> None:

@@ -4,18 +4,18 @@ import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from goishi.errors import GoishiError
 from goishi.viewer.controls import Control
 from goishi.viewer.mode import Mode
+from goishi.viewer.saving_process import SavingProcess
 from goishi.viewer.settings import Settings
 from goishi_meshes import ShapeError
 
 _MESSAGE_S = 3.0
-_Result = TypeVar("_Result")
 _Mode = TypeVar("_Mode", bound=Mode)
 
 
@@ -78,7 +78,7 @@ class Shell:
         self.closing_messages: list[str | None] = []  # to print once it has closed
         self.event_time_s: Callable[[], float] = time.monotonic  # when the mouse's present event happened
         self._message, self._message_until = "", 0.0
-        self._jobs: list[tuple[str, Future[Any], Callable[[Any], object]]] = []
+        self.jobs: list[SavingProcess] = []  # the files that are being saved
 
     @property
     def mode(self) -> Mode:
@@ -91,14 +91,9 @@ class Shell:
         return [tab.mode for tab in self.tabs if tab.mode]
 
     @property
-    def jobs(self) -> list[str]:
-        """What the workers are doing for the user, such as `Saving wobble.mp4`."""
-        return [doing for doing, _, _ in self._jobs]
-
-    @property
     def message(self) -> str:
-        """The latest message while it is fresh, and otherwise what the workers are doing."""
-        return self._message if time.monotonic() < self._message_until else ", ".join(self.jobs)
+        """The latest message while it is fresh."""
+        return self._message if time.monotonic() < self._message_until else ""
 
     def say(self, message: str) -> None:
         """Show a message for long enough to read it."""
@@ -114,14 +109,12 @@ class Shell:
             return False
         return True
 
-    def start_job(self, doing: str, task: Callable[[], _Result], then: Callable[[_Result], object]) -> None:
-        """Run a task that can be pickled in a worker. The window does not close before it has ended."""
-        self._jobs.append((doing, self.workers.submit(task), then))
-        self.say("")
-
     def collect_jobs(self) -> None:
-        """Pass on the result of a job that has ended, or show its error."""
-        if job := next((job for job in self._jobs if job[1].done()), None):
-            self._jobs.remove(job)
-            _, future, then = job
-            self.attempt(lambda: then(future.result()))
+        """Say how a job has ended, if one has. After a failure the window stays open, to show why."""
+        job = next((job for job in self.jobs if job.has_ended), None)
+        if not job:
+            return
+        self.jobs.remove(job)
+        if job.failure:
+            self.finished = False
+        self.say(job.failure or (f"saved {job.path}" if job.is_saved else f"cancelled {job.path.name}"))

@@ -18,6 +18,7 @@ from goishi.viewer.display import Display
 from goishi.viewer.frame import Frame
 from goishi.viewer.help import Help
 from goishi.viewer.inset import Inset
+from goishi.viewer.long_work import cancel_controls
 from goishi.viewer.mode import Mode
 from goishi.viewer.shell import Shell
 from goishi.viewer.speaker import Speaker
@@ -147,6 +148,7 @@ class Viewer:
             *group(*tabs),
             *group(*shell.mode.controls(), self._switch(VIEW, "Coordinates", "coordinates", "C")),
             Control(FILE, "Quick screenshot", self._screenshot, ("F12",)),
+            *cancel_controls(shell),
             *group(*self._submenus()),
             *group(
                 self._switch(VIEW, "Panel", "panel", "TAB"),

@@ -6,7 +6,7 @@ from imgui_bundle import imgui
 
 import goishi
 from goishi.viewer.bench.bench import Bench
-from goishi.viewer.file_choice import save_in_job
+from goishi.viewer.long_work import save_in_job
 from goishi.viewer.shell import Shell
 from goishi_meshes.export.formats import FORMATS
 

@@ -6,23 +6,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, Self
 
-from imgui_bundle import imgui
-
 import goishi
 from goishi.game.sgf_poses import GESTURE
 from goishi.game.table import Table
 from goishi.graphics.camera import VIEWS
-from goishi.graphics.plot import FAINT
 from goishi.records.reading import parse_record
 from goishi.records.record import Record
 from goishi.records.voronoi import parse_voronoi
 from goishi.viewer import widgets
-from goishi.viewer.file_choice import MODEL_SUFFIXES, save_in_job
+from goishi.viewer.file_choice import MODEL_SUFFIXES
+from goishi.viewer.film_dialog import FilmDialog, Keywords, PictureDialog
 from goishi.viewer.games.autosave import suffix_for
 from goishi.viewer.games.saving import file_stem
-from goishi.viewer.shell import Dialog, Shell
-
-_SIZES = ("640x360", "1280x720", "1920x1080", "3840x2160")
+from goishi.viewer.long_work import save_in_job
+from goishi.viewer.shell import Shell
 
 
 class TableCopy(NamedTuple):
@@ -66,14 +63,25 @@ def save_model(shell: Shell, table: Table, lift_dead: bool) -> None:
     save_in_job(shell, "Save a model", MODEL_SUFFIXES, file_stem(table), write)
 
 
-class RenderDialog(Dialog):
-    """Asks how to picture or film the table as it stood when the dialog opened."""
+def ask_how_to_render(shell: Shell, table: Table, film: bool, lift_dead: bool) -> None:
+    """Open the dialog for a picture or a film of the table as it now stands."""
+    copy = TableCopy.of(table)
+    coordinates = shell.settings.coordinates and table.on_grid
+    write = partial(_render, copy, lift_dead=lift_dead, coordinates=coordinates)
+    rows = _Rows(table)
+    if film:
+        shell.dialog = FilmDialog(shell, file_stem(table), write, rows.draw_for_film)
+    else:
+        shell.dialog = PictureDialog(
+            shell, file_stem(table), partial(write, turn=copy.turn), rows.draw_camera
+        )
 
-    def __init__(self, shell: Shell, table: Table, film: bool, lift_dead: bool) -> None:
-        self.title = "Save a film" if film else "Save a picture"
-        self._shell, self._table, self._copy, self._film = shell, table, TableCopy.of(table), film
-        self._camera, self._size = "Seat", "1280x720" if film else "1920x1080"
-        self._lift_dead, turn = lift_dead, table.turn
+
+class _Rows:
+    """The rows that a game adds to the dialog for a picture or a film."""
+
+    def __init__(self, table: Table) -> None:
+        turn = table.turn
         spans = {
             "The last move": (turn, turn),
             "The last ten moves": (turn - 9, turn),
@@ -82,29 +90,14 @@ class RenderDialog(Dialog):
         }
         self._spans = {name: span for name, span in spans.items() if 1 <= span[0] <= span[1]}
         self._span = next(iter(self._spans), "")
+        self._camera = "Seat"
 
-    def draw(self) -> bool:
-        if self._film:
-            widgets.field("Moves")
-            self._span = widgets.choice("##Moves", self._span, [*self._spans])
+    def draw_camera(self) -> Keywords:
         widgets.field("Camera")
         self._camera = widgets.choice("##Camera", self._camera, [name.title() for name in VIEWS])
-        widgets.field("Size")
-        self._size = widgets.choice("##Size", self._size, _SIZES)
-        if self._film:
-            widgets.text("An MP4 has sound; name it .gif for a GIF. You can play on while it is made.", FAINT)
-        if imgui.button("Save...") or widgets.entered():
-            write = partial(
-                _render,
-                self._copy,
-                resolution=self._size,
-                camera=self._camera,
-                lift_dead=self._lift_dead,
-                coordinates=self._shell.settings.coordinates and self._table.on_grid,
-                **({"turns": self._spans[self._span]} if self._film else {"turn": self._copy.turn}),
-            )
-            suffixes = (".mp4", ".gif") if self._film else (".png",)
-            save_in_job(self._shell, self.title, suffixes, file_stem(self._table), write)
-            return True
-        imgui.same_line()
-        return imgui.button("Cancel")
+        return {"camera": self._camera}
+
+    def draw_for_film(self) -> Keywords:
+        widgets.field("Moves")
+        self._span = widgets.choice("##Moves", self._span, [*self._spans])
+        return {"turns": self._spans[self._span], **self.draw_camera()}

@@ -25,7 +25,7 @@ from goishi.viewer.controls import FILE, Control
 from goishi.viewer.file_choice import choose_file
 from goishi.viewer.games.autosave import crashed_game, forget_crash, games_folder
 from goishi.viewer.games.dialogs import CarryOnDialog, Equip, NewGameDialog
-from goishi.viewer.games.exports import RenderDialog, save_model
+from goishi.viewer.games.exports import ask_how_to_render, save_model
 from goishi.viewer.games.game_mode import GameContext, GameMode, OpenOptions
 from goishi.viewer.games.go_mode import GoMode
 from goishi.viewer.games.opponents import Opponents, dismiss
@@ -197,7 +197,7 @@ class GamesTab(Tab[RecordMode]):
             return isinstance(self.mode, GameMode) and self.mode.dead_are_lifted
 
         def ask_how(film: bool) -> None:
-            self.shell.dialog = RenderDialog(self.shell, table, film, lifted())
+            ask_how_to_render(self.shell, table, film, lifted())
 
         return [
             Control(FILE, "Save", save, ("CTRL+S",), starts_group=True),

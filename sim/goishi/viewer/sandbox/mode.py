@@ -15,7 +15,8 @@ from goishi.graphics.camera import Camera, Size
 from goishi.graphics.follower import Watched
 from goishi.graphics.snapshot import Snapshot
 from goishi.viewer.controls import EDIT, FILE, Control, group
-from goishi.viewer.file_choice import MODEL_SUFFIXES, save_in_job
+from goishi.viewer.file_choice import MODEL_SUFFIXES
+from goishi.viewer.long_work import save_in_job
 from goishi.viewer.mode import Mode
 from goishi.viewer.sandbox import panel
 from goishi.viewer.sandbox.choices import Choices, Tool
