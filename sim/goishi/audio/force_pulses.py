@@ -34,6 +34,8 @@ def force_pulses_of(impact: Impact, equipment: Equipment) -> Iterator[ForcePulse
 
     The other stone is taken to be of the same kind, and every contact to be on a cap.
     """
+    if impact.struck is Struck.HAND:  # flesh stops a stone too slowly for it to click
+        return
     material = impact.kind.material
     mass_kg = impact.kind.mass_g / 1000
     radius_m = impact.kind.shape.cap_radius_mm / 1000

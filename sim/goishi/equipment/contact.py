@@ -38,7 +38,7 @@ def contact_law(material: Material, other: Material | Surface) -> ContactLaw:
     # A material's figures are those against the board. A surface says how it differs from the board.
     extra_mm = other.extra_resistance_mm * material.friction
     return ContactLaw(
-        friction=float(material.friction),
+        friction=float(material.friction * other.friction_share),
         restitution=float(material.restitution * other.restitution_share),
         tangential_restitution=float(material.tangential_restitution),
         rolling_mm=float(material.rolling_mm + extra_mm),

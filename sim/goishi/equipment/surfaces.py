@@ -15,6 +15,7 @@ class Struck(StrEnum):
     DISH = "dish"
     STONE = "stone"
     GRAIN = "grain"  # of the board, under a rolling stone; only a playback reports it
+    HAND = "hand"  # the side of the hand that sweeps a sandbox's stones
 
 
 class Surface(NamedTuple):
@@ -23,11 +24,14 @@ class Surface(NamedTuple):
     struck: Struck  # what an impact on it reports, and so how it sounds
     restitution_share: float = 1.0  # multiplies the stone's restitution
     extra_resistance_mm: float = 0.0  # this times the stone's friction is added to both its resistances
+    friction_share: float = 1.0  # multiplies the stone's friction
 
 
 BOARD_WOOD = Surface(Struck.BOARD)
 DISH_WOOD = Surface(Struck.DISH, extra_resistance_mm=0.5)
 FLOOR_MAT = Surface(Struck.FLOOR, restitution_share=0.5, extra_resistance_mm=0.8)
+# These are estimates: dry skin grips better than waxed wood, and flesh gives little of a blow back.
+SKIN = Surface(Struck.HAND, restitution_share=0.2, extra_resistance_mm=1.0, friction_share=1.5)
 
 
 @dataclass(frozen=True)

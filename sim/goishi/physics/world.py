@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goishi.clips.clip import FRAME_S, Clip
-from goishi.core.pose import GRAVITY_MM_S2, STILL, Motion, Vector, gravity_on_slope
+from goishi.core.pose import GRAVITY_MM_S2, STILL, Motion, Pose, Vector, gravity_on_slope
+from goishi.equipment.gaps import Poses, poses_of
 from goishi.equipment.stones import Stone
 
 # (n, 7): the position and the quaternion that the hand has at the end of each coming frame of FRAME_S.
@@ -62,6 +63,10 @@ class World(ABC):
         """Return (n, 3) positions, in the order of `stones`."""
         return np.reshape([stone.pose.position_mm for stone in self.stones.values()], (-1, 3))
 
+    def poses(self) -> Poses:
+        """Return (n, 7) positions and quaternions, in the order of `stones`."""
+        return poses_of(self.stones.values())
+
     @abstractmethod
     def state(self, stone_id: int) -> StoneState:
         """Return where a stone is, how it moves, and whether it is held or at rest."""
@@ -99,6 +104,20 @@ class World(ABC):
 
         Raises InputError on a solver whose abilities do not include `moves_solids`.
         """
+
+    def place_solid(self, name: str, pose: Pose) -> None:
+        """Put a solid at rest somewhere else at once. It must touch no stone there, and none may lean on it.
+
+        Only a solver that `moves_solids` can do this.
+        """
+        raise NotImplementedError
+
+    def force_on_g_mm_s2(self, names: Collection[str]) -> NDArray[np.float64]:
+        """Return the force with which the stones pushed on these solids in their last step.
+
+        Only a solver that `moves_solids` can tell.
+        """
+        raise NotImplementedError
 
     @abstractmethod
     def accelerate(self, acceleration_mm_s2: Vector) -> None:

@@ -111,6 +111,11 @@ class ExactWorld(World):
     def positions_mm(self) -> Numbers:
         return self._sim.state.bodies["position"][list(self._stones.numbers.values())]
 
+    def poses(self) -> Numbers:
+        numbers = np.fromiter(self._stones.numbers.values(), np.intp)
+        bodies = self._sim.state.bodies
+        return np.hstack([bodies["position"][numbers], bodies["quaternion"][numbers]])
+
     def state(self, stone_id: int) -> StoneState:
         number = self._stones.numbers[stone_id]
         bodies = self._sim.state.bodies
@@ -173,6 +178,40 @@ class ExactWorld(World):
     def move_solid(self, name: str, path: HandPath) -> None:
         for number in self._pieces[name]:
             self._give_path(number, path)
+
+    def place_solid(self, name: str, pose: Pose) -> None:
+        state = self._sim.state
+        for number in self._pieces[name]:
+            # Its gaps to the stones are measured again once it counts as having come this far.
+            jump_mm = math.dist(state.bodies["position"][number], pose.position_mm)
+            turn_mm = math.pi * self._sim.model.constants["radius_mm"][number]
+            state.places["travelled_mm"][number] += jump_mm + turn_mm
+            state.places["reach_mm"][number] = state.places["travelled_mm"][number]
+            state.bodies[number] = (*pose, *STILL)
+            state.activity["is_new"][number] = True
+            state.activity["path_length"][number] = 0
+            self._paths.pop(number, None)
+        self._clock.has_changed = True
+
+    def force_on_g_mm_s2(self, names: Collection[str]) -> Numbers:
+        neighbours = self._sim.neighbours
+        pairs = neighbours.pairs
+        is_wanted = np.zeros(len(self._ids), bool)
+        is_wanted[[number for name in names for number in self._pieces[name]]] = True
+        touching = np.flatnonzero(pairs["contacts"] * is_wanted[pairs["first"]])
+        if not len(touching):
+            return np.zeros(3)
+        # A pair that was dropped keeps its last contacts, but is no longer among its stone's links.
+        stones = np.minimum(pairs["second"][touching], len(self._ids) - 1)
+        is_linked = neighbours.links[stones, :, 1] == touching[:, None]
+        is_linked &= np.arange(is_linked.shape[1]) < neighbours.nodes["link_count"][stones, None]
+        touching = touching[is_linked.any(axis=1)]
+        slots, indices = np.nonzero(pairs["contacts"][touching] >> np.arange(POINTS_PER_PAIR)[:, None] & 1)
+        numbers = slots * len(pairs) + touching[indices]
+        points = neighbours.points
+        pushed = points["normal_force"][numbers] @ points["normal"][numbers]
+        force: Numbers = -(pushed + points["friction_force"][numbers].sum(axis=0)).astype(float)
+        return force
 
     def accelerate(self, acceleration_mm_s2: Vector) -> None:
         self._clock.gravity = np.subtract((0, 0, -GRAVITY_MM_S2), acceleration_mm_s2)
