@@ -28,6 +28,7 @@ OF_RENDER = {
     "resolution": (32, 20), "fps": 3, "speed": 8, "duration_s": 0.01, "draft": True, "camera": (30, 45),
     "coordinates": True, "mark_last": True, "connections": True, "pace_s": 9, "plot": False,
     "labels": ["mine"], "turn": 1, "turns": "2..", "lift_dead": True,
+    "look_at_mm": (5, 0, 0), "fov_deg": 40,
 }  # fmt: skip
 OF_EXPORT = {
     "format": "stl", "units": "in", "up": "y", "textures": False, "tolerance_mm": 0.4, "triangles": 60,

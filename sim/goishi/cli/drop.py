@@ -15,7 +15,7 @@ from goishi.equipment.stones import STONE_PARAMETERS, shape_named
 from goishi.exporting.destination import names_a_model
 from goishi.lab.spec import PARAMETERS, make_drop, require_neighbours
 from goishi.typed_values import read_values
-from goishi.video.spec import PICTURE_PARAMETERS
+from goishi.video.spec import OF_ANY_PICTURE, PICTURE_PARAMETERS
 
 _PICTURE = "a picture or a film, which `output` names"
 
@@ -49,7 +49,7 @@ def drop(
 @parameter_options("typed", {name: each for name, each in PARAMETERS.items() if name not in STONE_PARAMETERS})
 @output_option("Film it to a PNG, GIF, MP4 or animated GLB instead.", required=False)
 @window_options
-@value_options("film", among(PICTURE_PARAMETERS, "camera", "fps", "plot"))
+@value_options("film", among(PICTURE_PARAMETERS, *OF_ANY_PICTURE, "fps", "plot"))
 def wobble(
     stones: StoneChoice,
     typed: dict[str, Any],

@@ -14,7 +14,7 @@ from goishi.exporting.destination import FileForm, names_a_model
 from goishi.exporting.spec import Detail
 from goishi.lab.pour.spec import POUR_PARAMETERS
 from goishi.library import experiments
-from goishi.video.spec import FILM, PICTURE_PARAMETERS, Output
+from goishi.video.spec import FILM, OF_ANY_PICTURE, PICTURE_PARAMETERS, Output
 
 
 @click.command()
@@ -22,7 +22,7 @@ from goishi.video.spec import FILM, PICTURE_PARAMETERS, Output
 @output_option(
     "A picture (PNG) or a model of the pile, or a film (GIF, MP4).", required=False, metavar="FILE"
 )
-@value_options("film", among(PICTURE_PARAMETERS, "camera", "resolution", "fps", "speed"))
+@value_options("film", among(PICTURE_PARAMETERS, *OF_ANY_PICTURE, "resolution", "fps", "speed"))
 @json_option
 def pour(typed: dict[str, Any], output: Path | None, film: dict[str, Any], as_json: bool) -> None:
     """Pour many stones on the board, or into a bowl or a box, with no window, and measure their pile."""

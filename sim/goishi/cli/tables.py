@@ -21,7 +21,7 @@ from goishi.errors import InputError
 from goishi.exporting.destination import names_a_model
 from goishi.exporting.spec import MODEL_PARAMETERS
 from goishi.hand.layout import describe_stone
-from goishi.video.spec import FILM, PICTURE_PARAMETERS
+from goishi.video.spec import FILM, OF_ANY_PICTURE, PICTURE_PARAMETERS
 
 
 def _opened(
@@ -119,7 +119,7 @@ def settle(
     "picture",
     among(
         PICTURE_PARAMETERS,
-        "camera",
+        *OF_ANY_PICTURE,
         "coordinates",
         "mark_last",
         "connections",

@@ -20,7 +20,8 @@ Offset = tuple[float, float]
 _PITCH_LIMITS_DEG = (3.0, 90.0)
 _DISTANCE_LIMITS_MM = (45.0, 5000.0)
 _PAN_LIMIT_MM = 1000.0
-_FAR_MM = 40_000.0
+_FAR_MM = 100_000.0
+_MOST_DISTANCE_MM = 10_000.0  # that a user may ask for
 _FILLED = (0.97, 0.9)  # the shares of a picture's width and height that its subject may take
 COORDINATE_BORDER_MM = 16.0
 VIEWS = ("seat", "overhead", "close")
@@ -144,6 +145,23 @@ class Camera:
         )
 
 
+class Aim(NamedTuple):
+    """What a user asks any camera to point at, and through what lens. None leaves it the camera's own."""
+
+    target_mm: Vector | None = None
+    field_deg: float | None = None  # vertical
+
+    def applied_to(self, camera: Camera) -> Camera:
+        """Return the camera so aimed. It keeps its direction, and shows its target as large as before."""
+        aimed = replace(
+            camera, target_mm=self.target_mm or camera.target_mm, field_deg=self.field_deg or camera.field_deg
+        )
+        return replace(aimed, distance_mm=camera.distance_mm * (camera.tangent / aimed.tangent))
+
+
+_NO_AIM = Aim()
+
+
 @dataclass(frozen=True)
 class Viewpoint:
     """Where a user asks the camera to stand, as seen from the subject. Raises InputError if it cannot."""
@@ -156,35 +174,51 @@ class Viewpoint:
         require_between("azimuth", self.azimuth_deg, -3600, 3600, "degrees")
         require_between("elevation", self.elevation_deg, 0, 90, "degrees")
         if self.distance_mm is not None:
-            require_between("distance", self.distance_mm, 1, _FAR_MM / 4, "mm")
+            require_between("distance", self.distance_mm, 1, _MOST_DISTANCE_MM, "mm")
 
-    def camera(self, target_mm: Vector, subject_mm: ArrayLike, size: Size, slope_deg: float = 0.0) -> Camera:
-        """Return the camera that looks at the target from here. `subject_mm` has (n, 3) points to show."""
-        camera = Camera(target_mm, 1.0, self.elevation_deg, self.azimuth_deg, slope_deg=slope_deg)
-        return replace(camera, distance_mm=self.distance_mm or _distance_to_fit_mm(camera, subject_mm, size))
+    def camera(
+        self, middle_mm: Vector, subject_mm: ArrayLike, size: Size, aim: Aim, slope_deg: float = 0.0
+    ) -> Camera:
+        """Return the camera that looks from here at the subject's middle, unless it is aimed elsewhere.
+
+        `subject_mm` has the (n, 3) points to show.
+        """
+        camera = Camera(middle_mm, 1.0, self.elevation_deg, self.azimuth_deg, slope_deg=slope_deg)
+        camera = aim.applied_to(camera)
+        if self.distance_mm:
+            return replace(camera, distance_mm=self.distance_mm)
+        # A camera that is aimed beyond its subject would otherwise pass its own target.
+        return replace(camera, distance_mm=max(_distance_to_fit_mm(camera, subject_mm, size), 1.0))
 
 
 View = str | Viewpoint  # a name is one of VIEWS
 
 
-def table_view(view: View, equipment: Equipment, size: Size) -> Camera:
-    """Return the camera for any view of a table. From a viewpoint it looks at the board's centre."""
+def table_view(view: View, equipment: Equipment, size: Size, aim: Aim = _NO_AIM) -> Camera:
+    """Return the camera for any view of a table. A viewpoint's usual target is the board's centre."""
     if isinstance(view, str):
-        return named_view(view, equipment, size)
-    return view.camera((0.0, 0.0, 0.0), _board_corners_mm(equipment, (0.0, equipment.floor_z_mm)), size)
+        return aim.applied_to(named_view(view, equipment, size, aim.field_deg))
+    corners_mm = _board_corners_mm(equipment, (0.0, equipment.floor_z_mm))
+    return view.camera((0.0, 0.0, 0.0), corners_mm, size, aim)
 
 
 @lru_cache(maxsize=8)
-def named_view(name: str, equipment: Equipment, size: Size) -> Camera:
-    """The camera for one of VIEWS. The close one looks at the board's centre; `Follower` follows a stone."""
+def named_view(name: str, equipment: Equipment, size: Size, field_deg: float | None = None) -> Camera:
+    """Return the camera for one of VIEWS, with its own field of view unless another is given.
+
+    The close one looks at the board's centre; `Follower` follows a stone.
+    """
+    lens = Aim(field_deg=field_deg)
     if name == "close":
-        return close_up((0.0, 0.0, 0.0), CLOSE_SPAN * equipment.black.shape.width_mm, size, CLOSE_PITCH_DEG)
+        span_mm = CLOSE_SPAN * equipment.black.shape.width_mm
+        return lens.applied_to(close_up((0.0, 0.0, 0.0), span_mm, size, CLOSE_PITCH_DEG))
     if name == "overhead":
-        corners = _board_corners_mm(equipment, (0.0,))
-        return _framing(Camera((0.0, 0.0, 0.0), 1.0, 90.0, field_deg=16.0), corners, size)
+        overhead = Camera((0.0, 0.0, 0.0), 1.0, 90.0, field_deg=16.0)
+        return _framing(lens.applied_to(overhead), _board_corners_mm(equipment, (0.0,)), size)
     if size[0] > 1.3 * size[1]:  # in a narrower picture, the dishes would leave the board small
-        return whole_table_view(equipment, size)
-    return _framing(_seat(equipment), _board_corners_mm(equipment, (0.0, equipment.floor_z_mm)), size)
+        return whole_table_view(equipment, size, lens)
+    corners_mm = _board_corners_mm(equipment, (0.0, equipment.floor_z_mm))
+    return _framing(lens.applied_to(_seat(equipment)), corners_mm, size)
 
 
 def _board_corners_mm(equipment: Equipment, heights_mm: tuple[float, ...]) -> list[Vector]:
@@ -194,7 +228,7 @@ def _board_corners_mm(equipment: Equipment, heights_mm: tuple[float, ...]) -> li
 
 
 @lru_cache(maxsize=8)
-def whole_table_view(equipment: Equipment, size: Size) -> Camera:
+def whole_table_view(equipment: Equipment, size: Size, lens: Aim = _NO_AIM) -> Camera:
     """The camera at the seat, as near as it can be with the board, the bowls and the lids all in view."""
     half_x, half_y = equipment.goban.half_outline_mm
     points = list(product((-half_x, half_x), (-half_y, half_y), (equipment.floor_z_mm,)))
@@ -202,7 +236,7 @@ def whole_table_view(equipment: Equipment, size: Size) -> Camera:
     for dish, turn in product(equipment.dishes, np.linspace(0, 2 * np.pi, 24, endpoint=False)):
         x, y, z = dish.base_mm
         points += [(x + r * math.cos(turn), y + r * math.sin(turn), z + up) for r, up in dish.outer_mm[::3]]
-    return _framing(_seat(equipment), points, size, filled=(0.98, 0.96))
+    return _framing(lens.applied_to(_seat(equipment)), points, size, filled=(0.98, 0.96))
 
 
 def _seat(equipment: Equipment) -> Camera:

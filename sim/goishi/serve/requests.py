@@ -16,7 +16,7 @@ from goishi.game.table import Table
 from goishi.serve.command import Command, with_fields
 from goishi.serve.drop import Drop, WithStones
 from goishi.serve.games import Answer, Games, state_of, stones_of, trajectory_of
-from goishi.video.spec import PICTURE_PARAMETERS
+from goishi.video.spec import OF_ANY_PICTURE, PICTURE_PARAMETERS
 
 _Along = Annotated[float, Meta(ge=-1e6, le=1e6)]
 _Place = tuple[_Along, _Along]
@@ -138,7 +138,9 @@ class Save(_OnGame, kw_only=True):
         return {"path": self.path}
 
 
-_OF_A_PICTURE = among(PICTURE_PARAMETERS, "resolution", "camera", "coordinates", "mark_last", "connections")
+_OF_A_PICTURE = among(
+    PICTURE_PARAMETERS, "resolution", *OF_ANY_PICTURE, "coordinates", "mark_last", "connections"
+)
 
 
 class Render(with_fields(_OF_A_PICTURE, _OnGame), _OnGame, kw_only=True):  # type: ignore[misc]

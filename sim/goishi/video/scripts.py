@@ -16,10 +16,11 @@ from goishi.game.bowls import Bowls
 from goishi.game.sandbox.history import StillSandbox
 from goishi.game.sandbox.sandbox import Sandbox
 from goishi.game.table import Table
-from goishi.graphics.camera import CLOSE_PITCH_DEG, Camera, View, Viewpoint, close_up, table_view
+from goishi.graphics.camera import CLOSE_PITCH_DEG, Camera, close_up
 from goishi.graphics.follower import Follower, Watched
 from goishi.graphics.rig import Rig
 from goishi.graphics.snapshot import Snapshot
+from goishi.video.cameras import points_on, stones_camera, table_camera
 from goishi.video.filming import Moment
 from goishi.video.lineup import Lineup, row_of
 from goishi.video.shutter import expose
@@ -27,30 +28,6 @@ from goishi.video.spec import Framing, Output
 
 LAST_LOOK_S = 0.6  # how long a film goes on once everything is at rest
 _SANDBOX_PATIENCE_S = 60.0
-
-
-def _table_camera(framing: Framing, follower: Follower, watched: Watched, output: Output) -> Camera:
-    """Return the camera for a table or a sandbox. The close one is the follower's, on the watched stone."""
-    if framing.camera == "close":
-        return follower.camera(watched, output.resolution)
-    return table_view(framing.camera or "seat", follower.equipment, output.resolution)
-
-
-def _stones_camera(
-    view: View | None, close: Camera, stones: Sequence[Stone], equipment: Equipment, output: Output
-) -> Camera:
-    """Return the camera for a few stones, given the close one, which is their default."""
-    if isinstance(view, Viewpoint):
-        return view.camera(close.target_mm, _points_round(stones), output.resolution, close.slope_deg)
-    if view is None or view == "close":
-        return close
-    return replace(table_view(view, equipment, output.resolution), slope_deg=close.slope_deg)
-
-
-def _points_round(stones: Sequence[Stone]) -> NDArray[np.float64]:
-    """Return the (n, 3) corners of cubes that hold the stones, however they turn."""
-    corners = np.array(list(product((-0.5, 0.5), repeat=3)))
-    return np.vstack([stone.pose.position_mm + stone.kind.shape.width_mm * corners for stone in stones])
 
 
 def game_moments(
@@ -65,7 +42,7 @@ def game_moments(
     will_lift = lift_dead and not output.is_still
     playback = Playback([*first.stones, *bowls.stones(first)])
     follower = Follower(table.equipment)
-    rig = Rig(_table_camera(framing, follower, Watched(table.last_played, playback.stones), output))
+    rig = Rig(table_camera(framing, follower, Watched(table.last_played, playback.stones), output.resolution))
     until_next_s = 0.0
     last_look_s = LAST_LOOK_S
     overlay = coming = table.overlay(framing.connections)  # it changes once the stone is on its spot
@@ -87,7 +64,7 @@ def game_moments(
                 playback.add(clip)
                 overlay, coming = coming, table.overlay(framing.connections)
                 watched = Watched(table.last_played, [*before.stones, *table.layout.stones])
-                rig.goal = _table_camera(framing, follower, watched, output)
+                rig.goal = table_camera(framing, follower, watched, output.resolution)
                 is_set_up = not table.last_change.played  # such as a handicap, which is not hurried
                 until_next_s += max(framing.pace_s, clip.duration_s) if is_set_up else framing.pace_s
                 bar.update()
@@ -107,7 +84,7 @@ def sandbox_moments(sandbox: Sandbox | StillSandbox, framing: Framing, output: O
 
     def camera() -> Camera:
         stones = list(sandbox.stones.values())
-        return _table_camera(framing, follower, Watched(max(stones, default=None), stones), output)
+        return table_camera(framing, follower, Watched(max(stones, default=None), stones), output.resolution)
 
     def look() -> Snapshot:
         return Snapshot(
@@ -137,7 +114,9 @@ def wobble_moments(lineup: Lineup, framing: Framing, output: Output) -> Iterator
         stone._replace(pose=stone.kind.lying_at(*stone.pose.position_mm[:2])) for stone in lineup.poised
     ]
     close = lineup.camera(lineup.poised, output.resolution)
-    first = _stones_camera(framing.camera, close, [*lineup.poised, *landed], lineup.equipment, output)
+    subject_mm = points_on(lineup.poised) if output.is_still else _room_to_turn_mm([*lineup.poised, *landed])
+    first = stones_camera(framing, close, subject_mm, lineup.equipment, output.resolution)
+    follows = framing.camera not in ("seat", "overhead") and not framing.look_at_mm
     rig = Rig(first)
     playback = Playback(lineup.poised)
     playback.add(lineup.clip)
@@ -149,9 +128,15 @@ def wobble_moments(lineup: Lineup, framing: Framing, output: Output) -> Iterator
         inset = lineup.plot(time_s) if framing.plot else None
         moment = expose(lambda: Snapshot([*playback.stones, *in_bowls]), playback.advance, rig.camera, output)
         yield moment._replace(inset=inset)
-        if framing.camera not in ("seat", "overhead"):  # the others follow the stones
+        if follows:
             rig.goal = replace(first, target_mm=lineup.camera(stones, output.resolution).target_mm)
         rig.advance(output.frame_s)
+
+
+def _room_to_turn_mm(stones: Sequence[Stone]) -> NDArray[np.float64]:
+    """Return the (n, 3) corners of cubes that hold the stones, however they turn."""
+    corners = np.array(list(product((-0.5, 0.5), repeat=3)))
+    return np.vstack([stone.pose.position_mm + stone.kind.shape.width_mm * corners for stone in stones])
 
 
 def portrait(kinds: Sequence[StoneKind], framing: Framing, output: Output) -> tuple[Equipment, Moment]:
@@ -160,5 +145,5 @@ def portrait(kinds: Sequence[StoneKind], framing: Framing, output: Output) -> tu
     stones = [Stone(index, kind, kind.lying_at(along_mm[index], 0.0)) for index, kind in enumerate(kinds)]
     focus_mm = 0.0, 0.0, max(kind.shape.height_mm for kind in kinds) / 2
     close = close_up(focus_mm, pitch_mm * (len(kinds) + 0.7), output.resolution, CLOSE_PITCH_DEG)
-    camera = _stones_camera(framing.camera, close, stones, equipment, output)
+    camera = stones_camera(framing, close, points_on(stones), equipment, output.resolution)
     return equipment, Moment(Snapshot([*stones, *Bowls.filled(equipment).stones()]), camera, [])

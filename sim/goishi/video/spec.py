@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from goishi import typed_values
+from goishi.core.pose import Vector
 from goishi.core.quantities import Quantity, quantities_of, require_limits
 from goishi.errors import InputError, require_between
-from goishi.graphics.camera import VIEWS, Size, View, Viewpoint
+from goishi.graphics.camera import VIEWS, Aim, Size, View, Viewpoint
 from goishi.hand.style import PACE_S
 
 MAX_SIDE_PX = 4096
@@ -135,6 +136,22 @@ class Framing(NamedTuple):
             read=_read_camera,
         ),
     ] = None
+    look_at_mm: Annotated[
+        Vector | None,
+        Quantity(
+            "The point that the camera looks at, measured from the centre of the board's top.",
+            (0, 2000),
+            usual="the middle of the subject",
+        ),
+    ] = None
+    fov_deg: Annotated[
+        float | None,
+        Quantity(
+            "The camera's vertical field of view. With no distance, the camera moves to keep its subject.",
+            (2, 150),
+            usual="26, but 16 overhead and 20 close to a stone",
+        ),
+    ] = None
     coordinates: Annotated[bool, Quantity("Letter and number the lines.", needs=(LINES,))] = False
     mark_last: Annotated[bool, Quantity("Ring the last stone played.", needs=(GAME,))] = False
     connections: Annotated[
@@ -154,5 +171,11 @@ class Framing(NamedTuple):
         ),
     ] = None
 
+    @property
+    def aim(self) -> Aim:
+        return Aim(self.look_at_mm, self.fov_deg)
+
 
 PICTURE_PARAMETERS = quantities_of(Output) | quantities_of(Framing)
+# The keywords that every command offers for its picture or film, whatever that shows.
+OF_ANY_PICTURE = "camera", "look_at_mm", "fov_deg", "draft"

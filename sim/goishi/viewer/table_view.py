@@ -5,10 +5,12 @@ import time
 from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
+from imgui_bundle import imgui
 from pyglet.window import key, mouse
 
 from goishi.graphics.camera import VIEWS, Camera
 from goishi.graphics.rig import Rig
+from goishi.video.cameras import camera_options
 from goishi.viewer.frame import Box
 from goishi.viewer.mode import Mode
 from goishi.viewer.shell import Shell
@@ -64,6 +66,12 @@ class TableView:
 
     def look_next(self) -> None:
         self.name = VIEWS[(VIEWS.index(self.name) + 1) % len(VIEWS)] if self.name else self._mode.first_view
+
+    def copy_view(self) -> None:
+        """Put on the clipboard the options with which `render`, `wobble` or `pour` repeats this view."""
+        options = camera_options(self.camera, self.box.size)
+        imgui.set_clipboard_text(options)
+        self._shell.say(f"copied: {options}")
 
     def aim(self) -> None:
         """Tell the mode where the pointer is."""
