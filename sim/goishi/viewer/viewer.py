@@ -173,7 +173,7 @@ class Viewer:
                 for name in VIEWS
             ),
             Control(camera, "Next camera", table.look_next, ("V",), "Camera", starts_group=True),
-            Control(camera, "Copy the view as options", table.copy_view, ("CTRL+SHIFT+C",)),
+            Control(camera, "Copy the view as options", table.copy_view, ("SHIFT+V",)),
             self._switch(sound, "Mute", "muted", "M"),
             Control(sound, "Quieter", partial(self._change_volume, -0.1), ("MINUS",)),
             Control(sound, "Louder", partial(self._change_volume, 0.1), ("EQUAL",)),
