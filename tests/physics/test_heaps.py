@@ -66,7 +66,7 @@ def test_a_bowl_grows_for_its_set_and_the_lids_stay():
 
 
 def test_the_cache_serves_any_place_and_its_loss_is_harmless(tmp_path, monkeypatch):
-    monkeypatch.setattr(heaps, "_cache_folder", lambda: tmp_path / "heaps")
+    monkeypatch.setattr(heaps, "user_cache_folder", lambda _: tmp_path / "heaps")
     bowl, kind, settle = Equipment().bowls[Color.BLACK], sized_stone(30, "black"), settled_heap.__wrapped__
     assert not is_stored(bowl, kind, 6)
     heap = settle(bowl, kind, 6)
@@ -76,5 +76,5 @@ def test_the_cache_serves_any_place_and_its_loss_is_harmless(tmp_path, monkeypat
     file.write_bytes(file.read_bytes()[:-56])
     assert settle(bowl, kind, 6) == heap
     assert is_stored(bowl, kind, 6)
-    monkeypatch.setattr(heaps, "_cache_folder", lambda: file / "not a folder")
+    monkeypatch.setattr(heaps, "user_cache_folder", lambda _: file / "not a folder")
     assert settle(bowl, kind, 6) == heap

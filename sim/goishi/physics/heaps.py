@@ -7,14 +7,13 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-import platformdirs
 
 from goishi.core.color import Color
 from goishi.core.pose import ZERO, Pose
 from goishi.equipment.dishes import Dish
 from goishi.equipment.gaps import Poses
 from goishi.equipment.stones import Stone, StoneKind
-from goishi.files import write_own
+from goishi.files.caches import read_cached, user_cache_folder, write_cached
 from goishi.physics.filling import fill
 
 SHIPPED = Path(__file__).with_name("settled")  # by scripts/make_heaps.py
@@ -35,7 +34,7 @@ def settled_heap(bowl: Dish, kind: StoneKind, count: int) -> tuple[Stone, ...]:
     if (poses := _stored(name)) is None:
         poses = fill(bowl, kind, count)
         with suppress(OSError):
-            store(_cache_folder() / name, poses)
+            store(user_cache_folder("heaps") / name, poses)
     first_id, places = -1 if kind.color is Color.BLACK else -2, (poses[:, :3] + bowl.base_mm).tolist()
     return tuple(
         Stone(first_id - 2 * index, kind, Pose(tuple(place), tuple(turn)))
@@ -57,23 +56,10 @@ def heap_name(bowl: Dish, kind: StoneKind, count: int) -> str:
 
 
 def store(path: Path, poses: Poses) -> None:
-    """Write a heap's file whole: a checksum, and then the poses as doubles. Raises OSError."""
-    data = poses.astype("<f8").tobytes()
-    write_own(path, _checksum(path.name, data) + data)
+    """Write a heap's file, which holds the poses as doubles. Raises OSError."""
+    write_cached(path, poses.astype("<f8").tobytes())
 
 
 def _stored(name: str) -> Poses | None:
-    for folder in (SHIPPED, _cache_folder()):
-        with suppress(OSError):
-            content = (folder / name).read_bytes()
-            if content[:32] == _checksum(name, content[32:]):
-                return np.frombuffer(content[32:], "<f8").reshape(-1, 7)
-    return None
-
-
-def _checksum(name: str, data: bytes) -> bytes:
-    return hashlib.sha256(name.encode() + data).digest()
-
-
-def _cache_folder() -> Path:
-    return platformdirs.user_cache_path("goishi", appauthor=False) / "heaps"
+    data = read_cached([SHIPPED / name, user_cache_folder("heaps") / name])
+    return None if data is None else np.frombuffer(data, "<f8").reshape(-1, 7)

@@ -1,11 +1,11 @@
-"""The vector instructions against the plain definitions of `lanes.py`, and the compiler's cache."""
+"""The vector instructions against the plain definitions of `lanes.py`."""
 
 import llvmlite.binding as llvm
 import numba
 import numpy as np
 import pytest
 
-from goishi.physics.exact import compiler
+from goishi.physics.exact import lanes_llvm  # noqa: F401 - it teaches numba the operations on lanes
 from goishi.physics.exact.lanes import (
     all_lanes,
     any_lane,
@@ -82,25 +82,3 @@ def test_a_table_that_grows_keeps_its_records_on_whole_cache_lines():
     longer = grown(table, Mover, 9)
     assert longer["inverse_mass"].tolist() == [0, 0, 4, 0, 0, 0, 0, 0, 0]
     assert longer.ctypes.data % 64 == 0
-
-
-def test_the_digest_changes_with_any_module_that_is_imported_however_indirectly(tmp_path):
-    (tmp_path / "laws").mkdir()
-    (tmp_path / "entry.py").write_text("from goishi.kernel import (\n    step,\n)\n")
-    (tmp_path / "kernel.py").write_text("from goishi.laws import rest\n")
-    digests = []
-    for name, text in (("laws/rest", "SPEED = 1"), ("unused", "SPEED = 2"), ("laws/rest", "SPEED = 2")):
-        (tmp_path / f"{name}.py").write_text(text)
-        digests.append(compiler.sources_digest(str(tmp_path / "entry.py"), tmp_path))
-    assert digests[0] == digests[1]
-    assert digests[1] != digests[2]
-
-
-def test_it_compiles_where_no_cache_can_be_written(monkeypatch):
-    def double(x):
-        return 2 * x
-
-    monkeypatch.setattr("numba.core.caching.CacheImpl._locator_classes", [])
-    with pytest.raises(RuntimeError, match="no locator"):
-        numba.njit(cache=True)(double)
-    assert compiler.entry_point(double)(21) == 42

@@ -11,8 +11,8 @@ Compiled code allocates nothing. Where a buffer is full, a function returns Fals
 anything that matters. Python then lets the buffer grow, and the run goes on from the same place.
 """
 
-from collections.abc import Callable
 from enum import IntEnum
+from typing import NamedTuple
 
 from goishi.physics.exact.alone import advance_alone
 from goishi.physics.exact.batches import fill_batches, prepare_batches
@@ -21,7 +21,7 @@ from goishi.physics.exact.broad_phase import (
     renew_pairs,
 )
 from goishi.physics.exact.changes import take_up_changes
-from goishi.physics.exact.compiler import entry_point, sources_digest
+from goishi.physics.exact.entry_points import EntryPoint
 from goishi.physics.exact.forces import (
     apply_last_forces,
     iterate_contacts,
@@ -60,28 +60,35 @@ class Outcome(IntEnum):
     FULL = 2  # Python must empty the recording, or let a buffer grow, and run again
 
 
-def _entry_point(digest: int) -> Callable[[Simulation, int, float, bool], int]:
-    def run(sim: Simulation, samples: int, sample_s: float, until_rest: bool) -> int:
-        """Go on until the progress reaches so many samples or, `until_rest`, until a stone falls asleep."""
-        progress = sim.contacts.progress[0]
-        if sim.state.clock[0].has_changed and not take_up_changes(sim):
-            return Outcome.FULL.value
-        # The digest is never 0. Using it makes it part of the key of numba's cache.
-        while progress.sample < samples and digest:
-            if not progress.is_within_sample and not _begin_sample(sim, sample_s):
-                return Outcome.FULL.value
-            while progress.member_count or gather_next_islands(sim.model, sim.state, sim.contacts):
-                accuracy = sim.settings.fine if progress.is_fine else sim.settings.coarse
-                while progress.step < progress.steps:
-                    if not _step(sim, accuracy, sample_s / progress.steps):
-                        return Outcome.FULL.value
-                    progress.step += 1
-                _keep_results(sim, accuracy)
-            if _end_sample(sim, sample_s) and until_rest:
-                return Outcome.RESTED.value
-        return Outcome.FINISHED.value
+class Run(NamedTuple):
+    """What Python asks of the solver."""
 
-    return entry_point(run)
+    sim: Simulation
+    samples: int  # go on until the progress reaches so many
+    sample_s: float
+    until_rest: bool  # stop sooner if a stone falls asleep
+
+
+@pasted
+def _run(request: Run) -> int:
+    """Take the simulation through samples, and return the `Outcome`."""
+    sim, samples, sample_s, until_rest = request
+    progress = sim.contacts.progress[0]
+    if sim.state.clock[0].has_changed and not take_up_changes(sim):
+        return Outcome.FULL.value
+    while progress.sample < samples:
+        if not progress.is_within_sample and not _begin_sample(sim, sample_s):
+            return Outcome.FULL.value
+        while progress.member_count or gather_next_islands(sim.model, sim.state, sim.contacts):
+            accuracy = sim.settings.fine if progress.is_fine else sim.settings.coarse
+            while progress.step < progress.steps:
+                if not _step(sim, accuracy, sample_s / progress.steps):
+                    return Outcome.FULL.value
+                progress.step += 1
+            _keep_results(sim, accuracy)
+        if _end_sample(sim, sample_s) and until_rest:
+            return Outcome.RESTED.value
+    return Outcome.FINISHED.value
 
 
 @pasted
@@ -272,4 +279,4 @@ def _end_sample(sim: Simulation, sample_s: float) -> bool:
     return any_slept
 
 
-run = _entry_point(sources_digest(__file__))
+run = EntryPoint(_run)

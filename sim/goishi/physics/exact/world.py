@@ -1,8 +1,9 @@
-"""The `World` on the exact solver. Importing this loads numba, and the first run compiles for a while."""
+"""The `World` on the exact solver. The first run after installing compiles for a while."""
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 
@@ -13,13 +14,14 @@ from goishi.equipment.scene import Scene
 from goishi.equipment.stones import Stone, StoneKind
 from goishi.equipment.surfaces import Surface
 from goishi.physics.exact import storage
+from goishi.physics.exact.arguments import pack
 from goishi.physics.exact.model import NOTHING
 from goishi.physics.exact.records import Numbers, Table
 from goishi.physics.exact.settings import Settings
-from goishi.physics.exact.simulation import Counters
+from goishi.physics.exact.simulation import Counters, Simulation
 from goishi.physics.exact.sleep import AMONG_SLOW_STONES
 from goishi.physics.exact.state import POINTS_PER_PAIR, Body, Mode, point_number
-from goishi.physics.exact.stepping import Outcome, run
+from goishi.physics.exact.stepping import Outcome, Run, run
 from goishi.physics.world import HandPath, StoneState, World
 
 _SPARE_BODIES = 16  # for stones that are yet to come
@@ -73,6 +75,7 @@ class ExactWorld(World):
         self._sim = storage.new_simulation(
             Settings(refinement=refinement), first_stone, len(self._ids) + _SPARE_BODIES
         )
+        self._packed = pack(self._sim)
         self._clock = self._sim.state.clock[0]
         self._clock.gravity[:] = 0.0, 0.0, -GRAVITY_MM_S2
         self._clock.body_count = len(self._ids)
@@ -243,7 +246,7 @@ class ExactWorld(World):
         noted: list[Impact] = []
         outcome = Outcome.FULL.value
         while outcome == Outcome.FULL:
-            outcome = run(self._sim, samples, float(sample_s), until_rest)
+            outcome = self._run(samples, sample_s, until_rest)
             self._empty_recording(rows, noted)
             if outcome == Outcome.FULL:
                 self._sim = storage.with_full_buffers_grown(self._sim)
@@ -327,8 +330,13 @@ class ExactWorld(World):
         activity["is_new"][number] = True
         clock["has_changed"] = True
 
+    def _run(self, samples: int, sample_s: float, until_rest: bool) -> int:
+        if self._packed.value is not self._sim:
+            self._packed = pack(self._sim)
+        return run(Run(cast(Simulation, self._packed), samples, float(sample_s), bool(until_rest)))
+
     def _take_up_changes(self) -> None:
-        while run(self._sim, 0, FRAME_S, False) == Outcome.FULL:
+        while self._run(0, FRAME_S, until_rest=False) == Outcome.FULL:
             self._sim = storage.with_full_buffers_grown(self._sim)
 
     def _give_path(self, number: int, path: HandPath) -> None:
