@@ -11,9 +11,13 @@ from PIL import Image
 from goishi import read_record
 from goishi.serve.json_lines import MAX_LINE_BYTES, serve
 
-TRANSCRIPT = re.findall(
-    r"^> (.*)\n< (.*)$", (Path(__file__).parents[2] / "docs/serve.md").read_text("utf-8"), re.MULTILINE
-)
+MANUAL = Path(__file__).parents[2] / "docs/serve.md"
+EVERY_REQUEST = Path(__file__).with_name("transcript.txt")
+
+
+def transcript(file):
+    """Return each request of a file, with its shortened answer."""
+    return re.findall(r"^> (.*)\n< (.*)$", file.read_text("utf-8"), re.MULTILINE)
 
 
 def is_shortened(shown, answer):
@@ -33,16 +37,25 @@ def answers(*requests):
 
 
 @pytest.mark.usefixtures("opengl")
-def test_the_manuals_transcript_is_what_the_process_says_line_by_line(tmp_path):
+def test_the_manuals_example_is_what_the_server_says(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    requests, shown = zip(*transcript(MANUAL), strict=True)
+    for expected, answer in zip(shown, answers(*map(str.encode, requests)), strict=True):
+        assert is_shortened(json.loads(expected), answer), answer
+
+
+@pytest.mark.usefixtures("opengl")
+def test_the_process_answers_every_kind_of_request_line_by_line(tmp_path):
     command, pipe = [sys.executable, "-m", "goishi", "serve"], subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True, cwd=tmp_path) as server:
-        for request, shown in TRANSCRIPT:
+        for request, shown in transcript(EVERY_REQUEST):
             print(request, file=server.stdin, flush=True)
             answer = json.loads(server.stdout.readline())
             assert is_shortened(json.loads(shown), answer), (request, answer)
             assert ("ok" in answer) != ("error" in answer)
         assert (*server.communicate(), server.returncode) == ("", "", 0)
-    assert (len(TRANSCRIPT), Image.open(tmp_path / "game.png").size) == (21, (320, 180))
+    assert len(transcript(EVERY_REQUEST)) == 21
+    assert Image.open(tmp_path / "game.png").size == (320, 180)
 
 
 BAD = [
