@@ -200,3 +200,15 @@ def test_a_new_sweep_records_every_input(goishi):
     assert row["restitution"] == "0.7"
     assert row["stone_restitution"] == "0.85"
     assert [row[key] for key in ("solver", "size", "bevel_mm", "format")] == ["pybullet", "33", "3.5", "2"]
+
+
+def test_an_earlier_sweeps_rows_gain_the_conditions_that_were_asked_for():
+    finished = sweep("experiment.toml", folder="finished")
+    assert None not in finished["asked_tilt_deg"]
+    assert len(set(finished["asked_tilt_deg"])) < len(set(finished["tilt_deg"]))
+
+    keywords = {"size": [28, 38], "tilt_deg": 6, "gap_mm": 2, "repeat": 4, "seed": 5, "solver": "exact"}
+    carried_on = sweep(**keywords, success="face == up", jobs=1, folder="paired")
+    assert [row["asked_gap_mm"] for row in read_rows(Path("paired/trials.csv"))] == ["2"] * 8
+    # Its first five rows have no face, which makes them no failures.
+    assert [row["success_percent"] for row in carried_on.answer.conditions] == [None, 100]

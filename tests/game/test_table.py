@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from goishi import MATERIALS, Color, Equipment, Goban, IllegalMoveError, Table, sized_stone
+from goishi import MATERIALS, Color, Equipment, Goban, IllegalMoveError, InputError, Table, sized_stone
 from goishi.clips.clip import FRAME_S
 from goishi.clips.playback import Playback
 from goishi.equipment.goban import Point
@@ -254,3 +254,25 @@ def test_the_rules_apply_a_move_once_and_stones_that_lie_still_stay_the_same_obj
     table.play("E5", "snap")
     assert steps == [Move(Color.WHITE, Point(4, 4))]
     assert table.stones["A1"] is stone
+
+
+def test_a_record_opens_with_a_seed_a_style_and_a_solver_as_a_new_table_takes_them(tmp_path):
+    def played(**keywords):
+        table = Table(5, **keywords)
+        table.play("C3")
+        return table
+
+    def opened(**keywords):
+        table = Table.from_record(tmp_path / "game.sgf", **keywords)
+        table.jump(table.turns)
+        return table
+
+    saved = played(seed=1, style="casual")
+    saved.save(tmp_path / "game.sgf")
+    position_mm = saved.stones["C3"].pose.position_mm
+    assert opened(seed=1).stones["C3"].pose.position_mm == pytest.approx(position_mm, abs=0.01)
+    assert opened(seed=2).stones == played(seed=2, style="casual").stones
+    assert opened(style="neat").stones == played(seed=1, style="neat").stones
+    assert opened(solver="exact").solver == "exact"
+    with pytest.raises(InputError, match="must not be negative"):
+        opened(seed=-1)

@@ -206,7 +206,8 @@ OF_EXPERIMENTS = {
     "restitution": 0.1, "rolling_mm": 0.2, "rolling_mm_per_rad_s": 0.05, "spinning_mm": 1, "lossless": True,
     "duration_s": 0.05, "solver": "exact", "neighbours": 1, "clearance_mm": 2, "slope_deg": 5,
     "tangential_restitution": 0.5, "stone_friction": 0.01, "stone_restitution": 0.1,
-    "stone_tangential_restitution": 0.9, "stone_rolling_mm": 1, "stone_spinning_mm": 1,
+    "stone_tangential_restitution": 0.9, "stone_rolling_mm": 1, "stone_spinning_mm": 1, "toss": True,
+    "seed": 1,
 }  # fmt: skip
 
 

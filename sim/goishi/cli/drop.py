@@ -13,7 +13,7 @@ from goishi.cli.table_options import WindowChoice, json_option, output_option, w
 from goishi.core.quantities import among, values_of
 from goishi.equipment.stones import STONE_PARAMETERS, shape_named
 from goishi.exporting.destination import names_a_model
-from goishi.lab.spec import PARAMETERS, make_drop, require_neighbours
+from goishi.lab.spec import PARAMETERS, make_drop, refuse_idle_inputs
 from goishi.typed_values import read_values
 from goishi.video.spec import OF_ANY_PICTURE, PICTURE_PARAMETERS
 
@@ -59,11 +59,11 @@ def wobble(
 ) -> None:
     """Open the bench with one stone close up, or several side by side (--size 25,33,40).
 
-    Unless --tilt is given, a Chinese stone starts on its dome.
+    Unless --tilt or --toss is given, a Chinese stone starts on its dome.
     """
     values = read_values(typed, PARAMETERS)
     # A stone on its flat base would only fall flat.
-    on_dome = {"tilt_deg": 180 - PARAMETERS["tilt_deg"].default}
+    on_dome = {} if values.get("toss") else {"tilt_deg": 180 - PARAMETERS["tilt_deg"].default}
     inputs = [
         values_of(stone) | (on_dome if shape_named(stone.shape).has_flat_base else {}) | values
         for stone in stones.all()
@@ -79,7 +79,7 @@ def wobble(
             app.bench.show_throws([Throw(each | named) for each in inputs])
         return
     refuse_typed(["volume"], "the window")
-    require_neighbours(values)
+    refuse_idle_inputs(values)
     if names_a_model(output):
         refuse_typed(["resolution", "speed"], f"the window, or {_PICTURE}")
         from goishi.library.exporting import export

@@ -3,8 +3,9 @@
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from goishi.appearance.marks import TerritoryOverlay
 from goishi.clips.clip import Clip
@@ -94,6 +95,9 @@ class Table(ShownInNotebooks):
         cls,
         record: AnyRecord | str | Path,
         *,
+        seed: int | None = None,
+        style: str | Style | None = None,
+        solver: str | None = None,
         gesture: str | None = None,
         configure: Callable[[TableConfig], TableConfig] | None = None,
         warn: Warn | None = None,
@@ -101,6 +105,8 @@ class Table(ShownInNotebooks):
         """Return an empty board with a record's turns ahead of it. A game that Goishi saved looks as it did.
 
         record: a record, or the path of one in any format. Raises InputError if it cannot be read.
+        seed, style, solver: as for a new Table, in place of the saved or usual ones. If one differs from
+            the saved one, the stones are simulated again.
         gesture: how every stone is played, in place of the record's own gestures.
         configure: takes the saved or usual equipment, style and seed, and returns those to use.
         warn: takes each message about a repair; by default they are Python warnings.
@@ -111,6 +117,12 @@ class Table(ShownInNotebooks):
         for warning in record.warnings:
             warn(warning)
         config = load_config(record, warn)
+        if isinstance(style, str):
+            style = Style.named(style)
+        if style not in (None, config.style) and not isinstance(record, Record):
+            raise idle_option("style", AIMED_MOVES)
+        given: dict[str, Any] = {"seed": seed, "style": style, "solver": solver}
+        config = replace(config, **{name: value for name, value in given.items() if value is not None})
         if configure:
             config = configure(config)
         table = cls.__new__(cls)  # `__init__` would start a new game

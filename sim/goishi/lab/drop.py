@@ -14,6 +14,7 @@ from goishi.equipment.surfaces import KAYA
 from goishi.errors import require_between
 from goishi.lab import crowd, measures
 from goishi.lab.results import RESULTS, Results
+from goishi.lab.toss import MOST_SPIN_RAD_S, Toss
 from goishi.lab.trace import SAMPLE_S, Trace
 from goishi.physics.laws import RUNAWAY_MM
 from goishi.physics.release import Release
@@ -21,13 +22,15 @@ from goishi.physics.solvers import AUTO, SOLVERS
 
 PATIENCE_S = 60.0
 MAX_DURATION_S = 600.0
+TOSSED = "a `toss`"
 
 
 @dataclass(frozen=True)
 class Drop:
     """What decides a trial: the kind of stone, its release, what lies round it and how it is simulated.
 
-    `run_drop` simulates it. A value that is out of its limits raises InputError.
+    `run_drop` simulates it. In a `toss`, the `release` gets the tilt, the direction and the spin that the
+    `seed` draws. A value that is out of its limits raises InputError.
     """
 
     kind: StoneKind = field(default_factory=sized_stone)
@@ -54,9 +57,18 @@ class Drop:
     refinement: int = 1  # divides the solver's step
     size: float | None = None  # the number by which the stone was asked for, which is only reported
     surface: str = KAYA.name  # likewise; the kind's material has its figures
+    toss: Annotated[
+        bool,
+        Quantity(f"Turn it any way at random, and spin it at up to {MOST_SPIN_RAD_S:g} rad/s.", fixed=True),
+    ] = False
+    seed: Annotated[
+        int, Quantity("The same seed gives the same toss.", (0, 2e18), fixed=True, needs=(TOSSED,))
+    ] = 0
 
     def __post_init__(self) -> None:
         require_limits(self)
+        if self.toss:
+            object.__setattr__(self, "release", Toss.drawn(self.seed).applied_to(self.release))
         # In a ring of n they touch each other at the radius w / (2·sin(π/n)).
         width_mm = self.kind.shape.width_mm
         tightest_mm = round(width_mm / (2 * math.sin(math.pi / max(self.neighbours, 3))) - width_mm, 6)
@@ -70,7 +82,8 @@ class Drop:
     @cached_property
     def stones(self) -> list[Stone]:
         """The stone as it is let go, and then its neighbours."""
-        stone = Stone(0, self.kind, self.release.pose(self.kind.shape))
+        yaw_rad = Toss.drawn(self.seed).yaw_rad if self.toss else 0.0
+        stone = Stone(0, self.kind, self.release.pose(self.kind.shape, yaw_rad=yaw_rad))
         if not self.neighbours:
             return [stone]
         neighbours = crowd.ring(stone, self.neighbours, self.clearance_mm)
@@ -92,6 +105,7 @@ class Drop:
             **values_of(self.release),
             **self.motion._asdict(),
             **values_of(self),
+            "seed": self.seed if self.toss else None,
             "lossless": is_lossless,
         }
 
@@ -169,6 +183,7 @@ class Trial(ShownInNotebooks):
             reason=None if settled else f"{self._unrest} after {trace.time_s[-1]:g} s",
             settle_time_s=measures.settle_time_s(trace) if settled else None,
             stop_time_s=self.stop_time_s,
+            face=measures.face(trace) if settled else None,
             rest_tilt_deg=trace.tilt_deg_at(-1) if settled else None,
             rest_height_mm=z_mm,
             rest_x_mm=x_mm,
@@ -213,4 +228,5 @@ class Trial(ShownInNotebooks):
         results = self.measured
         outcome = results.reason or f"settled in {results.settle_time_s:.2f} s"
         wobble = f", wobbled at {results.wobble_hz:.1f} Hz" if results.wobble_hz else ""
-        return f"<Trial on {self.solver}: {outcome}{wobble}, drifted {results.drift_mm:.2f} mm>"
+        face = f", face {results.face}" if self.drop.toss and results.face else ""
+        return f"<Trial on {self.solver}: {outcome}{face}{wobble}, drifted {results.drift_mm:.2f} mm>"

@@ -11,9 +11,11 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from goishi.lab.results import DOWN, RIM, UP
 from goishi.lab.trace import Array, Trace
 
 SETTLED_WITHIN_DEG = 0.5
+_ON_EDGE_DEG = 45.0  # a stone that leans less, as on a neighbour, still shows one face
 _OFF_THE_SURFACE_MM = 0.005
 _LEAST_SWING_DEG = 0.01
 _HEAVY_LOSS = 0.87  # a peak's share of the one before; above it the troughs give the frequency to 0.3%
@@ -144,6 +146,16 @@ def peak_tilt_deg(trace: Trace) -> float:
         return trace.tilt_deg_at(lowest)
     highest = int(axis_z.argmax())
     return 90.0 if axis_z[highest] > 0 else trace.tilt_deg_at(highest)
+
+
+def face(trace: Trace) -> str:
+    """Return how the stone ends: UP as it is played, DOWN, or on its RIM if it leans beyond its lower cap."""
+    shape = trace.kind.shape
+    is_upright = trace.axis_z[-1] > 0
+    cap_deg = 0.0 if is_upright and shape.has_flat_base else math.degrees(shape.bevel_tilt_rad)
+    if trace.tilt_deg_at(-1) > max(cap_deg, _ON_EDGE_DEG):
+        return RIM
+    return UP if is_upright else DOWN
 
 
 def drift_mm(trace: Trace) -> float:

@@ -5,6 +5,10 @@ from typing import Annotated
 
 from goishi.core.quantities import Quantity, quantities_of
 
+UP = "up"
+DOWN = "down"
+RIM = "rim"
+
 _Figure = float | None
 
 
@@ -16,6 +20,10 @@ class Results:
     reason: Annotated[str | None, Quantity("Why it did not settle.")] = None
     settle_time_s: Annotated[_Figure, Quantity("The last moment aloft, or over 0.5° from the resting tilt.")]
     stop_time_s: Annotated[_Figure, Quantity("The moment from which it no longer rocks, slides or spins.")]
+    face: Annotated[
+        str | None,
+        Quantity("Whether it rests as it is played, upside down or on edge.", choices=(UP, DOWN, RIM)),
+    ]
     rest_tilt_deg: Annotated[_Figure, Quantity("The tilt of its axis at rest.")]
     rest_height_mm: Annotated[_Figure, Quantity("The height of its centre of mass at rest.")]
     rest_x_mm: Annotated[_Figure, Quantity("Where its centre of mass rests, along x.", title="x")]

@@ -15,7 +15,8 @@ from goishi.equipment.materials import Material
 from goishi.equipment.stones import StoneKind, StoneSpec
 from goishi.equipment.surfaces import KAYA, SURFACES, BoardSurface
 from goishi.errors import InputError
-from goishi.lab.drop import Drop
+from goishi.lab.drop import TOSSED, Drop
+from goishi.lab.toss import DRAWN
 from goishi.physics.release import Release
 from goishi_meshes import ShapeError
 
@@ -127,6 +128,9 @@ def make_drop(values: Mapping[str, Any]) -> Drop:
     release = Release(**fields_for(Release, values))
     reported: dict[str, Any] = {"size": stone.size_number, "surface": str(contact.surface or KAYA)}
     drop = Drop(kind_of(stone, contact), release, **fields_for(Drop, values), **reported)
+    for name in DRAWN if drop.toss else ():
+        if values.get(name) not in (None, PARAMETERS[name].default):
+            raise InputError(f"`toss` draws `{name}` itself")
     if contact.lossless and (release.gap_mm or drop.duration_s is None):
         raise InputError(
             "`lossless` needs `gap_mm` 0 and a `duration_s`, since the stone never comes to rest"
@@ -134,9 +138,10 @@ def make_drop(values: Mapping[str, Any]) -> Drop:
     return drop
 
 
-def require_neighbours(values: Mapping[str, Any]) -> None:
-    """Raise InputError if a drop's typed values give a clearance or a `stone_` figure, and no neighbours."""
-    refuse_idle(values, PARAMETERS, [OTHER_STONES] if values.get("neighbours") else [])
+def refuse_idle_inputs(values: Mapping[str, Any]) -> None:
+    """Raise InputError if one of a drop's typed values needs neighbours or a toss, and the drop has none."""
+    needs = {OTHER_STONES: values.get("neighbours"), TOSSED: values.get("toss")}
+    refuse_idle(values, PARAMETERS, [need for need, is_met in needs.items() if is_met])
     usual_mm = PARAMETERS["clearance_mm"].default
     if values.get("clearance_mm", usual_mm) != usual_mm and not values.get("neighbours"):
         raise idle_option("clearance_mm", "a drop with `neighbours`")

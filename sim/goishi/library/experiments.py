@@ -16,7 +16,7 @@ from goishi.lab.pour.pile import Pile
 from goishi.lab.pour.running import run_pour
 from goishi.lab.pour.spec import POUR_PARAMETERS, make_pour
 from goishi.lab.solvers import run_drop
-from goishi.lab.spec import OTHER_STONES, PARAMETERS, make_drop, require_neighbours
+from goishi.lab.spec import OTHER_STONES, PARAMETERS, make_drop, refuse_idle_inputs
 from goishi.lab.sweep.experiment import read_experiment
 from goishi.lab.sweep.plan import FRESH, SWEEP_PARAMETERS, Plan, PourPlan, make_plan
 from goishi.lab.sweep.result import Sweep, require_plot
@@ -41,7 +41,7 @@ def drop(*, trace: _File | None = None, plot: _File | None = None, **parameters:
     """
     values = read_values(parameters, PARAMETERS)
     planned = make_drop(values)
-    require_neighbours(values)
+    refuse_idle_inputs(values)
     _require_outputs(plot, trace, Kind.TRACE)
     trial = run_drop(planned)
     if trace:
@@ -85,7 +85,7 @@ def sweep(
     """Run a drop for every combination of the parameters' values, or for a random sample of them.
 
     A parameter takes one value, any sequence of them, or text such as "22..40", "5..20:5" or "slate,glass".
-    The velocities, `duration_s` and `lossless` take one value, for every trial.
+    The velocities, `duration_s`, `lossless` and `toss` take one value, for every trial.
     If `count`, `into` or another keyword that only `pour` has is given, the trials are pours.
 
     `success`, `level`, `along`, `measure`, `percentile` and `title` put a question to the trials, and `plot`
@@ -145,9 +145,9 @@ def sweep(
 
 def _refuse_idle_keywords(plan: Plan, given: Collection[str]) -> None:
     """Raise InputError if a keyword that was given changes none of a sweep's trials."""
-    is_random = plan.repeat > 1 or plan.sample or isinstance(plan, PourPlan)
+    is_random = plan.repeat > 1 or plan.sample or plan.tosses or isinstance(plan, PourPlan)
     if "seed" in given and plan.seed and not is_random:
-        raise idle_option("seed", "a sweep that has a `repeat`, a `sample` or pours")
+        raise idle_option("seed", "a sweep that has a `repeat`, a `sample`, a `toss` or pours")
     if "releases" in given and (plan.repeat == 1 or (plan.releases != FRESH and not plan.paired)):
         raise idle_option("releases", "drops with a `repeat`, and no `sample`")
     if "clearance_mm" in given and not any(plan.axes.get("neighbours", ())):

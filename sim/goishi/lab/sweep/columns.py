@@ -22,13 +22,20 @@ _STORED = (
     "rolling_mm,spinning_mm,neighbours,clearance_mm,tilt_deg,direction_deg,gap_mm,spin_rad_s,density_g_cm3,"
     "vx_mm_s,vy_mm_s,vz_mm_s,wx_rad_s,wy_rad_s,wz_rad_s,duration_s,settled,reason,settle_time_s,wobble_hz,"
     "bounces,drift_mm,rest_tilt_deg,rest_height_mm,rest_x_mm,rest_y_mm,neighbour_shift_mm,neighbour_tilt_deg,"
-    "simulated_s,stop_time_s,peak_tilt_deg,format,surface,rolling_mm_per_rad_s,slope_deg"
+    "simulated_s,stop_time_s,peak_tilt_deg,format,surface,rolling_mm_per_rad_s,slope_deg,"
+    "tangential_restitution,stone_friction,stone_restitution,stone_tangential_restitution,stone_rolling_mm,"
+    "stone_spinning_mm,toss,seed,face,asked_tilt_deg,asked_direction_deg,asked_gap_mm,asked_spin_rad_s,"
+    "asked_solver"
 )
 _STORED_OF_POURS = (
     "trial,condition,count,into,source,patience_s,solver,seed,size,width_mm,height_mm,bevel_mm,color,"
     "material,shape,friction,restitution,rolling_mm,spinning_mm,density_g_cm3,box_x_mm,box_y_mm,settled,"
-    "simulated_s,spilled,pile_height_mm,spread_mm,packing_fraction,reason,format,rolling_mm_per_rad_s"
+    "simulated_s,spilled,pile_height_mm,spread_mm,packing_fraction,reason,format,rolling_mm_per_rad_s,"
+    "tangential_restitution,stone_friction,stone_restitution,stone_tangential_restitution,stone_rolling_mm,"
+    "stone_spinning_mm"
 )
+# A trial's own value of these may differ from its condition's, which therefore has a column too.
+ASKED = {name: f"asked_{name}" for name in ("tilt_deg", "direction_deg", "gap_mm", "spin_rad_s", "solver")}
 PILE_HEIGHT = "pile_height_mm"
 
 
@@ -40,6 +47,8 @@ def pour_column(result: str) -> str:
 _POUR_RESULTS = {pour_column(name): result for name, result in POUR_RESULTS.items()}
 QUANTITIES = POUR_PARAMETERS | RESULTS | _POUR_RESULTS | PARAMETERS
 OUTCOMES = RESULTS | _POUR_RESULTS
+# The results that are one of a few words.
+WORDS = {name: result.choices for name, result in OUTCOMES.items() if result.choices}
 BOX_SIDES = ("box_x_mm", "box_y_mm")
 
 
@@ -54,7 +63,11 @@ def _types(quantities: Mapping[str, Quantity]) -> dict[str, type]:
 _NUMBERS: dict[str, type] = {"trial": int, "condition": int}
 # Each column, in order, with the type of its cells.
 COLUMNS: dict[str, type] = (
-    dict.fromkeys(_STORED.split(","), float) | _NUMBERS | {"format": int} | _types(RESULTS | PARAMETERS)
+    dict.fromkeys(_STORED.split(","), float)
+    | _NUMBERS
+    | {"format": int}
+    | _types(RESULTS | PARAMETERS)
+    | _types({column: PARAMETERS[name] for name, column in ASKED.items()})
 )
 POUR_COLUMNS: dict[str, type] = (
     dict.fromkeys(_STORED_OF_POURS.split(","), float)

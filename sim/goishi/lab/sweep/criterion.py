@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from goishi.errors import InputError
+from goishi.lab.sweep.columns import WORDS
 
 _MOST_CHARACTERS = 300
 _SIGNS = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "−": "-"})
@@ -31,13 +32,20 @@ def require_column(keyword: str, name: str, columns: Collection[str]) -> str:
     raise InputError(f"`{keyword}` cannot name {name!r}; {advice}")
 
 
+def _misused_words(name: str) -> InputError:
+    words = WORDS[name]
+    return InputError(
+        f"`success` can ask if {name} is one of {', '.join(words)}, as in '{name} == {words[0]}'"
+    )
+
+
 class Criterion:
     """Comparisons of a table's columns, joined by `and`, `or` and `not`. Raises InputError for other text."""
 
     def __init__(self, text: str, types: Mapping[str, type]) -> None:
         self.text = " ".join(text.split())
         self.limits: dict[str, list[float]] = {}  # each column that it names, and the numbers set against it
-        self._known = [name for name, kind in types.items() if kind is not str]
+        self._known = [name for name, kind in types.items() if kind is not str or name in WORDS]
         if len(self.text) > _MOST_CHARACTERS:
             raise InputError(f"`success` may have {_MOST_CHARACTERS} characters at most")
         try:
@@ -52,7 +60,10 @@ class Criterion:
             raise InputError(f"`success` names no column; {_FORM}")
 
     def met(self, columns: Mapping[str, Any]) -> Any:
-        """Whether each trial succeeded, given an array for each column. No comparison with NaN holds."""
+        """Return whether each trial succeeded, given an array for each column.
+
+        A column of words holds each one's index in WORDS. No comparison with NaN holds.
+        """
         return self._holds(self._tree, columns)
 
     def _holds(self, node: ast.expr, columns: Mapping[str, Any] | None) -> Any:
@@ -64,6 +75,10 @@ class Criterion:
                 return np.logical_not(self._holds(part, columns))
             case ast.Name("settled"):
                 return self._value(node, columns) == 1
+            case ast.Compare(ast.Name(name), [sign], [word]) if name in WORDS:
+                return self._compares_with_word(name, sign, word, columns)
+            case ast.Compare(word, [sign], [ast.Name(name)]) if name in WORDS:
+                return self._compares_with_word(name, sign, word, columns)
             case ast.Compare(first, signs, others) if all(type(sign) in _COMPARISONS for sign in signs):
                 holds: Any = True
                 for sign, sides in zip(signs, pairwise([first, *others]), strict=True):
@@ -75,6 +90,17 @@ class Criterion:
                 return holds
         raise SyntaxError
 
+    def _compares_with_word(
+        self, name: str, sign: ast.cmpop, word: ast.expr, columns: Mapping[str, Any] | None
+    ) -> Any:
+        """Return whether a column of words is, or is not, one word, which may stand in quotes or bare."""
+        self.limits.setdefault(require_column("success", name, self._known), [])
+        match sign, word:
+            case ast.Eq() | ast.NotEq(), ast.Name(text) | ast.Constant(str() as text) if text in WORDS[name]:
+                compare = _COMPARISONS[type(sign)]
+                return compare(columns[name] if columns else math.nan, WORDS[name].index(text))  # type: ignore[operator]
+        raise _misused_words(name)
+
     def _value(self, node: ast.expr, columns: Mapping[str, Any] | None) -> Any:
         """A term's value. Without columns, it only notes which ones are named."""
         match node:
@@ -84,6 +110,8 @@ class Criterion:
                 return float(truth == "true")
             case ast.Name(name) if columns is None:
                 node.id = require_column("success", name, self._known)
+                if node.id in WORDS:
+                    raise _misused_words(node.id)
                 self.limits.setdefault(node.id, [])
                 return math.nan
             case ast.Name(name) if columns is not None:

@@ -12,9 +12,19 @@ from filelock import FileLock, Timeout
 from goishi.errors import InputError
 from goishi.files import require_replaceable, unused_path, write_whole, written_whole
 from goishi.files.reading import as_text
+from goishi.files.tables import as_cell
+from goishi.lab.sweep.columns import ASKED
 from goishi.lab.sweep.plan import Plan
 from goishi.lab.sweep.record import SweepRecord
-from goishi.lab.sweep.rows import Row, blaming_changes, opened_table, read_rows, split_table, typed_rows
+from goishi.lab.sweep.rows import (
+    Row,
+    as_number,
+    blaming_changes,
+    opened_table,
+    read_rows,
+    split_table,
+    typed_rows,
+)
 
 _PARQUET_BATCH_ROWS = 5000
 
@@ -55,9 +65,9 @@ class SweepFolder:
             self._partial.replace(self.trials)
 
     def rows(self) -> Iterator[Row]:
-        """Yield the rows of the finished table."""
+        """Yield the rows of the finished table. Those of an earlier release gain their `asked_` cells."""
         with blaming_changes():
-            yield from typed_rows(read_rows(self.trials), self.plan.columns)
+            yield from typed_rows(map(self._with_asked_cells, read_rows(self.trials)), self.plan.columns)
 
     def record_text(self) -> str:
         """Return the text of experiment.json."""
@@ -86,6 +96,15 @@ class SweepFolder:
             while batch := list(islice(rows, _PARQUET_BATCH_ROWS)):
                 writer.write_batch(pyarrow.RecordBatch.from_pylist(batch, schema))
         return path
+
+    def _with_asked_cells(self, cells: dict[str, str]) -> dict[str, str]:
+        if ASKED["solver"] in cells:
+            return cells
+        return cells | self._asked_cells(int(as_number(cells["trial"])))
+
+    def _asked_cells(self, trial: int) -> dict[str, str]:
+        asked = self.plan.asked_cells(self.plan.condition(trial))
+        return {column: as_cell(value) for column, value in asked.items()}
 
     def _check_record(self) -> None:
         """Write experiment.json, or take up the one that is there, with the defaults that it began with."""
@@ -144,8 +163,10 @@ class SweepFolder:
             self.append(today)
         elif header != today:
             lacking = list(self.plan.columns)[header.count(b",") + 1 :]
-            ending = b"".join(b",1" if column == "format" else b"," for column in lacking) + b"\n"
             with written_whole(self._partial) as stream, self._partial.open("rb") as lines:
                 stream.write(today)
-                stream.writelines(line[:-1] + ending for line in islice(lines, 1, None))
+                for trial, line in enumerate(islice(lines, 1, None)):
+                    cells = {"format": "1", **self._asked_cells(trial)}
+                    ending = "".join(f",{cells.get(column, '')}" for column in lacking)
+                    stream.write(line[:-1] + ending.encode() + b"\n")
         return max(count, 0)

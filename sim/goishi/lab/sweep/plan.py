@@ -21,13 +21,23 @@ from goishi.lab.pour.running import run_pour
 from goishi.lab.pour.spec import POUR_PARAMETERS, Pour, make_pour
 from goishi.lab.solvers import run_drop
 from goishi.lab.spec import PARAMETERS, make_drop
-from goishi.lab.sweep.columns import BOX_SIDES, COLUMNS, PILE_HEIGHT, POUR_COLUMNS, VECTORS, pour_column
+from goishi.lab.sweep.columns import (
+    ASKED,
+    BOX_SIDES,
+    COLUMNS,
+    PILE_HEIGHT,
+    POUR_COLUMNS,
+    VECTORS,
+    pour_column,
+)
 from goishi.lab.sweep.question import QUESTION_PARAMETERS, Question
 from goishi.lab.sweep.scatter import scattered
+from goishi.lab.toss import DRAWN
 from goishi.physics.solvers import AUTO, PYBULLET
 from goishi.typed_values import Interval, given_values, read_levels, read_value
 
 MAX_TRIALS = 1_000_000
+_SEED_MODULUS = 10**18 + 3  # a prime that keeps a toss's seed within its limit
 # The parameters that can vary, in the order of their columns. The first changes most slowly.
 AXES = {name: PARAMETERS[name] for name in COLUMNS if name in PARAMETERS and not PARAMETERS[name].fixed}
 POUR_AXES = {name: parameter for name, parameter in POUR_PARAMETERS.items() if not parameter.fixed}
@@ -49,7 +59,6 @@ class Plan:
         "neighbour_shift_mm",
         "neighbour_tilt_deg",
     )
-    usual_axis: ClassVar[str] = "tilt_deg"  # to report along, if nothing varies
     make: ClassVar[Callable[[Mapping[str, Any]], object]] = make_drop
     # The values of `solver` under which a trial may run on pybullet.
     names_for_pybullet: ClassVar[tuple[str, ...]] = (PYBULLET, AUTO)
@@ -68,7 +77,7 @@ class Plan:
             fixed=True,
         ),
     ] = None
-    seed: Annotated[int, Quantity("Seeds the sample, the hand and the pours.", (0, 1e18), fixed=True)] = 0
+    seed: Annotated[int, Quantity("Seeds the sample, the hand, tosses and pours.", (0, 1e18), fixed=True)] = 0
     releases: Annotated[
         str | None,
         Quantity(
@@ -99,6 +108,16 @@ class Plan:
     def paired(self) -> bool:
         """Whether the conditions share their repeats' releases. A sample's do not: that would bias it."""
         return self.repeat > 1 and not self.sample and self.releases != FRESH
+
+    @property
+    def tosses(self) -> bool:
+        """Whether the trials are tosses."""
+        return bool(self.fixed.get("toss"))
+
+    @property
+    def usual_axis(self) -> str:
+        """The parameter to report along, if nothing varies."""
+        return "gap_mm" if self.tosses else "tilt_deg"
 
     @property
     def may_use_pybullet(self) -> bool:
@@ -152,6 +171,14 @@ class Plan:
                 chosen[name] = levels[random.integers(len(levels))]
         return chosen
 
+    def asked_cells(self, condition: Mapping[str, Any]) -> dict[str, Any]:
+        """Return, by column, the values of a condition that a hand or the choice of a solver may change."""
+        return {
+            column: None if self.tosses and name in DRAWN else condition[name]
+            for name, column in ASKED.items()
+            if column in self.columns
+        }
+
     def drop(self, trial: int, as_planned: bool = False) -> Drop:
         """Return a trial's drop. Under `repeat` a hand varies its release, unless it is wanted `as_planned`.
 
@@ -161,10 +188,13 @@ class Plan:
 
     def _drop(self, trial: int, condition: Mapping[str, Any], as_planned: bool = False) -> Drop:
         drop = _planned_drop(tuple(self._values(condition).items()), self.earlier_contacts)
-        if self.repeat == 1 or as_planned:
-            return drop
         draw = trial % self.repeat if self.paired else trial
-        return drop.with_release(scattered(drop.release, self.seed, draw))
+        if self.repeat > 1 and not as_planned:
+            drop = drop.with_release(scattered(drop.release, self.seed, draw))
+        if self.tosses:
+            # Each of the plan's seeds has its own block of tosses, so that two sweeps share none.
+            drop = replace(drop, seed=(self.seed * MAX_TRIALS + draw) % _SEED_MODULUS)
+        return drop
 
     def cells(self, trial: int) -> Iterator[dict[str, Any]]:
         """Yield a trial's cells by column: its condition, all its inputs, and then its results.
@@ -172,7 +202,7 @@ class Plan:
         Later cells replace earlier ones. A trial that fails raises its error after yielding what it can.
         """
         condition = self.condition(trial)
-        yield condition
+        yield condition | self.asked_cells(condition) | {"toss": self.tosses}
         drop = self._drop(trial, condition)
         inputs = drop.describe()
         for vector, names in VECTORS.items():
@@ -222,7 +252,6 @@ class PourPlan(Plan):
 
     columns = POUR_COLUMNS
     measures = (PILE_HEIGHT, "packing_fraction", "spread_mm", "spilled", "simulated_s")
-    usual_axis = "count"
     make = make_pour
     names_for_pybullet = (PYBULLET,)
 
@@ -232,6 +261,10 @@ class PourPlan(Plan):
     def paired(self) -> bool:
         """Pours are never paired: they are chaotic, so two from one seed have nothing in common."""
         return False
+
+    @property
+    def usual_axis(self) -> str:
+        return "count"
 
     @property
     def has_several_stones(self) -> bool:
@@ -280,7 +313,7 @@ def make_plan(keywords: Mapping[str, object], folders: Mapping[str, Path] | None
         for name in axes
         if name in given
     }
-    fixed = {name: single[name] for name in PARAMETERS | _OF_POURS if name in single}
+    fixed = {name: single[name] for name in PARAMETERS | _OF_POURS if name in single and name != "seed"}
     plan = (PourPlan if of_pours else Plan)(levels, fixed, **fields_for(Plan, single))
     plan.check()
     return plan.asking(asked)

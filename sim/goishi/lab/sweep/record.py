@@ -17,6 +17,7 @@ from goishi.lab.sweep.plan import (
     DEFAULTS,
     FRESH,
     POUR_AXES,
+    POUR_DEFAULTS,
     SAME,
     SWEEP_PARAMETERS,
     Plan,
@@ -161,7 +162,8 @@ class SweepRecord(msgspec.Struct, kw_only=True):
 
     def _identity(self) -> tuple[_Inputs, str, dict[str, Any]]:
         """Return all that decides the trials. A value counts the same whether it was asked for or not."""
-        defaults = _by_option(DEFAULTS) | self.defaults  # a record may be older than a parameter
+        # A record may be older than a parameter.
+        defaults = _by_option(POUR_DEFAULTS | DEFAULTS) | self.defaults
         axes = {name: [value] for name, value in defaults.items()} | self.inputs.axes
         return msgspec.structs.replace(self.inputs, axes=axes), self.releases, self.constants
 

@@ -28,6 +28,7 @@ from goishi.lab.sweep.summary import SUCCESS, Summary
 from goishi.lab.sweep.trends import trends
 from goishi.lab.sweep.versions import versions
 from goishi.lab.sweep.wording import as_text, html_list, html_table, joined, listed
+from goishi.lab.toss import DRAWN, MOST_SPIN_RAD_S
 from goishi.physics.solvers import PYBULLET, SOLVERS
 from goishi_meshes.export.seal import BLANK_SEAL, sealed
 
@@ -81,7 +82,8 @@ def _constants_note(summary: Summary) -> str:
     plan = summary.plan
     held = []
     condition = plan.condition(0)
-    for name in (name for name in _HELD if name in condition and name not in plan.varied):
+    varying = {*plan.varied, *(DRAWN if plan.tosses else ())}
+    for name in (name for name in _HELD if name in condition and name not in varying):
         values = {row[name] for row in summary.sample} if condition[name] is None else {condition[name]}
         if len(values) == 1 and (value := values.pop()) is not None:
             text = QUANTITIES[name].amount(f"{value:g}") if isinstance(value, int | float) else value
@@ -107,10 +109,18 @@ def _method(answer: Answer) -> str:
         return "Each point is one trial, so there are no intervals; repeats would give them."
     if isinstance(plan, PourPlan):
         return f"Each point is one condition, poured {plan.repeat:,} times, with a 95% interval."
+    if plan.tosses:
+        variation = (
+            f"Each is a toss, with a random orientation and a spin of up to {MOST_SPIN_RAD_S:g} rad/s, and "
+            f"its gap varies by about {HAND['gap_share']:.0%}"
+        )
+    else:
+        variation = (
+            f"A hand varies those by about {HAND['tilt_deg']:g}° of tilt, {HAND['direction_deg']:g}° of "
+            f"direction, {HAND['gap_share']:.0%} of the gap and {HAND['spin_rad_s']:g} rad/s of spin"
+        )
     return (
-        f"Each point is one condition, with a 95% interval from its {plan.repeat:,} releases. A hand varies "
-        f"those by about {HAND['tilt_deg']:g}° of tilt, {HAND['direction_deg']:g}° of direction, "
-        f"{HAND['gap_share']:.0%} of the gap and {HAND['spin_rad_s']:g} rad/s of spin, "
+        f"Each point is one condition, with a 95% interval from its {plan.repeat:,} releases. {variation}, "
         + ("in the same way for every condition." if plan.paired else "afresh for each condition.")
     )
 

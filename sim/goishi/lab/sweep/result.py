@@ -24,6 +24,7 @@ _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 _SHOWN_ROWS = 20
 _SHOWN_RESULTS = (
     "settled",
+    "face",
     "settle_time_s",
     "stop_time_s",
     "wobble_hz",

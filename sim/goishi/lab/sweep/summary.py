@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goishi.errors import InputError
-from goishi.lab.sweep.columns import OUTCOMES
+from goishi.lab.sweep.columns import OUTCOMES, WORDS
 from goishi.lab.sweep.criterion import Criterion
 from goishi.lab.sweep.intervals import Values
 from goishi.lab.sweep.plan import Plan
@@ -29,6 +29,8 @@ _SAMPLED_ROWS = 1000
 _BLOCK_ROWS = 500
 _TIMES_TO_REST = ("settle_time_s", "stop_time_s")
 _SINCE_FORMAT_2 = {"stop_time_s", "peak_tilt_deg"}
+# Later results, each with an input whose cell is empty in just the rows that were run before it was measured.
+_ADDED_WITH = {"face": "toss"}
 
 
 class Summary:
@@ -43,7 +45,7 @@ class Summary:
         self.plan, question = plan, plan.question
         self.criterion = Criterion(question.success, plan.columns) if question.success else None
         self._judged = list(self.criterion.limits) if self.criterion else []
-        decisive = [name for name in self._judged if name in OUTCOMES and name != "settled"]
+        decisive = [name for name in self._judged if name in OUTCOMES and plan.columns[name] in (int, float)]
         measures = [*(question.measure or decisive or plan.measures)]
         self.outcomes: Counter[str] = Counter()
         self.first_format_rows = 0
@@ -89,6 +91,8 @@ class Summary:
                 columns[name][moving] = np.inf
         if self.criterion:
             unknown = failed | (is_first & bool(_SINCE_FORMAT_2.intersection(self._judged)))
+            for name in _ADDED_WITH.keys() & self._judged:
+                unknown |= np.isnan(self._numbers(block, _ADDED_WITH[name]))
             columns[SUCCESS] = np.where(unknown, np.nan, self.criterion.met(columns))
         for name, values in self.values.items():
             values[trials] = np.where(failed, np.nan, columns[name])
@@ -110,5 +114,17 @@ class Summary:
     def _numbers(self, block: list[list[str]], name: str) -> Values:
         cells = self._cells(block, name)
         if self.plan.columns[name] is bool:
-            return np.array([as_truth(cell) for cell in cells], float)
+            return np.array(
+                [as_truth(cell) if cell or name == "settled" else np.nan for cell in cells], float
+            )
+        if name in WORDS:
+            return np.array([_as_index(cell, WORDS[name]) if cell else np.nan for cell in cells])
         return np.array([as_number(cell) if cell else np.nan for cell in cells])
+
+
+def _as_index(cell: str, words: Sequence[str]) -> int:
+    """Return which of the words a cell holds, in any letter case. Raises ValueError for any other text."""
+    word = cell.strip().lower()
+    if word not in words:
+        raise ValueError(f"{cell[:20]!r} is none of {', '.join(words)}")
+    return words.index(word)
