@@ -1,6 +1,7 @@
 // The board's top: waxed wood under lacquer lines.
 
 uniform sampler2D wood;
+uniform vec3 tint;
 uniform sampler2D board_light;
 uniform sampler2D stars;  // one texel for each intersection
 uniform vec4 grid;        // half its extent, and its spacing
@@ -58,7 +59,7 @@ void main() {
     vec3 sheen = overhead(reflect(ray, normal), blur, open * vec2(0.5, open.y));
     // The eye finds a thin dark line darker than its share of the light would make it.
     lacquer *= 1.6 - 0.6 * lacquer;
-    albedo = mix(albedo, vec3(0.014, 0.011, 0.009), lacquer);
+    albedo = mix(albedo * tint, vec3(0.014, 0.011, 0.009), lacquer);
     light = mix(albedo * light, sheen, reflectance(-dot(ray, normal), 0.028, blur) * (1.0 - 0.6 * lacquer + 0.14 * gloss));
     colour = vec4(to_display(across_far_edge(light * pool(p), p)), 1.0);
 }

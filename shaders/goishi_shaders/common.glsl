@@ -4,7 +4,13 @@ layout(std140) uniform Frame {
     mat4 view_projection;
     vec4 eye;         // w: the angle that one pixel spans
     vec4 focus;       // its distance, and the width of the blur for each millimetre from it
-    vec4 key_light;   // xyz: towards the window; w: the tangent of its angular radius
+    vec4 key_light;   // xyz: towards the key light; w: the tangent of its angular radius
+    vec3 key_colour;  // this and the next two are as appearance/rooms.py has them
+    vec3 ceiling;
+    vec3 walls;
+    vec3 board_albedo;
+    vec3 floor_albedo;
+    vec4 room;        // 1 if the key light is a window and 0 if a lamp; how quickly light fades from the table
     vec4 board;       // half its outline, its thickness, the floor's z
     vec4 dishes[4];   // the centre of each one's mouth, and the mouth's radius
     vec4 dish_bodies[4];  // an ellipsoid round each: the centre's z, the radius, half the height; its heap's level

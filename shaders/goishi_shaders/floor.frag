@@ -1,6 +1,7 @@
 // The mats: their rushes, and the cloth that binds them.
 
 uniform sampler2D weave;  // alpha: how steeply its surface falls along x
+uniform vec3 tint;
 uniform sampler2D floor_light;
 uniform vec3 floor_map;
 
@@ -15,8 +16,8 @@ void main() {
     vec4 woven = texture(weave, uv, log2(widening(p)) - 0.6);
     // The relief shows in the window's light, and flattens in shadow.
     float facing = key_light.z + key_light.x * (smooth_normal.x + 2.0 * woven.a - 1.0);
-    vec3 light = KEY * (facing * open.x) + SKY * (0.12 + 0.88 * open.y);
+    vec3 light = key_colour * (facing * open.x) + ceiling * (0.12 + 0.88 * open.y);
     // Little light gets down into the joint between two mats.
     light *= 1.0 - 0.55 * clamp(floor_map.z - p.z, 0.0, 1.5);
-    colour = vec4(to_display(across_far_edge(from_srgb(woven.rgb) * light * pool(p), p)), 1.0);
+    colour = vec4(to_display(across_far_edge(from_srgb(woven.rgb) * tint * light * pool(p), p)), 1.0);
 }

@@ -1,28 +1,25 @@
-// The room: a window as the key light, a lesser one, a pale ceiling, dim walls, and light off the ground.
-
-const vec3 KEY = vec3(1.0, 0.97, 0.93) * 0.86;
-const vec3 SKY = vec3(0.95, 0.97, 1.0) * 0.40;
-const vec3 WALLS = vec3(1.0, 0.93, 0.84) * 0.22;
-const vec3 BOARD_ALBEDO = vec3(0.68, 0.42, 0.13);
-const vec3 FLOOR_ALBEDO = vec3(0.23, 0.19, 0.1);
+// The room: a window or a lamp as the key light, a lesser window, a pale ceiling, dim walls, and light off the ground.
 
 // The light pools on the table, and falls away into the room.
 float pool(vec3 p) {
     vec2 off = (p.xy - 260.0 * key_light.xy) / (board.xy + 430.0);
-    return 0.92 / (1.0 + 0.55 * dot(off, off));
+    return 0.92 / (1.0 + room.y * dot(off, off));
 }
+
+// The light on open, level ground.
+vec3 level_light() { return key_colour * key_light.z + ceiling; }
 
 // Diffuse light on a surface. `open` is the share of the key and of the room that reaches it.
 vec3 diffuse_light(vec3 normal, vec2 open, vec3 ground, float wrap) {
     float facing = max((dot(normal, key_light.xyz) + wrap) / (1.0 + wrap), 0.0);
     float up = 0.5 + 0.5 * normal.z;
-    return KEY * facing * open.x + mix(WALLS, SKY, up) * up * open.y + ground * (1.0 - up);
+    return key_colour * facing * open.x + mix(walls, ceiling, up) * up * open.y + ground * (1.0 - up);
 }
 
 // Light that has passed between the wood and the stones, from a light map's texel. Each pass reddens it.
 vec3 bounced_light(vec3 past_stones) {
     float shade = 1.0 - 0.5 * (past_stones.r + past_stones.g), gap = 0.3 + past_stones.g;
-    return (vec3(0.13, 0.055, 0.02) * shade + vec3(0.58, 0.39, 0.2) * (1.0 - past_stones.b)) * gap;
+    return (vec3(0.13, 0.055, 0.02) * shade + vec3(0.58, 0.39, 0.2) * (1.0 - past_stones.b)) * gap * level_light();
 }
 
 // A window of six panes as a mirror shows it, blurred by a rough surface without changing its total light.
@@ -34,7 +31,7 @@ float window_seen(vec3 direction, vec3 towards, vec2 size, float blur) {
     vec2 wide = sqrt(size * size + 0.6 * blur * blur);
     vec2 inside = 1.0 - smoothstep(-blur, blur, abs(at) - wide);
     vec2 from_bar = abs(vec2(abs(at.x) - size.x / 3.0, at.y));
-    inside *= 1.0 - 0.016 / (0.016 + 0.6 * blur) * max(1.0 - from_bar / (0.024 + blur), 0.0);
+    inside *= 1.0 - room.x * 0.016 / (0.016 + 0.6 * blur) * max(1.0 - from_bar / (0.024 + blur), 0.0);
     float sky = 1.0 + 0.45 * clamp(at.y / wide.y, -1.0, 1.0);  // the upper panes show the sky
     return sky * inside.x * inside.y * size.x * size.y / (wide.x * wide.y) * step(0.0, ahead);
 }
@@ -44,13 +41,13 @@ vec3 overhead(vec3 direction, float blur, vec2 open) {
     vec2 size = key_light.w * vec2(0.9, 0.62);
     // The window's radiance is its irradiance over its solid angle.
     float window = window_seen(direction, key_light.xyz, size, blur) * 3.14159 / (3.6 * size.x * size.y);
-    return mix(WALLS * 0.7, SKY, smoothstep(0.15 - blur, 0.75 + blur, direction.z)) * open.y + KEY * (window * open.x);
+    return mix(walls * 0.7, ceiling, smoothstep(0.15 - blur, 0.75 + blur, direction.z)) * open.y + key_colour * (window * open.x);
 }
 
 vec3 mirrored(vec3 direction, float blur, vec2 open, vec3 ground) {
     // The lesser window, behind Black, gives upright surfaces something to reflect.
     float lesser = window_seen(direction, vec3(0.56, -0.7, 0.443), vec2(0.2, 0.3), blur);
-    vec3 above = overhead(direction, blur, open) + SKY * (7.0 * lesser * open.y);
+    vec3 above = overhead(direction, blur, open) + ceiling * (7.0 * lesser * open.y);
     return mix(ground, above, smoothstep(-0.5 * blur, 0.5 * blur, direction.z));
 }
 
@@ -63,7 +60,7 @@ vec3 across_far_edge(vec3 light, vec3 p) {
     bool shows = all(lessThan(abs(edge.xy), board.xy + 1.0)) && (share < 1.0 || all(lessThan(abs(p.xy), board.xy + 1.0)));
     float blur = defocus(edge), range = length(to), miss = abs(edge.z) * length(to.xy) / range;
     float blend = max(1.0 - miss / (blur + 1e-3), 0.0) * smoothstep(0.7, 2.0, blur / (eye.w * share * range));
-    return mix(light, (0.36 * BOARD_ALBEDO + 0.35 * FLOOR_ALBEDO) * pool(edge), shows ? blend * blend : 0.0);
+    return mix(light, (0.36 * board_albedo + 0.35 * floor_albedo) * level_light() * pool(edge), shows ? blend * blend : 0.0);
 }
 
 // Schlick's approximation for a dielectric. A rough surface is less of a mirror at a grazing angle.

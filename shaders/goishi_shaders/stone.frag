@@ -57,8 +57,8 @@ vec4 surface_near(vec3 p) {
 // What the ground sends up at a place.
 vec3 ground_light(vec2 at, bool on_board) {
     vec3 past_stones = textureLod(board_light, 0.5 + 0.5 * at / board.xy, 0.0).rgb;
-    vec3 lit = KEY * key_light.z * past_stones.r + SKY * past_stones.g + bounced_light(past_stones);
-    return on_board ? BOARD_ALBEDO * lit : FLOOR_ALBEDO * 0.8;
+    vec3 lit = key_colour * key_light.z * past_stones.r + ceiling * past_stones.g + bounced_light(past_stones);
+    return on_board ? board_albedo * lit : floor_albedo * level_light() * 0.8;
 }
 
 vec2 pattern_at(vec3 local, float own, float pitch, float level) {
@@ -146,9 +146,9 @@ void main() {
     float buried = max(surface.w - 0.7 * (p.z - centre.z) - 2.0, 0.0) * min(surface.w, 1.0);
     sheltered *= exp(-buried / vec2(8.0, 15.0));
     vec3 below = ground_light(p.xy + normal.xy * (2.0 + 1.2 * p.z), on_board) * mix(open.y, 1.0, 0.4);
-    if (state.w >= 0.0) below = (0.3 * albedo.rgb + DISH_ALBEDO) * sheltered.y * open.y;
+    if (state.w >= 0.0) below = (0.3 * albedo.rgb + DISH_ALBEDO) * level_light() * sheltered.y * open.y;
     vec3 light = diffuse_light(normal, open * sheltered, below * 0.8, 0.06);
-    light += glow * vec3(1.0, 0.9, 0.74) * (0.3 * sheltered.y * (0.35 + 0.65 * open.y));
+    light += glow * level_light() * vec3(1.0, 0.9, 0.74) * (0.3 * sheltered.y * (0.35 + 0.65 * open.y));
     // Close to where it touches, the underside sees only its own shadow.
     float clear = on_board ? smoothstep(-0.6, 3.2, p.z) : 1.0;
     light *= 0.3 + 0.7 * clear;
@@ -157,17 +157,17 @@ void main() {
     vec3 scattered = scattered_light(entering, normal, ray, pow(rho + 1e-3, 8.0) * (1.0 - facing.z * facing.z));
     // Underneath, it has passed to the wood and back.
     scattered *= mix(vec3(1.0), vec3(1.25, 0.85, 0.42), smoothstep(0.1, 1.0, -normal.z)) * (0.65 + 0.35 * clear);
-    light = mix(light, scattered, 0.55 * lines.w);
+    light = mix(light, scattered * level_light(), 0.52 * lines.w);
     light *= exp(-buried * vec3(0.0, 0.01, 0.03));
 
     vec3 mirror_ground = ground_light(p.xy + bounce.xy * min(p.z / max(-bounce.z, 0.05), 30.0), on_board);
     vec3 mirror = mirrored(bounce, blur, open * sheltered, state.w < 0.0 ? mirror_ground : below);
     // Honed slate scatters a wide, cool haze round the highlight, in which its marks show.
     float haze = 1.0 / (1.0 + 3.5 * (1.0 - dot(bounce, key_light.xyz)));
-    mirror += vec3(0.88, 0.98, 1.14) * (surface.z * 2.8 * haze * haze * smoothstep(-0.3, 0.3, bounce.z) * open.x * sheltered.x);
+    mirror += key_colour * vec3(0.88, 1.01, 1.22) * (surface.z * 3.25 * haze * haze * smoothstep(-0.3, 0.3, bounce.z) * open.x * sheltered.x);
     // Light that turns back just under shell's polish makes a narrow halo.
-    mirror += KEY * (3.0 * lines.w * haze * haze * haze * haze * open.x * sheltered.x * cosine);
-    mirror = mirror * (1.0 - seen.a) * (1.0 + 2.2 * surface.z * pattern.g) + seen.rgb * sheltered.y;
+    mirror += key_colour * (3.0 * lines.w * haze * haze * haze * haze * open.x * sheltered.x * cosine);
+    mirror = mirror * (1.0 - seen.a) * (1.0 + 2.2 * surface.z * pattern.g) + seen.rgb * level_light() * sheltered.y;
     // Only a sliver of a pixel on the outline is seen at a grazing angle.
     light = mix(tint * light, mirror, reflectance(max(cosine, min(0.8 * sqrt(pixel / curve), 0.4)), surface.y, blur));
     colour = vec4(to_display(light * pool(p)), covered * state.x);

@@ -34,6 +34,6 @@ void main() {
     // The underside has the wood's colour, and the rim the room's.
     vec3 passing = p + bounce * dot(o.centre - p, bounce) - o.centre;
     float up = smoothstep(-1.0, 0.7, passing.z / o.half_height);
-    vec3 light = mix(BOARD_ALBEDO * 0.55, vec3(1.25, 1.17, 1.0), up);
-    colour = vec4(to_display((albedo.rgb * light + vec3(0.05, 0.017, 0.005)) * pool(p)), cover * strength);
+    vec3 light = mix(board_albedo * 0.55, vec3(1.25, 1.17, 1.0), up);
+    colour = vec4(to_display((albedo.rgb * light + vec3(0.05, 0.017, 0.005)) * level_light() * pool(p)), cover * strength);
 }

@@ -3,7 +3,8 @@
 uniform sampler2D wood;
 uniform sampler2D lid_light;
 uniform vec3 lid_map;
-uniform vec4 finish;  // how much it blurs a reflection, and its tint
+uniform vec3 tint;
+uniform float blur;   // of a reflection
 uniform int dish;     // which one this is the inside of, or -1
 
 centroid in vec3 p;
@@ -15,22 +16,22 @@ out vec4 colour;
 
 void main() {
     vec3 normal = normalize(smooth_normal), ray = normalize(p - eye.xyz);
-    vec3 albedo = from_srgb(texture(wood, uv, log2(widening(p))).rgb) * finish.yzw;
+    vec3 albedo = from_srgb(texture(wood, uv, log2(widening(p))).rgb) * tint;
     vec2 open = clamp(beside_board, 0.0, 1.0);
     float above_floor = p.z - board.w;
-    vec3 ground = FLOOR_ALBEDO * (0.35 + 0.75 * above_floor / (above_floor + 25.0)) * (0.4 + 0.6 * open.y);
+    vec3 ground = floor_albedo * level_light() * (0.35 + 0.75 * above_floor / (above_floor + 25.0)) * (0.4 + 0.6 * open.y);
     if (dish >= 0) {
         open *= through_mouth(p, dishes[dish]);
         vec2 past_stones = textureLod(lid_light, 0.5 + 0.5 * p.xy / lid_map.xy, 0.0).rg;
         open *= mix(past_stones, vec2(1.0), smoothstep(2.0, 18.0, p.z - lid_map.z));
         // Between the stones of a heap, the eye meets only more stones in the dark.
         open *= mix(0.3, 1.0, smoothstep(-14.0, 0.0, p.z - dish_bodies[dish].w));
-        ground = albedo * 0.5 * open.y;
+        ground = albedo * level_light() * (0.5 * open.y);
     }
     // An upright face gets light back from the room, less of it near the floor and away from the window.
     float fill = (1.3 + 0.5 * dot(normal, key_light.xyz)) * mix(0.55, 1.1, above_floor / (above_floor + 14.0));
-    vec3 light = diffuse_light(normal, open, ground, 0.1) + WALLS * (fill * open.y * (1.0 - abs(normal.z)));
-    vec3 mirror = mirrored(reflect(ray, normal), finish.x, open * (dish < 0 ? 1.0 : 0.5 * open.y), ground);
-    light = mix(albedo * light, mirror, reflectance(-dot(ray, normal), 0.04, finish.x));
+    vec3 light = diffuse_light(normal, open, ground, 0.1) + walls * (fill * open.y * (1.0 - abs(normal.z)));
+    vec3 mirror = mirrored(reflect(ray, normal), blur, open * (dish < 0 ? 1.0 : 0.5 * open.y), ground);
+    light = mix(albedo * light, mirror, reflectance(-dot(ray, normal), 0.04, blur));
     colour = vec4(to_display(across_far_edge(light * pool(p), p)), 1.0);
 }

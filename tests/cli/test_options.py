@@ -21,6 +21,7 @@ VALUES = {
     "--tolerance": "0.4", "--triangles": "99", "--units": "in", "--up": "y", "--format": "stl", "--lods": "2",
     "--pin": "1", "--count": "2", "--grooves": "1", "--thickness": "9", "--tiles": "100",
     "--clearance": "0.4", "--contact-sheet": "out/sheet.png", "--item": "lid", "--output": "out/other.sgf",
+    "--look": "1",
 }  # fmt: skip
 
 

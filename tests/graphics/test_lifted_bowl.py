@@ -1,9 +1,9 @@
 import numpy as np
 
 from goishi import Color, Equipment, Goban, Pose
+from goishi.appearance.rooms import USUAL_ROOM
 from goishi.core.pose import orientation
 from goishi.graphics.camera import named_view
-from goishi.graphics.instances import KEY_LIGHT
 from goishi.graphics.snapshot import Snapshot
 from goishi.graphics.studio import Studio
 
@@ -25,5 +25,6 @@ def test_a_lifted_bowl_shades_the_board_away_from_the_window():
         x, y = camera.project(place, SIZE).astype(int)
         return shaded[SIZE[1] - y, x].sum() / bare[SIZE[1] - y, x].sum()
 
-    assert share_of_light(centre - KEY_LIGHT * centre[2] / KEY_LIGHT[2]) < 0.8
+    towards = np.array(USUAL_ROOM.light.towards)
+    assert share_of_light(centre - towards * centre[2] / towards[2]) < 0.8
     assert share_of_light((170, 180, 0)) > 0.98

@@ -5,6 +5,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from goishi import Color, Equipment, Goban, sized_stone
+from goishi.appearance.rooms import USUAL_ROOM
 from goishi.core.pose import Pose, orientation
 from goishi.equipment.stones import Stone, StoneSpec
 from goishi.game.bowls import Bowls
@@ -197,7 +198,7 @@ def test_a_heap_darkens_with_depth_and_its_buried_stones_are_not_missed(picture,
     whole = picture(Snapshot(heap), camera.orbited(1e-6, 0))  # a new view is drawn afresh
     assert (np.abs(whole - shown).max(axis=2) > 25).mean() < 0.001
 
-    _, rows = instances.stone_rows(Snapshot(heap), EQUIPMENT)
+    _, rows = instances.stone_rows(Snapshot(heap), EQUIPMENT, USUAL_ROOM.light)
     heights_mm, depths_mm = rows[:, instances.CENTRE, 2], rows[:, instances.SURFACE, 3]
     assert depths_mm[heights_mm.argmax()] == 0
     assert np.polyfit(heights_mm, depths_mm, 1)[0] == pytest.approx(-1, abs=0.3)

@@ -28,7 +28,7 @@ OF_RENDER = {
     "resolution": (32, 20), "fps": 3, "speed": 8, "duration_s": 0.01, "draft": True, "camera": (30, 45),
     "coordinates": True, "mark_last": True, "connections": True, "pace_s": 9, "plot": False,
     "labels": ["mine"], "turn": 1, "turns": "2..", "lift_dead": True,
-    "look_at_mm": (5, 0, 0), "fov_deg": 40,
+    "look_at_mm": (5, 0, 0), "fov_deg": 40, "look": 1,
 }  # fmt: skip
 OF_EXPORT = {
     "format": "stl", "units": "in", "up": "y", "textures": False, "tolerance_mm": 0.4, "triangles": 60,
@@ -151,8 +151,8 @@ def painted(monkeypatch):
     drawn = []
 
     class Studio:
-        def __init__(self, equipment):
-            pass
+        def __init__(self, equipment, look=0):
+            drawn.append(("look", look))
 
         def __getattr__(self, way):
             def draw(scene=None, camera=None, size=(1, 1)):

@@ -64,10 +64,10 @@ class Timber:
     def pixels(self, x_mm: ArrayLike, y_mm: ArrayLike, z_mm: ArrayLike, stain: ArrayLike = 0) -> Pixels:
         """The colour at each point of a cut, darkened by `stain`. All broadcast to (rows, columns)."""
         x, y, z = (np.asarray(along, dtype=np.float32) for along in (x_mm, y_mm, z_mm))
-        across, up, y = x - self.pith_mm[0], z - self.pith_mm[1], y + 173 * self.tree
+        across, up, y = x - self.pith_mm[0], z - self.pith_mm[1], y + 173 * self.tree % 2000
         wander = np.sin(y / 131 + (x / 97 + z / 43)) + 0.3 * np.sin(y / 47 + (z / 17 - x / 29 + 1))
         wander += 0.07 * np.sin(y / 13 + (x / 6.1 - z / 3.1))
-        radius = np.hypot(across, up) + 137 * self.tree + self.wander_mm * wander + 0.004 * y
+        radius = np.hypot(across, up) + 137 * self.tree % 1300 + self.wander_mm * wander + 0.004 * y
         row, column = (
             along.astype(np.int32) & (_TILE - 1)
             for along in ((y + 5 * z) * 1.9 + x * 0.21, (radius + 0.7 * z) * 9)
@@ -180,6 +180,20 @@ def binding() -> Pixels:
     bulge = np.where(weft_on_top, np.sin(np.pi * along), np.sin(np.pi * across))
     darkness = 1.15 - 0.3 * bulge - 0.75 * figured * bulge + 0.06 * noise((size, size), (3.0, 3.0), 17)
     return _with_relief(_shade(darkness, (158, 146, 96), (70, 80, 58)), (across - 0.5) * ~weft_on_top)
+
+
+CLOTH_TILE_MM = 96.0
+
+
+@cache
+def cloth() -> Pixels:
+    """A tile of undyed cloth in a plain weave, with its relief. Its threads are 0.75 mm apart, and uneven."""
+    phase = np.pi * (np.arange(_TILE) + 0.5) / 4
+    over = np.sin(phase) * np.sin(phase)[:, None]  # positive where the weft is on top
+    weft, warp = noise((_TILE, _TILE), (1.0, 14.0), 18), noise((_TILE, _TILE), (14.0, 1.0), 19)
+    darkness = 0.5 - 0.3 * np.abs(over) + 0.11 * np.where(over > 0, weft, warp)
+    darkness += 0.05 * noise((_TILE, _TILE), (0.6, 0.6), 20) + 0.025 * noise((_TILE, _TILE), (16.0, 16.0), 21)
+    return _with_relief(_shade(darkness, (255, 255, 255), (170, 170, 170)), 0.25 * np.sin(2 * phase) * over)
 
 
 def _with_relief(pixels: Pixels, fall: NDArray[np.floating]) -> Pixels:

@@ -17,12 +17,14 @@ from goishi.appearance.divisions import DishDivisions, box_triangles
 from goishi.appearance.faces import BOX_FACES, Face, FaceKind
 from goishi.appearance.patterns import (
     BINDING_MM,
+    CLOTH_TILE_MM,
     KAYA,
     MULBERRY,
     TATAMI_TILE_MM,
     Pixels,
     Timber,
     binding,
+    cloth,
     rubbed,
     tatami,
 )
@@ -96,8 +98,16 @@ def mat_faces() -> dict[str, Face]:
     x = np.array([-BINDING_MM, 2 - BINDING_MM, -2.5, 0, 2.5, BINDING_MM - 2, BINDING_MM])
     depth = (0, 0, 0, 1.5, 0, 0, 0)
     lean = (-0.9, -0.08, 0.12, 0, -0.12, 0.08, 0.9)
-    cloth = strips(x + _MAT_MM / 2, depth, lean, x / BINDING_MM, y / BINDING_MM)
-    return {"rushes": Face(rushes, tatami(), FaceKind.MAT), "cloth": Face(cloth, binding(), FaceKind.MAT)}
+    bindings = strips(x + _MAT_MM / 2, depth, lean, x / BINDING_MM, y / BINDING_MM)
+    return {"rushes": Face(rushes, tatami(), FaceKind.MAT), "cloth": Face(bindings, binding(), FaceKind.MAT)}
+
+
+def floor_cloth_face() -> Face:
+    """Return a plain cloth that covers the whole floor, in place of the mats."""
+    x = np.array([-_FLOOR_MM, _FLOOR_MM])
+    y = x[:, None]
+    parts = x, y, 0.0, 0.0, 0.0, 1.0, x / CLOTH_TILE_MM, y / CLOTH_TILE_MM
+    return Face(np.stack(np.broadcast_arrays(*parts), axis=-1), cloth(), FaceKind.MAT)
 
 
 def board_faces(goban: Goban, tolerance_mm: float | None = None, closed: bool = True) -> dict[str, Face]:
@@ -105,7 +115,7 @@ def board_faces(goban: Goban, tolerance_mm: float | None = None, closed: bool = 
     return {
         name: Face(
             faces.box_sheet(goban.slab, name, tolerance_mm),
-            board_pixels(goban, name),
+            board_pixels(goban, name, KAYA),
             FaceKind.BOARD_TOP if name == "top" else _grain_of(name),
         )
         for name in BOX_FACES
@@ -114,15 +124,15 @@ def board_faces(goban: Goban, tolerance_mm: float | None = None, closed: bool = 
 
 
 @lru_cache(maxsize=6)
-def board_pixels(goban: Goban, name: str) -> Pixels:
-    """Return the bare wood of one of a board's BOX_FACES."""
+def board_pixels(goban: Goban, name: str, log: Timber) -> Pixels:
+    """Return the bare wood of one of the BOX_FACES of a board that is cut from this log."""
     right, up = BOX_FACES[name]
     # The grain runs along y, so a picture needs far fewer texels that way.
     side_texels = (2048 if right[0] else 512, 512 if goban.legs_mm else 128)
     texels = {"top": (4096, 512), "underside": (1024, 256)}.get(name, side_texels)
     x, y, z = _box_texel_points(goban.slab, name, texels)
     width_mm, height_mm = 2 * np.abs([right, up]) @ goban.slab.half_sides_mm
-    return rubbed(KAYA.pixels(x, y, z - goban.thickness_mm / 2), width_mm, height_mm, upright=bool(up[2]))
+    return rubbed(log.pixels(x, y, z - goban.thickness_mm / 2), width_mm, height_mm, upright=bool(up[2]))
 
 
 def board_triangles(goban: Goban, tolerance_mm: float | None) -> int:

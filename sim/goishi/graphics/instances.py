@@ -8,14 +8,12 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from goishi.appearance.looks import LOOKS
+from goishi.appearance.rooms import Light
 from goishi.core.pose import Pose, axes_of
 from goishi.equipment.dishes import Dish
 from goishi.equipment.equipment import Equipment
 from goishi.equipment.stones import StoneKind
 from goishi.graphics.snapshot import Snapshot
-
-KEY_LIGHT = np.array([-0.5, 0.36, 0.8]) / np.linalg.norm([-0.5, 0.36, 0.8])
-KEY_SPREAD = 0.3
 
 CENTRE, AXIS, TURN, SHAPE, ALBEDO, SURFACE, STATE, RIM, LINES, MOTTLE, NEIGHBOURS = range(11)
 TEXELS = 12
@@ -31,7 +29,7 @@ _HEAP_SPREAD_MM = 12.0
 _SHADING_FROM_MM = 4.0  # in a heap, a stone's neighbours are sought from so far above it
 
 
-def stone_rows(snapshot: Snapshot, equipment: Equipment) -> tuple[list[int | None], Rows]:
+def stone_rows(snapshot: Snapshot, equipment: Equipment, light: Light) -> tuple[list[int | None], Rows]:
     """Every stone in sight, and its id. The preview comes last, with None."""
     stones = list(snapshot.stones)
     solid = len(stones)
@@ -55,15 +53,15 @@ def stone_rows(snapshot: Snapshot, equipment: Equipment) -> tuple[list[int | Non
         if dish not in lifted:
             rows[inside, SURFACE, 3] = _depths_mm(rows[inside, : AXIS + 1].tobytes())
     if solid:
-        _find_neighbours(rows[:solid])
+        _find_neighbours(rows[:solid], light)
     return ids, rows
 
 
-def shadow_places(rows: Rows) -> NDArray[np.float64]:
+def shadow_places(rows: Rows, light: Light) -> NDArray[np.float64]:
     """(stones, 3): the centres, but a stone held over the board counts as lying where its shadow falls."""
     centres = rows[:, CENTRE, :3].astype(float)
     aloft_mm = np.maximum(centres[:, 2] - 1.5 * rows[:, CENTRE, 3], 0) * (rows[:, STATE, 3] == _NO_DISH)
-    places: NDArray[np.float64] = centres - aloft_mm[:, None] * KEY_LIGHT / KEY_LIGHT[2]
+    places: NDArray[np.float64] = centres - aloft_mm[:, None] * light.towards / light.towards[2]
     return places
 
 
@@ -92,8 +90,8 @@ def _depths_mm(heap: bytes) -> NDArray[np.float32]:
     return depths
 
 
-def _find_neighbours(rows: Rows) -> None:
-    places = shadow_places(rows)
+def _find_neighbours(rows: Rows, light: Light) -> None:
+    places = shadow_places(rows, light)
     reach_mm = NEIGHBOUR_RADII * float(rows[:, CENTRE, 3].max())
     sought = places + np.outer(rows[:, STATE, 3] != _NO_DISH, (0, 0, _SHADING_FROM_MM))
     _, found = KDTree(places).query(sought, NEIGHBOUR_COUNT + 1, distance_upper_bound=reach_mm)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from goishi.appearance import patterns
+from goishi.appearance.rooms import USUAL_ROOM, Room
 from goishi.core.pose import Pose
 from goishi.equipment.equipment import Equipment
 from goishi.graphics import instances, regions
@@ -32,6 +33,9 @@ _CLOSE_MM = (250.0, 450.0)  # between these distances, the depth of field grows 
 _BLURRED_RADII = 1.15  # the most that stone.vert widens a stone
 _HIDDEN_MM = 26.0  # a stone under so much of a heap is not drawn
 _TOP_STONES = 20  # light reaches the wood between so many of a heap's stones
+_KAYA_ALBEDO = (0.68, 0.42, 0.13)
+_RUSH_ALBEDO = (0.23, 0.19, 0.1)
+_CLOTH_ALBEDO = 0.7
 
 
 class Shot(NamedTuple):
@@ -59,13 +63,14 @@ class _Target(Canvas):
 class Renderer:
     """Draws snapshots of one set of equipment. `release` frees its OpenGL objects."""
 
-    def __init__(self, context: moderngl.Context, equipment: Equipment) -> None:
+    def __init__(self, context: moderngl.Context, equipment: Equipment, room: Room = USUAL_ROOM) -> None:
         self.equipment = equipment
+        self._room = room
         self._context = context
         self._resources = resources = Resources(context)
-        self._frame = resources.keep(context.buffer(reserve=20 * 16, dynamic=True))
+        self._frame = resources.keep(context.buffer(reserve=26 * 16, dynamic=True))
         self._shadows = self._fine_shadows = Shadows(resources, equipment)
-        self._solids = SolidPainter(resources, equipment, self._shadows)
+        self._solids = SolidPainter(resources, equipment, self._shadows, room)
         self._reflections = Reflections(resources)
         self._decals = Decals(resources, equipment)
         unsigned = (
@@ -85,6 +90,13 @@ class Renderer:
         self._decals.release()
         self._resources.release()
 
+    def set_room(self, room: Room) -> None:
+        """Draw in another room from now on. Only the board's wood and the shadows are made again."""
+        if room != self._room:
+            self._room = room
+            self._solids.set_room(room)
+            self._last = None
+
     def draw(self, snapshot: Snapshot, shot: Shot) -> moderngl.Texture:
         """Draw a snapshot, and return the texture that holds it until the next call.
 
@@ -92,7 +104,7 @@ class Renderer:
         """
         last, changed = self._last, None
         is_same = last and last[0] is snapshot
-        stones = last[1] if last and is_same else _stones_of(snapshot, self.equipment)
+        stones = last[1] if last and is_same else _stones_of(snapshot, self.equipment, self._room)
         self._last = snapshot, stones
         if last and last[0].lifted_bowls == snapshot.lifted_bowls:
             changed = _differences(last[1], stones)
@@ -109,7 +121,7 @@ class Renderer:
         target.shown = shot, stones
 
         self._upload(snapshot, shot, stones.rows)
-        self._shadows.update(stones.rows, changed, bool(snapshot.lifted_bowls))
+        self._shadows.update(stones.rows, changed, self._room.light, bool(snapshot.lifted_bowls))
         self._shadows.use()
         if stale:
             self._paint(target, stale, snapshot, shot, stones)
@@ -151,14 +163,14 @@ class Renderer:
 
     def _affected_mm(self, changed: Rows, rows: Rows) -> NDArray[np.float64]:
         """(boxes, 2, 3): the corners of changed stones, their shadows and images, and their neighbours."""
-        places, radii = instances.shadow_places(changed), changed[:, CENTRE, 3:]
+        places, radii = instances.shadow_places(changed, self._room.light), changed[:, CENTRE, 3:]
         reach = radii * (instances.NEIGHBOUR_RADII + 1, instances.NEIGHBOUR_RADII + 1, 2.0)
         neighbours = np.stack([places - reach, places + reach], axis=1)
         if len(changed) <= _MANY_ROWS:  # it is worth seeing which have any
             kept = rows[~(rows[:, None, CENTRE] == changed[:, CENTRE]).all(axis=2).any(axis=1)]
             gaps = np.abs(kept[:, None, CENTRE, :3] - places) - reach - kept[:, None, CENTRE, 3:]
             neighbours = neighbours[(gaps < 0).all(axis=2).any(axis=0)]
-        shadows = self._shadows.footprints_mm(changed)
+        shadows = self._shadows.footprints_mm(changed, self._room.light)
         return np.concatenate([_bounds_mm(changed), neighbours, shadows, images_mm(changed)])
 
     def _quads_for(self, rows: Rows) -> moderngl.VertexArray:
@@ -204,7 +216,7 @@ class Renderer:
             *camera.matrix(shot.size, shot.lens_mm, shot.jitter_px).T,
             (*eye, 2 * camera.tangent / shot.size[1]),
             (camera.distance_mm, _defocus(shot), 0, 0),
-            (*instances.KEY_LIGHT, instances.KEY_SPREAD),
+            *_room_block(self._room),
             (*equipment.goban.half_outline_mm, equipment.goban.thickness_mm, equipment.floor_z_mm),
             *mouths,
             *bodies,
@@ -254,8 +266,21 @@ def _defocus(shot: Shot) -> float:
     return 0.0 if any(shot.lens_mm) else float(np.interp(shot.camera.distance_mm, _CLOSE_MM, (_DEFOCUS, 0)))
 
 
-def _stones_of(snapshot: Snapshot, equipment: Equipment) -> _Stones:
-    ids, rows = instances.stone_rows(snapshot, equipment)
+def _room_block(room: Room) -> list[tuple[float, ...]]:
+    """Return a room's part of the shaders' `Frame`."""
+    light = room.light
+    board_albedo = np.multiply(_KAYA_ALBEDO, room.board_tint)
+    floor_albedo = np.multiply(_RUSH_ALBEDO if room.has_tatami else _CLOTH_ALBEDO, room.mat_tint)
+    colours = light.key, light.ceiling, light.walls, board_albedo, floor_albedo
+    return [
+        (*light.towards, light.spread),
+        *((*colour, 0) for colour in colours),
+        (light.is_window, light.falloff, 0, 0),
+    ]
+
+
+def _stones_of(snapshot: Snapshot, equipment: Equipment, room: Room) -> _Stones:
+    ids, rows = instances.stone_rows(snapshot, equipment, room.light)
     return _Stones(ids, rows, np.array([stone_id in snapshot.streaking for stone_id in ids], bool))
 
 

@@ -10,9 +10,10 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from goishi.appearance.rooms import Light
 from goishi.equipment.equipment import Equipment
 from goishi.graphics import regions
-from goishi.graphics.instances import CENTRE, KEY_LIGHT, KEY_SPREAD, STATE, Rows
+from goishi.graphics.instances import CENTRE, STATE, Rows
 from goishi.graphics.resources import Resources, set_uniforms
 from goishi.graphics.units import Unit
 
@@ -66,7 +67,7 @@ class Shadows:
         self.floor.texture.use(Unit.FLOOR_LIGHT)
         self.lids.texture.use(Unit.LID_LIGHT)
 
-    def update(self, rows: Rows, changed: Rows | None, bowl_lifted: bool) -> None:
+    def update(self, rows: Rows, changed: Rows | None, light: Light, bowl_lifted: bool) -> None:
         """Redraw the light maps round the `changed` stones, as they were and are, or with None all over."""
         context = self._resources.context
         context.enable_only(moderngl.BLEND)
@@ -76,12 +77,12 @@ class Shadows:
             stale: list[regions.Region] = [(0, 0, size[0], size[1])]
             if changed is not None:
                 stale = regions.merged(
-                    self._texels(light_map, changed[self._casts_on(light_map, changed)]), size
+                    self._texels(light_map, changed[self._casts_on(light_map, changed)], light), size
                 )
             if not stale:
                 continue
             casters = np.flatnonzero(self._casts_on(light_map, rows))
-            boxes = self._texels(light_map, rows[casters])
+            boxes = self._texels(light_map, rows[casters], light)
             target.use()
             set_uniforms(self._stone_program, map=light_map.extent)
             for region in stale:
@@ -93,13 +94,13 @@ class Shadows:
                     self._bowl_quad.render()
                 draw_stones(self._stone_quads, self._casters, casters[regions.touching(boxes, region)])
 
-    def footprints_mm(self, rows: Rows) -> NDArray[np.float64]:
+    def footprints_mm(self, rows: Rows, light: Light) -> NDArray[np.float64]:
         """(shadows, 2, 3): the opposite corners of every shadow that these stones cast."""
         footprints = []
         for light_map in (self.board, self.lids, self.floor):
-            corners = _shadow_boxes_mm(rows[self._casts_on(light_map, rows)], light_map.extent[2]).reshape(
-                -1, 2, 2
-            )
+            corners = _shadow_boxes_mm(
+                rows[self._casts_on(light_map, rows)], light_map.extent[2], light
+            ).reshape(-1, 2, 2)
             footprints.append(np.insert(corners, 2, light_map.extent[2], axis=2))
         return np.concatenate(footprints)
 
@@ -114,9 +115,9 @@ class Shadows:
             casts = (dish < 0) & (outside_mm > 0)
         return np.asarray(casts)
 
-    def _texels(self, light_map: LightMap, rows: Rows) -> regions.Boxes:
+    def _texels(self, light_map: LightMap, rows: Rows, light: Light) -> regions.Boxes:
         half = np.tile(light_map.extent[:2], 2)
-        boxes: regions.Boxes = (_shadow_boxes_mm(rows, light_map.extent[2]) + half) / (2 * half)
+        boxes: regions.Boxes = (_shadow_boxes_mm(rows, light_map.extent[2], light) + half) / (2 * half)
         boxes *= np.tile(light_map.texture.size, 2)
         return boxes
 
@@ -128,11 +129,14 @@ def draw_stones(quads: moderngl.VertexArray, instances: moderngl.Buffer, rows: N
         quads.render(vertices=4, instances=len(rows))
 
 
-def _shadow_boxes_mm(rows: Rows, ground_z_mm: float) -> regions.Boxes:
+def _shadow_boxes_mm(rows: Rows, ground_z_mm: float, light: Light) -> regions.Boxes:
     """The rectangle that holds each stone's shadow, as stone_shadow.vert draws it."""
     centres, radii = rows[:, CENTRE, :2], rows[:, CENTRE, 3:]
-    along = np.maximum(rows[:, CENTRE, 2:3] - ground_z_mm, 0) / KEY_LIGHT[2]
-    thrown, reach = centres - along * KEY_LIGHT[:2], (radii + (along + radii) * KEY_SPREAD) / KEY_LIGHT[2]
+    along = np.maximum(rows[:, CENTRE, 2:3] - ground_z_mm, 0) / light.towards[2]
+    thrown, reach = (
+        centres - along * light.towards[:2],
+        (radii + (along + radii) * light.spread) / light.towards[2],
+    )
     low, high = (
         np.minimum(thrown - reach, centres - 2.2 * radii),
         np.maximum(thrown + reach, centres + 2.2 * radii),

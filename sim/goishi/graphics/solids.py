@@ -1,6 +1,7 @@
 """Draws the solids of a table: everything that is not a stone."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import moderngl
@@ -9,7 +10,9 @@ from numpy.typing import NDArray
 
 from goishi.appearance.faces import Face, FaceKind
 from goishi.appearance.marks import TerritoryOverlay
-from goishi.appearance.solids import Shown, board_pixels, shown_solids
+from goishi.appearance.patterns import KAYA
+from goishi.appearance.rooms import WHITE, Colour, Room
+from goishi.appearance.solids import Shown, board_pixels, floor_cloth_face, shown_solids
 from goishi.core.color import Color
 from goishi.core.pose import ZERO, Pose
 from goishi.equipment.equipment import Equipment
@@ -21,9 +24,9 @@ from goishi.graphics.units import Unit
 
 # How much each kind of wood blurs reflections, and then how it tints the timber's red, green and blue.
 _FINISHES = {
-    FaceKind.END_GRAIN: (0.7, 0.93, 0.83, 0.72),
-    FaceKind.SIDE_GRAIN: (0.45, 1.0, 0.97, 0.92),
-    FaceKind.POLISHED: (0.17, 1.0, 1.0, 1.0),
+    FaceKind.END_GRAIN: (0.7, (0.93, 0.83, 0.72)),
+    FaceKind.SIDE_GRAIN: (0.45, (1.0, 0.97, 0.92)),
+    FaceKind.POLISHED: (0.17, WHITE),
 }
 _NO_DISH = -1  # tells the shader that a face is not the inside of a bowl or a lid
 
@@ -31,6 +34,8 @@ _NO_DISH = -1  # tells the shader that a face is not the inside of a bowl or a l
 class _Drawn(NamedTuple):
     """A face as OpenGL holds it."""
 
+    shown: Shown
+    name: str
     triangles: moderngl.VertexArray
     texture: moderngl.Texture
     uniforms: Mapping[str, object]
@@ -42,10 +47,12 @@ class _Drawn(NamedTuple):
 class SolidPainter:
     """Draws each of `Equipment.solids`."""
 
-    def __init__(self, resources: Resources, equipment: Equipment, shadows: Shadows) -> None:
+    def __init__(self, resources: Resources, equipment: Equipment, shadows: Shadows, room: Room) -> None:
         self._resources = resources
         self._goban = goban = equipment.goban
         self._overlay: TerritoryOverlay | None = None
+        self._log = KAYA
+        self._recut = resources.keep(Resources(resources.context))  # the wood of any other log
         self._stained = resources.keep(Resources(resources.context))
         stars = np.zeros((32, 32, 1), dtype=np.uint8)
         for column, row in goban.star_points:
@@ -72,7 +79,30 @@ class SolidPainter:
         # The board comes first and the floor last, so that the depth test spares the work on what is hidden.
         order = {"board": 0, "floor": 2}
         solids = sorted(shown_solids(equipment, closed=False), key=lambda each: order.get(each.solid.name, 1))
-        self._faces = [self._upload(shown, *named) for shown in solids for named in shown.faces.items()]
+        floor_shown = solids[-1]
+        self._standing = [
+            self._upload(shown, *named) for shown in solids[:-1] for named in shown.faces.items()
+        ]
+        self._tatami = [self._upload(floor_shown, *named) for named in floor_shown.faces.items()]
+        self._floor_shown = floor_shown
+        self.set_room(room)
+
+    @cached_property
+    def _floor_cloth(self) -> list[_Drawn]:
+        return [self._upload(self._floor_shown, "cloth", floor_cloth_face())]
+
+    def set_room(self, room: Room) -> None:
+        """Lay the room's mat, cut the board from its log, and tint the wood."""
+        self._log = room.log
+        self._overlay = None
+        self._recut.release()
+        self._faces = []
+        for face in [*self._standing, *(self._tatami if room.has_tatami else self._floor_cloth)]:
+            uniforms = {**face.uniforms, "tint": _tint(face, room)}
+            texture = face.texture
+            if face.shown.solid.name == "board" and room.log != KAYA:
+                texture = self._recut.texture(board_pixels(self._goban, face.name, room.log))
+            self._faces.append(face._replace(uniforms=uniforms, texture=texture))
         self.bounds_mm = np.array([face.bounds_mm for face in self._faces])
 
     def _upload(self, shown: Shown, name: str, face: Face) -> _Drawn:
@@ -88,11 +118,20 @@ class SolidPainter:
         owner, dish = shown.dish or (None, None)
         uniforms: dict[str, object] = {}
         if face.kind in _FINISHES:
-            uniforms["finish"] = _FINISHES[face.kind]
+            uniforms["blur"], _ = _FINISHES[face.kind]
             uniforms["dish"] = self._dishes.index(dish) if dish and name == "inside" else _NO_DISH
         points = face.sheet[..., :3].reshape(-1, 3) @ own_axes(shown.pose) + shown.pose.position_mm
         bounds = np.array([points.min(axis=0), points.max(axis=0)])
-        return _Drawn(triangles, texture, uniforms, shown.pose, bounds, owner if dish and dish.deep else None)
+        return _Drawn(
+            shown,
+            name,
+            triangles,
+            texture,
+            uniforms,
+            shown.pose,
+            bounds,
+            owner if dish and dish.deep else None,
+        )
 
     def stain(self, overlay: TerritoryOverlay | None) -> bool:
         """Tint the board's own texture, so that light and shadow fall on it. Return whether it changed."""
@@ -100,7 +139,11 @@ class SolidPainter:
             return False
         self._overlay = overlay
         self._stained.release()
-        pixels = stained_wood(self._goban, overlay) if overlay else board_pixels(self._goban, "top")
+        pixels = (
+            stained_wood(self._goban, self._log, overlay)
+            if overlay
+            else board_pixels(self._goban, "top", self._log)
+        )
         self._faces[0] = self._faces[0]._replace(texture=self._stained.texture(pixels))
         return True
 
@@ -113,6 +156,16 @@ class SolidPainter:
                 _draw(face._replace(pose=pose, uniforms={**face.uniforms, "dish": _NO_DISH}))
             elif is_wanted:
                 _draw(face)
+
+
+def _tint(face: _Drawn, room: Room) -> Colour:
+    """Return what multiplies a face's picture in this room."""
+    kind = face.shown.faces[face.name].kind
+    if kind is FaceKind.MAT:
+        return room.mat_tint
+    _, finish_tint = _FINISHES.get(kind, (0, WHITE))
+    red, green, blue = np.multiply(finish_tint, room.dish_tint if face.shown.dish else room.board_tint)
+    return red, green, blue
 
 
 def _draw(face: _Drawn) -> None:

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from PIL import Image
 
+from goishi.appearance.rooms import room_of
 from goishi.equipment.equipment import Equipment
 from goishi.graphics.camera import Camera, Size
 from goishi.graphics.context import headless_context
@@ -26,9 +27,9 @@ _APERTURE_PER_DISTANCE = 0.006  # close up it is stopped down further
 class Studio:
     """A renderer with an OpenGL context of its own. Close it, or use a `with` block."""
 
-    def __init__(self, equipment: Equipment) -> None:
+    def __init__(self, equipment: Equipment, look: int = 0) -> None:
         self._context = headless_context()
-        self._renderer = Renderer(self._context, equipment)
+        self._renderer = Renderer(self._context, equipment, room_of(look))
         self._film_cameras: dict[Size, FilmCamera] = {}
 
     def __enter__(self) -> Self:
@@ -37,9 +38,17 @@ class Studio:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def set_look(self, look: int) -> None:
+        """Take the next pictures with another log, light and mat. This is far quicker than a new studio."""
+        self._release_film_cameras()  # they keep pictures of the last room
+        self._renderer.set_room(room_of(look))
+
+    def _release_film_cameras(self) -> None:
+        while self._film_cameras:
+            self._film_cameras.popitem()[1].release()
+
     def close(self) -> None:
-        for film_camera in self._film_cameras.values():
-            film_camera.release()
+        self._release_film_cameras()
         self._renderer.release()
         self._context.release()
 

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from goishi.appearance.marks import TerritoryOverlay
-from goishi.appearance.patterns import Pixels
+from goishi.appearance.patterns import Pixels, Timber
 from goishi.appearance.solids import board_pixels
 from goishi.core.color import Color
 from goishi.core.pose import Place
@@ -23,16 +23,16 @@ _PALETTE = np.array([
 ], dtype=np.uint8)  # fmt: skip
 
 
-def stained_wood(goban: Goban, overlay: TerritoryOverlay) -> Pixels:
+def stained_wood(goban: Goban, log: Timber, overlay: TerritoryOverlay) -> Pixels:
     """The board's texture with the territories tinted on it, from its bottom row."""
     stains = _stains(overlay, goban.half_outline_mm[0])
     stains.putpalette(_PALETTE.tobytes(), "RGBA")
-    return np.asarray(Image.alpha_composite(_wood(goban), stains.convert("RGBA")))
+    return np.asarray(Image.alpha_composite(_wood(goban, log), stains.convert("RGBA")))
 
 
 @lru_cache(maxsize=1)
-def _wood(goban: Goban) -> Image.Image:
-    return Image.fromarray(board_pixels(goban, "top")).resize((_SIDE_PX, _SIDE_PX)).convert("RGBA")
+def _wood(goban: Goban, log: Timber) -> Image.Image:
+    return Image.fromarray(board_pixels(goban, "top", log)).resize((_SIDE_PX, _SIDE_PX)).convert("RGBA")
 
 
 def _stains(overlay: TerritoryOverlay, half_mm: float) -> Image.Image:

@@ -48,7 +48,7 @@ def write_output(output: Output, equipment: Equipment, moments: Iterable[Moment]
         film.write(_with_inset(image, moment.inset), moment.impacts, output.speed)
 
     require_replaceable(output.path)
-    with closing(Studio(equipment)) as studio, written_whole(output.path) as stream:
+    with closing(Studio(equipment, output.look)) as studio, written_whole(output.path) as stream:
         if output.is_still:
             moment = next(iter(moments))
             _with_inset(image_of(moment), moment.inset).save(stream, "PNG")

@@ -86,6 +86,10 @@ class Output:
     draft: Annotated[
         bool, Quantity("Take each picture in one exposure: quick, but with no depth of field or motion blur.")
     ] = False
+    look: Annotated[
+        int,
+        Quantity("Another log, light and mat, drawn from this number; 0 is the usual look.", (0, 2**32 - 1)),
+    ] = 0
 
     def __post_init__(self) -> None:
         if self.kind not in ("png", "gif", "mp4"):
