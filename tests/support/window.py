@@ -64,6 +64,19 @@ class Window:
             left, top, right, bottom = self.box(label)
             self.do("mousemove", int(left + share * (right - left)), int(top + bottom) // 2, "click", 1)
 
+    def quit(self):
+        """Quit, and give up any unsaved work."""
+
+        def has_gone():
+            for widget in json.loads(self._map_path.read_text())["widgets"]:
+                if widget["label"] == "Quit without saving":
+                    left, top, right, bottom = widget["box"]
+                    self.do("mousemove", int(left + right) // 2, int(top + bottom) // 2, "click", 1)
+            return self.process.poll() is not None
+
+        self.do("key", "ctrl+q")
+        wait_until(has_gone, "the window to close")
+
     def passes(self, count):
         """Wait until the window has laid out its widgets so many more times."""
         goal = self.map["passes"] + count
@@ -152,10 +165,10 @@ def window(folder, *arguments, goban=None, size=SIZE, dpi=96, prelude="", rememb
     ):
         try:
             wait_until(lambda: " - " in desktop.title or process.poll() is not None, "the window")
-            yield Window(desktop, process, goban or Goban(5, 5), map_path)
+            yield (opened := Window(desktop, process, goban or Goban(5, 5), map_path))
             if process.poll() is not None:
                 return
-            desktop.xdotool("key", "ctrl+q")
+            opened.quit()
             # The pipe closes only when the workers have gone too.
             complaints = [
                 line for line in process.communicate(timeout=30)[1].splitlines() if "is saved in" not in line

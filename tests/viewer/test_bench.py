@@ -16,7 +16,7 @@ from goishi.errors import InputError
 from goishi.video.lineup import POISED_S
 from goishi.viewer.application import Application
 from goishi.viewer.bench import bench as bench_module
-from goishi.viewer.bench.mode import GREETING_DROPS, Button, WobbleMode
+from goishi.viewer.bench.mode import GREETING_DROPS, WobbleMode
 from goishi.viewer.bench.tab import GREETING
 from goishi.viewer.bench.throw import Throw, bevels_mm
 from goishi.viewer.settings import Settings
@@ -79,7 +79,7 @@ def as_json(trial):
 
 def test_the_greeting_is_heard_needs_no_worker_and_repeats_until_the_user_acts(shell):
     def greeting():
-        return WobbleMode(shell, [Throw(GREETING)], [Button("Sandbox", "", print)])
+        return WobbleMode(shell, [Throw(GREETING)], greets=True)
 
     mode = greeting()
     heard = [second for second in range(300) if any(impact.rebounds for impact in mode.advance(0.1))]
@@ -198,7 +198,6 @@ def test_the_contact_of_a_rocking_stone_lies_under_the_centre_of_its_cap():
 def test_a_bare_start_is_the_bench_whose_stone_is_changed_tipped_pinned_and_saved(tmp_path):
     with window(tmp_path, size=(800, 720)) as bench:
         bench.says("Drop 1")
-        bench.box("Play Go")
         bench.press("Size", share=0.99)
         bench.press("Colour", "black")
         wait_until(lambda: all(each["kind"] != "selectable" for each in bench.map["widgets"]), "a choice")

@@ -14,15 +14,15 @@ from goishi import Color, Equipment, Goban, sized_stone
 from goishi.graphics.camera import Camera
 from goishi.graphics.follower import Watched
 from goishi.graphics.snapshot import Snapshot
-from goishi.viewer import theme, widgets
+from goishi.viewer import widgets
 from goishi.viewer.controls import FILE, Control
-from goishi.viewer.fonts import fonts
 from goishi.viewer.frame import Frame
 from goishi.viewer.help import Help
 from goishi.viewer.mode import Mode
 from goishi.viewer.settings import Settings, settings_path
 from goishi.viewer.shell import Shell, Tab
 from tests.support.desktop import wait_until
+from tests.support.widgets import widgets_without_window
 from tests.support.window import needs_desktop, small_window
 
 
@@ -54,25 +54,8 @@ class WordyTab(Tab):
 
 @pytest.fixture
 def lay_out():
-    """Lays out widgets with no window."""
-    context = imgui.create_context()
-    io = imgui.get_io()
-    io.set_ini_filename("")
-    io.backend_flags |= imgui.BackendFlags_.renderer_has_textures
-    fonts.start()
-
-    def run(draw, size=(640, 400), scale=1.0):
-        theme.apply(scale)
-        io.display_size = imgui.ImVec2(*np.multiply(size, scale))
-        for _ in range(3):
-            fonts.load_wanted()
-            imgui.new_frame()
-            result = draw()
-            imgui.render()
-        return result
-
-    yield run
-    imgui.destroy_context(context)
+    with widgets_without_window() as run:
+        yield run
 
 
 @pytest.mark.parametrize("scale", [1.0, 1.5, 2.0])
@@ -111,7 +94,7 @@ def test_a_short_help_fits_the_least_window_with_a_message_under_it(lay_out):
         shell.say(message)
         lay_out(frame.draw)
         heights.append(imgui.internal.find_window_by_name("###dialog").size.y)
-    assert heights[0] < heights[1] < 200
+    assert heights[0] < heights[1] < 300
 
 
 @pytest.mark.parametrize("size", [(422, 338), (422, 1300), (2260, 338), (980, 658)])

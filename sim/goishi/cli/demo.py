@@ -25,7 +25,7 @@ def demo(pace: float, table: TableChoice, window: WindowChoice) -> None:
 
     if has_display() and _is_bare_start():
         with window.opened() as app:
-            app.greet()
+            app.bench.greet()
         return
     if has_display():
         show_game(bundled_game(), table, window, pace)

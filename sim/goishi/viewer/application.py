@@ -6,7 +6,6 @@ from copy import deepcopy
 from typing import NamedTuple
 
 from goishi.graphics.camera import Size
-from goishi.viewer.bench.mode import Button
 from goishi.viewer.bench.tab import BenchTab
 from goishi.viewer.games.tab import GamesTab
 from goishi.viewer.launch import run_window
@@ -24,14 +23,6 @@ class Application(NamedTuple):
     games: GamesTab
     sandbox: SandboxTab
     loaded_settings: Settings  # as they were at the start
-
-    def greet(self) -> None:
-        """Show what a bare start does: a stone that wobbles, and the ways to everything else."""
-        self.bench.greet(
-            Button("Watch Go", "Watch a game, with every stone simulated.", self.games.show),
-            Button("Play Go", "Play a person, a bot or an engine.", self.games.ask_new_game),
-            Button("Sandbox", "Stones to drop, flick, stack and pour.", self.sandbox.show),
-        )
 
     def run(self, resolution: Size | None, speed: float, volume: float | None) -> list[str]:
         """Show the window until the user closes it, and return the messages to print then.

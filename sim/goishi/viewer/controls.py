@@ -1,11 +1,17 @@
 """An action of the window, declared once for its menu item, its keys, its button and its line of help."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 # The menus that every view has. A view's own comes before View.
 FILE, EDIT, VIEW, HELP = "File", "Edit", "View", "Help"
+
+_MENU_ORDER = {FILE: 0, EDIT: 1, VIEW: 3, HELP: 4}
+
+REPEAT_DELAY_S = 0.4  # before a key or a button that is held starts to repeat
+REPEAT_PERIOD_S = 0.08
+_REPEATING_KEYS = ("LEFT", "RIGHT", "UP", "DOWN", "MINUS", "EQUAL")
 
 _KEY_NAMES = {
     "BRACKETLEFT": "[",
@@ -29,6 +35,22 @@ class Control(NamedTuple):
     checked: bool = False
     enabled: bool = True
     starts_group: bool = False  # a line parts it from the item above
+    widest_button: str = ""  # if the button's label changes, its longest, so that its neighbours stay still
+
+    @property
+    def repeats(self) -> bool:
+        """Whether the button repeats while it is held, which it does if one of the keys does."""
+        return any(map(is_repeating, self.keys))
+
+
+def is_repeating(key: str) -> bool:
+    """Whether one of a control's keys repeats while it is held: the arrows, - and =, with any modifiers."""
+    return key.rpartition("+")[2] in _REPEATING_KEYS
+
+
+def in_menu_order(controls: Iterable[Control]) -> list[Control]:
+    """Return the controls menu by menu, from the left of the menu bar."""
+    return sorted(controls, key=lambda control: _MENU_ORDER.get(control.menu.partition("/")[0], 2))
 
 
 def group(*controls: Control) -> list[Control]:

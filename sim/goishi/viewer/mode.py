@@ -1,6 +1,8 @@
 """What one view of the window shows, and how that answers the user."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple
 
 from goishi.clips.clip import Impact
 from goishi.core.pose import Place
@@ -11,10 +13,19 @@ from goishi.graphics.snapshot import Snapshot
 from goishi.viewer.controls import Control
 
 
+class Unsaved(NamedTuple):
+    """Work that would be lost if its mode ended."""
+
+    warning: str  # a whole sentence or two, such as "The sandbox's 12 stones will be lost."
+    # If the work can be saved: saves it, perhaps after asking for a name, and only then calls its argument.
+    save: Callable[[Callable[[], object]], object] | None = None
+
+
 class Mode(ABC):
     """What a tab shows: a snapshot that time advances, its panel, and its controls."""
 
     first_view = "seat"
+    has_board_cursor = True  # whether the keys can move the pointer from point to point
     pointer_help: tuple[tuple[str, str], ...] = ()  # what to do with the mouse, and what that does
 
     def __init__(self, equipment: Equipment) -> None:
@@ -32,6 +43,16 @@ class Mode(ABC):
     @property
     @abstractmethod
     def title(self) -> str: ...
+
+    @property
+    def unsaved(self) -> Unsaved | None:
+        """The work that the window must ask about before it quits, if there is any."""
+        return None
+
+    @property
+    def waiting_for(self) -> str:
+        """What the mode is waiting for, such as "Compiling the solver". The status line shows it."""
+        return ""
 
     @abstractmethod
     def advance(self, duration_s: float) -> list[Impact]:

@@ -23,6 +23,7 @@ class Dialog(ABC):
     """A window in the middle of the screen, which takes all input until it is closed. Esc closes it."""
 
     title: str
+    width_em: float = 32  # in heights of the font, if the window has room
 
     @abstractmethod
     def draw(self) -> bool:
@@ -73,7 +74,7 @@ class Shell:
     def __init__(self, workers: Executor, settings: Settings) -> None:
         self.workers, self.settings = workers, settings
         self.tabs: list[Tab[Any]] = []
-        self.dialog: Dialog | None = None
+        self._dialog: Dialog | None = None
         self.finished = False  # set to close the window
         self.closing_messages: list[str | None] = []  # to print once it has closed
         self.event_time_s: Callable[[], float] = time.monotonic  # when the mouse's present event happened
@@ -89,6 +90,16 @@ class Shell:
     @property
     def modes(self) -> list[Mode]:
         return [tab.mode for tab in self.tabs if tab.mode]
+
+    @property
+    def dialog(self) -> Dialog | None:
+        return self._dialog
+
+    @dialog.setter
+    def dialog(self, dialog: Dialog | None) -> None:
+        if dialog:
+            self.say("")  # or a message about something else would show in it
+        self._dialog = dialog
 
     @property
     def message(self) -> str:

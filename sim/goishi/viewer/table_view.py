@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from imgui_bundle import imgui
@@ -11,15 +12,18 @@ from pyglet.window import key, mouse
 from goishi.graphics.camera import VIEWS, Camera
 from goishi.graphics.rig import Rig
 from goishi.video.cameras import camera_options
+from goishi.viewer.board_cursor import BoardCursor
+from goishi.viewer.controls import Control
+from goishi.viewer.focus import is_covered
 from goishi.viewer.frame import Box
 from goishi.viewer.mode import Mode
 from goishi.viewer.shell import Shell
-from goishi.viewer.toolkit import is_covered
 
 _CLICK_SLOP_PX = 5
 _ORBIT_DEG_PER_PX = 0.3
 # The camera counts as moving for this long after it last did, so that a drag stays at one quality.
 _STILL_AFTER_S = 0.2
+_ARROWS = {"LEFT": (-1, 0), "RIGHT": (1, 0), "UP": (0, 1), "DOWN": (0, -1)}
 
 Pixel = tuple[float, float]
 
@@ -36,6 +40,7 @@ class TableView:
         self._pixel: Pixel | None = None
         self._pressed_at: Pixel | None = None
         self._drag: Callable[[float, float], None] | None = None
+        self._cursor = BoardCursor(shell.mode.equipment.goban)
 
     @property
     def camera(self) -> Camera:
@@ -73,10 +78,32 @@ class TableView:
         imgui.set_clipboard_text(options)
         self._shell.say(f"copied: {options}")
 
+    def cursor_controls(self, menu: str) -> list[Control]:
+        """The controls that do with the keys what the mouse does on the board."""
+        if not self._mode.has_board_cursor:
+            return []
+        moves = [
+            Control(
+                menu,
+                f"Move the pointer {arrow.lower()}",
+                partial(self._cursor.move, *step),
+                (f"CTRL+{arrow}",),
+            )
+            for arrow, step in _ARROWS.items()
+        ]
+        return [*moves, Control(menu, "Click at the pointer", self._click_at_cursor, ("CTRL+ENTER",))]
+
+    def draw_cursor(self) -> None:
+        if self._cursor.is_shown:
+            self._cursor.draw(self.camera, self.box)
+
     def aim(self) -> None:
         """Tell the mode where the pointer is."""
         pixel = self._pixel
-        if pixel and (self._drag == self._handle or (not self._drag and self._takes(pixel))):
+        if self._cursor.is_shown:
+            x, y = self.camera.project((*self._cursor.place_mm, 0.0), self.box.size)
+            self._mode.ray = self.camera.ray((x, y), self.box.size)
+        elif pixel and (self._drag == self._handle or (not self._drag and self._takes(pixel))):
             self._mode.ray = self.camera.ray(
                 (pixel[0] - self.box.left, pixel[1] - self.box.bottom), self.box.size
             )
@@ -85,14 +112,15 @@ class TableView:
 
     def on_mouse_motion(self, x: float, y: float, *_: float) -> None:
         self._pixel = x, y
+        self._cursor.is_shown = False
 
     def on_mouse_leave(self, *_: float) -> None:
         self._pixel = self._pixel if self._drag else None
 
     def on_mouse_press(self, x: float, y: float, *_: int) -> None:
-        self._pixel = x, y
+        self.on_mouse_motion(x, y)
         self._mode.pointer_time_s = self._shell.event_time_s()
-        self._pressed_at = self._pixel if self._takes(self._pixel) else None
+        self._pressed_at = (x, y) if self._takes((x, y)) else None
 
     def on_mouse_drag(self, x: float, y: float, _dx: float, _dy: float, buttons: int, modifiers: int) -> None:
         if not (self._pressed_at and self._pixel):
@@ -123,6 +151,12 @@ class TableView:
         if self._takes((x, y)):
             self._move_camera(self.camera.zoomed(0.88**up))
 
+    def _click_at_cursor(self) -> None:
+        if self._cursor.is_shown:
+            self.aim()
+            self._mode.click()
+        self._cursor.is_shown = True
+
     def _takes(self, pixel: Pixel) -> bool:
         return self.box.holds(*pixel) and not (is_covered() or self._shell.dialog)
 
@@ -132,6 +166,7 @@ class TableView:
             self._shell.attempt(self._mode.let_go)
         self._mode.ray, self._drag, self._pressed_at = None, None, None
         self._left_at[self._mode], self._mode = (self.name, self.camera), mode
+        self._cursor = BoardCursor(mode.equipment.goban)
         self.name, self._rig.goal = self._left_at.get(mode, (mode.first_view, self.camera))
 
     def _offer_drag(self) -> None:

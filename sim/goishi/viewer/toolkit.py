@@ -9,6 +9,7 @@ from imgui_bundle.python_backends.pyglet_backend import create_renderer  # type:
 
 from goishi.graphics.camera import Size
 from goishi.viewer import theme
+from goishi.viewer.controls import REPEAT_DELAY_S, REPEAT_PERIOD_S
 from goishi.viewer.fonts import fonts
 
 _MOST_PASSES = 12
@@ -22,6 +23,8 @@ class Toolkit:
         self._context = imgui.create_context()
         io = imgui.get_io()
         io.set_ini_filename("")  # it would leave a file in the current folder
+        io.key_repeat_delay = REPEAT_DELAY_S
+        io.key_repeat_rate = REPEAT_PERIOD_S
         fonts.start()
         self._context.config_nav_windowing_key_next = self._context.config_nav_windowing_key_prev = 0
         self._backend = create_renderer(window)
@@ -75,13 +78,3 @@ class Toolkit:
     def draw(self) -> None:
         """Draw the widgets as they were last laid out, over whatever is in the framebuffer."""
         self._backend.render(imgui.get_draw_data())
-
-
-def wants_keys() -> bool:
-    """Whether a menu, a dialog or a field of text is taking the keys."""
-    return imgui.get_io().want_text_input or is_covered()
-
-
-def is_covered() -> bool:
-    """Whether a menu, a list or a dialog is open, so that the table takes no input."""
-    return len(imgui.get_current_context().open_popup_stack) > 0

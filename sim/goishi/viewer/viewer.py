@@ -8,7 +8,6 @@ from weakref import WeakKeyDictionary
 
 import moderngl
 import pyglet
-from pyglet.window import key
 
 from goishi.files import unused_path, written_whole
 from goishi.graphics.camera import VIEWS, Camera, Size
@@ -18,24 +17,18 @@ from goishi.viewer.display import Display
 from goishi.viewer.frame import Frame
 from goishi.viewer.help import Help
 from goishi.viewer.inset import Inset
+from goishi.viewer.keyboard import Keyboard
 from goishi.viewer.long_work import cancel_controls
 from goishi.viewer.mode import Mode
 from goishi.viewer.shell import Shell
 from goishi.viewer.speaker import Speaker
 from goishi.viewer.table_view import TableView
-from goishi.viewer.toolkit import Toolkit, wants_keys
+from goishi.viewer.toolkit import Toolkit
+from goishi.viewer.unsaved import ask_about_unsaved
 
 SPEEDS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 _LONGEST_FRAME_S = 0.25
 _DOZE_AFTER_S, _DOZING_TICK_S = 2.0, 0.1  # a window that has been still for so long looks for news less often
-# Caps Lock and Num Lock are not among these, nor is the Fn that macOS reports with every arrow.
-_MODIFIERS = {
-    "CTRL+": key.MOD_CTRL | key.MOD_COMMAND,
-    "SHIFT+": key.MOD_SHIFT,
-    "ALT+": key.MOD_ALT | key.MOD_OPTION | key.MOD_WINDOWS,
-}
-# Some keyboards need Shift to type these at all.
-_SIGNS = (key.BRACKETLEFT, key.BRACKETRIGHT, key.MINUS, key.EQUAL)
 
 
 class Viewer:
@@ -55,6 +48,8 @@ class Viewer:
         self._still_s = self._skipped_s = 0.0
         self._windowed_size = self._size
         window.push_handlers(self._table)
+        self._keyboard = Keyboard(self._press)
+        window.push_handlers(self._keyboard)
         window.push_handlers(self)
         self._toolkit = Toolkit(window)  # last, so that it gets each event first
 
@@ -71,6 +66,7 @@ class Viewer:
 
     def tick(self, elapsed_s: float) -> None:
         """Let time pass, and draw only if that changed something."""
+        self._keyboard.repeat()
         if self._toolkit.has_input or not self._shown:
             self._still_s = self._skipped_s = 0.0
         self._skipped_s += elapsed_s
@@ -101,6 +97,7 @@ class Viewer:
         self._table.advance(0.0, self._frame.picture, self._window.scale)
         box = self._frame.picture
         self._shell.mode.draw_over_picture(self._table.camera, (box.left, box.bottom), box.size)
+        self._table.draw_cursor()
 
     def _draw(self, widgets: list[bytes], elapsed_s: float) -> None:
         mode, frame, snapshot = self._shell.mode, self._frame, self._scene()
@@ -151,7 +148,7 @@ class Viewer:
             *cancel_controls(shell),
             *group(*self._submenus()),
             *group(
-                self._switch(VIEW, "Panel", "panel", "TAB"),
+                self._switch(VIEW, "Panel", "panel", "F9"),
                 self._switch(VIEW, "Close-up of the last stone", "inset", "Z")._replace(
                     enabled=bool(shell.settings.panel and shell.mode.watched)
                 ),
@@ -163,9 +160,18 @@ class Viewer:
 
     def _submenus(self) -> list[Control]:
         speed, sound, camera = f"{VIEW}/Speed", f"{VIEW}/Sound", f"{VIEW}/Camera"
-        table, pace = self._table, f"Speed {self._speed:g}x"
+        no_mouse = f"{VIEW}/With no mouse"
+        table, focus = self._table, self._frame.focus
         return [
-            Control(speed, "Slow motion", self._switch_slow_motion, ("S",), pace, self._speed < 1),
+            Control(
+                speed,
+                "Slow motion",
+                self._switch_slow_motion,
+                ("S",),
+                f"Speed {self._speed:g}x",
+                checked=self._speed < 1,
+                widest_button="Speed 0.05x",
+            ),
             Control(speed, "Slower", partial(self._change_speed, -1), ("BRACKETLEFT",)),
             Control(speed, "Faster", partial(self._change_speed, 1), ("BRACKETRIGHT",)),
             *(
@@ -177,6 +183,9 @@ class Viewer:
             self._switch(sound, "Mute", "muted", "M"),
             Control(sound, "Quieter", partial(self._change_volume, -0.1), ("MINUS",)),
             Control(sound, "Louder", partial(self._change_volume, 0.1), ("EQUAL",)),
+            Control(no_mouse, "Go to the menus", focus.enter_menus, ("F10",)),
+            Control(no_mouse, "Go to the panel; F6 goes on to the bar", focus.enter_next_pane, ("TAB", "F6")),
+            *table.cursor_controls(no_mouse),
         ]
 
     def _switch(self, menu: str, label: str, setting: str, key_: str) -> Control:
@@ -185,19 +194,16 @@ class Viewer:
             menu, label, partial(setattr, self._settings, setting, not is_on), (key_,), checked=is_on
         )
 
-    def on_key_press(self, symbol: int, modifiers: int) -> bool:
-        modifiers &= ~(key.MOD_SHIFT if symbol in _SIGNS else 0)
-        held = "".join(name for name, mask in _MODIFIERS.items() if modifiers & mask)
-        pressed = held + key.symbol_string(symbol).lstrip("_")
-        if (wants_keys() or self._shell.dialog) and pressed != "CTRL+Q":
-            return pyglet.event.EVENT_HANDLED
+    def _press(self, key: str) -> bool:
+        """Carry out the control that has this key, and return whether one was carried out."""
+        if (self._frame.focus.takes(key) or self._shell.dialog) and key != "CTRL+Q":
+            return False
+        self._still_s = 0.0
         self._table.advance(0.0, self._frame.picture, self._window.scale)
-        if symbol == key.ESCAPE:
+        if key == "ESCAPE":
             self._window.set_fullscreen(False)
-        for control in self._controls():
-            if pressed in control.keys and control.enabled:
-                self._shell.attempt(control.act)
-        return pyglet.event.EVENT_HANDLED  # or pyglet would close the window at Esc
+        control = next((each for each in self._controls() if key in each.keys and each.enabled), None)
+        return control is not None and self._shell.attempt(control.act)
 
     def on_file_drop(self, _x: int, _y: int, paths: list[str]) -> None:
         self._shell.attempt(lambda: any(tab.open(Path(paths[0])) for tab in self._shell.tabs))
@@ -209,15 +215,18 @@ class Viewer:
         self._shown = None
 
     def on_close(self) -> bool:
-        """Quit once the jobs are done or, if asked again, at once."""
-        if not all(self._shell.attempt(tab.require_kept) for tab in self._shell.tabs):
-            return pyglet.event.EVENT_HANDLED
-        if self._shell.finished:
+        """Quit, after asking about unsaved work, once the jobs are done or, if asked again, at once."""
+        shell = self._shell
+        if shell.finished:
             pyglet.app.exit()
+        elif all(shell.attempt(tab.require_kept) for tab in shell.tabs):
+            ask_about_unsaved(shell, shell.modes, "Quit", self._finish)
+        return pyglet.event.EVENT_HANDLED
+
+    def _finish(self) -> None:
         self._shell.finished = True
         if self._shell.jobs:
             self._shell.say("closing once the file is saved; quit again to give it up")
-        return pyglet.event.EVENT_HANDLED
 
     def _help(self) -> None:
         self._shell.dialog = Help(self._shell.mode.pointer_help, self._controls())

@@ -12,6 +12,7 @@ from goishi.viewer.fonts import fonts
 from goishi.viewer.theme import Colour, packed, vector
 
 _LONGEST_TEXT = 20_000
+_SLIDER_VALUE_EMS = 4.3
 _Choice = TypeVar("_Choice")
 
 
@@ -57,8 +58,49 @@ def choice(name: str, chosen: _Choice, choices: Sequence[_Choice]) -> _Choice:
         for each in choices:
             if imgui.selectable(label(str(each)), each == chosen)[0]:
                 chosen = each
+            if each == chosen:
+                imgui.set_item_default_focus()
         imgui.end_combo()
     return chosen
+
+
+def slider(name: str, value: float, low: float, high: float, step: float, shown: str) -> float:
+    """A slider, with `shown` beside it where the knob cannot cover it. Returns the value, changed or not.
+
+    The two fill the width that was set for the next item. A drag, Left and Right move in whole steps, and
+    Shift makes the keys take ten. A number that is typed, after Ctrl and a click or Enter, is taken as it is.
+    """
+    left = imgui.get_cursor_pos_x()
+    width = imgui.calc_item_width()
+    shown = fonts.cover(shown)
+    shown_width = imgui.calc_text_size(shown).x
+    imgui.begin_group()  # so that a tooltip is for both
+    imgui.set_next_item_width(max(width - max(em(_SLIDER_VALUE_EMS), shown_width + em(0.4)), em()))
+    flags = imgui.SliderFlags_.no_round_to_format.value
+    if imgui.is_key_down(imgui.Key.tab) and not imgui.get_io().want_text_input:
+        flags |= imgui.SliderFlags_.no_input.value  # or arriving by Tab would start the typing of a number
+    # ImGui hides all that follows ##, and still uses the format for a typed number.
+    changed, new = imgui.slider_float(name, value, low, high, "##%g", flags)
+    steps = _steps_by_keys()
+    if steps or (changed and imgui.is_mouse_down(0)):
+        new = min(max((round(new / step) + steps) * step, low), high)
+    imgui.same_line()
+    imgui.set_cursor_pos_x(left + width - shown_width)
+    imgui.text_unformatted(shown)
+    imgui.end_group()
+    return float(f"{new:.6g}") + 0.0 if changed or steps else value  # ImGui's floats have seven digits
+
+
+def _steps_by_keys() -> int:
+    """Return how many steps Left and Right ask of the last widget, if the keys have come to it."""
+    if not (imgui.is_item_focused() and imgui.get_io().nav_visible) or imgui.is_item_active():
+        return 0
+    return sum(
+        direction * size
+        for arrow, direction in ((imgui.Key.left_arrow, -1), (imgui.Key.right_arrow, 1))
+        for modifier, size in ((imgui.Key.mod_none, 1), (imgui.Key.mod_shift, 10))
+        if imgui.shortcut(arrow | modifier, imgui.InputFlags_.repeat)
+    )
 
 
 def field(name: str, width_em: float = 0.0) -> None:
@@ -81,12 +123,19 @@ def _name_row(name: str, colour: Colour, widget_left: float, widget_width: float
 def control_button(name: str, control: Control, width: float) -> bool:
     """A control's button, with its label and its key as the tooltip. Returns whether it was pressed."""
     imgui.begin_disabled(not control.enabled)
+    imgui.push_item_flag(imgui.ItemFlags_.button_repeat, control.repeats)
     pressed = imgui.button(name, (width, 0))
+    imgui.pop_item_flag()
     imgui.end_disabled()
     imgui.set_item_tooltip(", ".join([control.label.rstrip("."), *map(key_name, control.keys[:1])]))
     return pressed
 
 
 def entered() -> bool:
-    """Whether Enter was just pressed, which stands for a dialog's first button."""
+    """Whether Enter was just pressed for a dialog's first button, and not for a widget or an open list."""
+    context = imgui.get_current_context()
+    is_for_widget = context.nav_activate_id and not imgui.get_io().want_text_input
+    is_for_list = len(context.open_popup_stack) > len(context.begin_popup_stack)
+    if is_for_widget or is_for_list or imgui.is_window_appearing():
+        return False
     return any(imgui.is_key_pressed(key, repeat=False) for key in (imgui.Key.enter, imgui.Key.keypad_enter))

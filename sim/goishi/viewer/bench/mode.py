@@ -48,9 +48,10 @@ class Button(NamedTuple):
 
 
 class WobbleMode(Mode):
-    """With invitations it is the greeting: it offers them, and drops a few times unless the user acts."""
+    """If it `greets`, it drops a few times unless the user acts."""
 
     first_view = "close"
+    has_board_cursor = False
     pointer_help = (
         ("Click", "drop again"),
         ("Drag a stone up or down", "tip it"),
@@ -58,11 +59,11 @@ class WobbleMode(Mode):
         ("Ctrl and a click on a slider", "type its value"),
     )
 
-    def __init__(self, shell: Shell, throws: Sequence[Throw], invitations: Sequence[Button] = ()) -> None:
+    def __init__(self, shell: Shell, throws: Sequence[Throw], greets: bool = False) -> None:
         self.bench = Bench(shell, throws)
         super().__init__(self.bench.row.equipment)
         self._shell, self._in_bowls = shell, Bowls.filled(self.equipment).stones()
-        self._invitations, self._greets = invitations, bool(invitations)
+        self._is_greeting = self._greets = greets
         self._drops, self._sought_at = 1, -math.inf
         self._grip: Grip | None = None
         self._was_gripped = False
@@ -120,9 +121,6 @@ class WobbleMode(Mode):
 
     def draw_panel(self) -> None:
         shell, bench = self._shell, self.bench
-        if self._invitations:
-            self._draw_buttons(self._invitations)
-            imgui.separator()
         if len(bench.throws) > 1 and (removed := results.draw_stones(bench)) is not None:
             self._remove(removed)
         if len(bench.throws) == 1:
@@ -225,7 +223,7 @@ class WobbleMode(Mode):
             return f"Spin {release.spin_rad_s:g} rad/s" if self._grip.spins else f"Tilt {release.tilt_deg:g}°"
         if self.bench.is_waiting:
             return "Simulating. The first time, that can take some seconds."
-        is_new = self._invitations or self._touched()
+        is_new = self._is_greeting or self._touched()
         return "Drag the stone down to tip it, or sideways to spin it" * bool(
             is_new and not self._was_gripped
         )

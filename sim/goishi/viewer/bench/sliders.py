@@ -42,17 +42,9 @@ class Sliders:
 
     def _slider(self, name: str, low: float, high: float, decimals: int) -> None:
         value = self._inputs[name]
-        pattern = "by its measures" if value is None else PARAMETERS[name].amount("%g")
-        flags = imgui.SliderFlags_.no_round_to_format
-        for part in (imgui.Col_.slider_grab, imgui.Col_.slider_grab_active):  # the value is written over it
-            imgui.push_style_color(part, imgui.get_style().color_(imgui.Col_.button_active))
-        changed, new = imgui.slider_float(
-            _named(name), low if value is None else value, low, high, pattern, flags
-        )
-        imgui.pop_style_color(2)
-        # A drag moves in steps. A number that was typed, after Ctrl and a click, is taken as it is.
-        new = round(new, decimals) + 0.0 if imgui.is_mouse_down(0) else float(f"{new:.6g}")
-        if changed and new != value:
+        shown = "none" if value is None else PARAMETERS[name].amount(f"{value:g}")
+        old = low if value is None else value
+        if (new := widgets.slider(_named(name), old, low, high, 10**-decimals, shown)) != old:
             self.changes[name] = new
         _explain(name)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from goishi.viewer.bench.mode import Button, WobbleMode
+from goishi.viewer.bench.mode import WobbleMode
 from goishi.viewer.bench.throw import Throw
 from goishi.viewer.shell import Tab
 
@@ -16,9 +16,9 @@ class BenchTab(Tab[WobbleMode]):
     def first_mode(self) -> WobbleMode:
         return WobbleMode(self.shell, [Throw(GREETING)])
 
-    def greet(self, *invitations: Button) -> None:
-        """Drop a stone a few times, under buttons that lead to the window's other views."""
-        self.show(WobbleMode(self.shell, [Throw(GREETING)], invitations))
+    def greet(self) -> None:
+        """Drop a stone a few times, as a bare start does."""
+        self.show(WobbleMode(self.shell, [Throw(GREETING)], greets=True))
 
     def show_throws(self, throws: Sequence[Throw]) -> None:
         """Put these on the bench. Raises InputError if they do not fit side by side."""

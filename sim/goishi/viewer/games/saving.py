@@ -41,8 +41,8 @@ class GameFile:
         if not (self.path and self.path.suffix.lower() == suffix_for(table)):
             self.save_as(table)
         elif self._last_change_ns() not in (self._changed_ns, None):
-            self._shell.say(f"{self.path.name} has been changed by another program")
             self.save_as(table)
+            self._shell.say(f"{self.path.name} has been changed by another program")
         else:
             current_ledger().note_output(self.path)
             self._write(table, self.path)

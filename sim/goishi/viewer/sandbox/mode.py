@@ -17,7 +17,7 @@ from goishi.graphics.snapshot import Snapshot
 from goishi.viewer.controls import EDIT, FILE, Control, group
 from goishi.viewer.file_choice import MODEL_SUFFIXES
 from goishi.viewer.long_work import save_in_job
-from goishi.viewer.mode import Mode
+from goishi.viewer.mode import Mode, Unsaved
 from goishi.viewer.sandbox import panel
 from goishi.viewer.sandbox.choices import Choices, Tool
 from goishi.viewer.sandbox.live import LiveSandbox
@@ -61,6 +61,10 @@ class SandboxMode(Mode):
     @property
     def title(self) -> str:
         return f"Sandbox: {self._status}"
+
+    @property
+    def unsaved(self) -> Unsaved | None:
+        return Unsaved("The stones in the sandbox will be lost.") if self._live.seen.stones else None
 
     @property
     def watched(self) -> Watched | None:
