@@ -1,4 +1,4 @@
-"""The plot of tilt against time that lies over a film, drawn with Pillow."""
+"""The plot against time, usually of the tilt, that lies over a film, drawn with Pillow."""
 
 import colorsys
 import math
@@ -18,11 +18,13 @@ _CURVE_COLOURS = [ACCENT, (122, 190, 235), (150, 214, 140), (235, 130, 130), (19
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    """Tilt against time, for one stone or several."""
+    """One quantity against time, for one stone or several. It is NaN wherever it does not exist."""
 
     labels: Sequence[str]
     time_s: Sequence[NDArray[np.float64]]
-    tilt_deg: Sequence[NDArray[np.float64]]
+    values: Sequence[NDArray[np.float64]]
+    title: str = "Tilt"
+    unit: str = "°"
 
 
 @dataclass(frozen=True)
@@ -39,37 +41,41 @@ class Plot:
         left, right, top, bottom = 38 * fine, image.width - 14 * fine, 28 * fine, image.height - 22 * fine
         span_s = min(max(math.ceil(times[-1]) for times in self.curves.time_s), math.inf if self.whole else 4)
         start_s = max(0.0, self.now_s - span_s)
-        top_deg = max(1, math.ceil(max(np.abs(tilts).max() for tilts in self.curves.tilt_deg) - 0.2))
-        least_deg = -top_deg if any(tilts.min() < 0 for tilts in self.curves.tilt_deg) else 0
+        most = max(1, math.ceil(max(np.nanmax(np.abs(each), initial=0) for each in self.curves.values) - 0.2))
+        least = -most if any((each < 0).any() for each in self.curves.values) else 0
         font = font_for("", round(11 * fine))
 
-        def place(time_s: float, tilt_deg: float) -> tuple[float, float]:
-            across, up = (time_s - start_s) / span_s, (tilt_deg - least_deg) / (top_deg - least_deg)
+        def place(time_s: float, value: float) -> tuple[float, float]:
+            across, up = (time_s - start_s) / span_s, (value - least) / (most - least)
             return left + across * (right - left), bottom - up * (bottom - top)
 
-        for tilt in (least_deg, (least_deg + top_deg) / 2, top_deg):
-            draw.line([place(start_s, tilt), place(start_s + span_s, tilt)], (70, 66, 58), round(fine))
-            draw.text((left - 5 * fine, place(0, tilt)[1]), f"{tilt:g}°", FAINT, font, "rm")
+        for level in (least, (least + most) / 2, most):
+            draw.line([place(start_s, level), place(start_s + span_s, level)], (70, 66, 58), round(fine))
+            draw.text((left - 5 * fine, place(0, level)[1]), f"{level:g}", FAINT, font, "rm")
         for second in range(math.ceil(start_s), math.floor(start_s + span_s) + 1, math.ceil(span_s / 8)):
             draw.text((place(second, 0)[0], bottom + 5 * fine), f"{second} s", FAINT, font, "ma")
-        draw.text((10 * fine, 13 * fine), "Tilt", INK, font, "lm")
-        legend_x = left + 4 * fine
-        fits = sum(font.getlength(label) + 10 * fine for label in self.curves.labels) < right - left
-        for index, (label, times, tilts) in enumerate(
-            zip(self.curves.labels, self.curves.time_s, self.curves.tilt_deg, strict=True)
+        title = f"{self.curves.title} ({self.curves.unit})"
+        draw.text((10 * fine, 13 * fine), title, INK, font_for(title, round(11 * fine)), "lm")
+        legend_x = 20 * fine + font.getlength(title)
+        fits = sum(font.getlength(label) + 10 * fine for label in self.curves.labels) < right - legend_x
+        for index, (label, times, values) in enumerate(
+            zip(self.curves.labels, self.curves.time_s, self.curves.values, strict=True)
         ):
             colour = curve_colour(index, len(self.curves.labels))
-            first, last = np.searchsorted(times, [start_s, self.now_s])
-            draw.line(
-                list(map(place, times[first:last:3].tolist(), tilts[first:last:3].tolist())),
-                colour,
-                round(1.2 * fine),
-            )
+            shown = slice(*np.searchsorted(times, [start_s, self.now_s]), 3)
+            points = list(map(place, times[shown].tolist(), values[shown].tolist()))
+            for first, end in runs(np.isfinite(values[shown])):
+                draw.line(points[first:end], colour, round(1.2 * fine))
             if fits or index in (0, len(self.curves.labels) - 1):
                 label = label if fits or not index else f"...  {label}"
                 draw.text((legend_x, 13 * fine), label, colour, font, "lm")
                 legend_x += font.getlength(label) + 10 * fine
         return image.reduce(2)
+
+
+def runs(conditions: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """Return the first index and the end of each unbroken run of true conditions, as (n, 2)."""
+    return np.flatnonzero(np.diff(np.r_[False, conditions, False])).reshape(-1, 2)
 
 
 def curve_colour(index: int, count: int) -> tuple[int, int, int]:

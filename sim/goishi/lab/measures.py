@@ -6,7 +6,7 @@ measure does without it, or finds it only for the stretch of samples that decide
 
 import math
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,6 +63,25 @@ def wobble_hz(trace: Trace) -> float | None:
         if end >= len(trace.rows):
             break
     return None
+
+
+def swing_frequencies_hz(trace: Trace) -> Array:
+    """Return the frequency at which the stone rocks at each sample, from the tilt's peaks to either side.
+
+    It is NaN where the stone is not swinging: in the air, turning over, clattering on a flat base or at rest.
+    """
+    aloft = trace.gap_mm > _OFF_THE_SURFACE_MM
+    tilt_deg = trace.tilt_deg
+    if trace.slope_deg:
+        tilt_deg = _angles_deg(trace, np.median(trace.axis[_last_true(aloft) or 0 :], axis=0))
+    frequencies_hz = np.full(len(tilt_deg), np.nan)
+    for start, end in pairwise(islice(_turning_points(tilt_deg), 1, None, 2)):  # each half of a swing
+        is_upright = trace.axis_z[start:end] > 0
+        swings = not is_upright.any() or (is_upright.all() and not trace.kind.shape.has_flat_base)
+        if swings and not aloft[start:end].any():
+            samples = _vertex(tilt_deg, end) - _vertex(tilt_deg, start)
+            frequencies_hz[start:end] = 1 / (2 * samples * (trace.rows[1, 0] - trace.rows[0, 0]))
+    return frequencies_hz
 
 
 def _last_true(conditions: NDArray[np.bool_]) -> int | None:

@@ -1,7 +1,7 @@
 """Draws a run of moments into a picture's or a film's file."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from itertools import islice
@@ -28,6 +28,7 @@ class Moment(NamedTuple):
     impacts: list[Impact]
     inset: Plot | None = None
     exposure: Sequence[Snapshot] = ()  # the snapshot at even times while a film's shutter is open
+    draw_over: Callable[[Image.Image], object] | None = None  # adds guides to the image, under the inset
 
 
 def write_output(output: Output, equipment: Equipment, moments: Iterable[Moment]) -> None:
@@ -45,13 +46,13 @@ def write_output(output: Output, equipment: Equipment, moments: Iterable[Moment]
         return studio.blurred(moment.exposure or [moment.snapshot], moment.camera, output.resolution)
 
     def encode(image: Image.Image, moment: Moment) -> None:
-        film.write(_with_inset(image, moment.inset), moment.impacts, output.speed)
+        film.write(_with_overlays(image, moment), moment.impacts, output.speed)
 
     require_replaceable(output.path)
     with closing(Studio(equipment, output.look)) as studio, written_whole(output.path) as stream:
         if output.is_still:
             moment = next(iter(moments))
-            _with_inset(image_of(moment), moment.inset).save(stream, "PNG")
+            _with_overlays(image_of(moment), moment).save(stream, "PNG")
             return
         from goishi.video.encoders import Gif, Mp4  # PyAV is slow to load
 
@@ -68,10 +69,12 @@ def write_output(output: Output, equipment: Equipment, moments: Iterable[Moment]
                 encoding.result()
 
 
-def _with_inset(image: Image.Image, plot: Plot | None) -> Image.Image:
-    if plot:
+def _with_overlays(image: Image.Image, moment: Moment) -> Image.Image:
+    if moment.draw_over:
+        moment.draw_over(image)
+    if moment.inset:
         scale = max(min(image.width / 1280, image.height / 720), 0.6)
-        inset = plot.image(scale)
+        inset = moment.inset.image(scale)
         margin = round(12 * scale)
         image.paste(inset, (image.width - margin - inset.width, margin), inset)
     return image

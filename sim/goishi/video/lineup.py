@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import accumulate, repeat
 
 import numpy as np
@@ -14,15 +15,19 @@ from goishi.equipment.equipment import Equipment, matching_board
 from goishi.equipment.goban import Goban
 from goishi.equipment.stones import Stone, StoneKind
 from goishi.errors import InputError
-from goishi.graphics.camera import Camera, Size, close_up
+from goishi.graphics.camera import Aim, Camera, Size, Viewpoint, close_up
 from goishi.graphics.plot import Curves, Plot
 from goishi.lab.drop import Drop, Trial
 from goishi.lab.real_board import on_real_board
 from goishi.lab.solvers import run_drop
 from goishi.lab.trace import Trace
+from goishi.physics.laws import RUNAWAY_MM
 
 POISED_S = 0.4  # the stones are shown held for this long first
 _SPACING_WIDTHS = 1.25
+_MOST_ZOOM_FOR_ONE = 1.6  # a lone stone that would need a wider view than this is followed instead
+_WIDE_PITCH_DEG = 30.0  # from here, stones that have run apart do not hide each other
+_PATH_POINTS = 300
 
 
 class Row:
@@ -100,13 +105,66 @@ class Lineup(Row):
         ]
         self.clip = Clip(max(track.end_s for track in tracks), tracks, tuple(sorted(impacts)))
         self.traces: list[Trace] = [trial.trace for trial in shown]  # on the real board
-        self.curves = Curves(
-            self.labels, [trace.time_s for trace in self.traces], [*map(_signed_tilt_deg, shown)]
-        )
+        self.ran_away = [bool(trace.position_mm[-1, 1] < -RUNAWAY_MM) for trace in self.traces]  # downhill
+        self._still_cameras: dict[Size, Camera | None] = {}
+
+    @cached_property
+    def curves(self) -> Curves:
+        """The tilts against time. They have a sign if every stone rocks in the plane of its first lean."""
+        times_s = [trace.time_s for trace in self.traces]
+        pairs = list(zip(self.traces, self.drops, strict=True))
+        if all(_rocks_in_a_plane(*pair) for pair in pairs):
+            return Curves(self.labels, times_s, [signed_tilt_deg(*pair) for pair in pairs], "Signed tilt")
+        return Curves(self.labels, times_s, [trace.tilt_deg for trace in self.traces])
 
     def plot(self, time_s: float) -> Plot:
         """The plot of the tilts against time, as it stands at this moment of the clip."""
         return Plot(self.curves, min(time_s, self.clip.duration_s) - POISED_S, time_s >= self.clip.duration_s)
+
+    def camera(self, stones: Sequence[Stone], size: Size) -> Camera:
+        """Return a camera that keeps still and sees all that happens, or else follows a lone stone.
+
+        A stone that runs away down a slope is seen as far as the board's edge.
+        """
+        if size not in self._still_cameras:
+            self._still_cameras[size] = self._still_camera(size)
+        return self._still_cameras[size] or super().camera(stones, size)
+
+    def _still_camera(self, size: Size) -> Camera | None:
+        close = super().camera(self.poised, size)
+        points_mm = self._swept_points_mm
+        pixels = close.project(points_mm, size)
+        if ((pixels > 0) & (pixels < size)).all():
+            return close
+        x, y, z = ((points_mm.min(axis=0) + points_mm.max(axis=0)) / 2).tolist()
+
+        def holding_all(pitch_deg: float) -> Camera:
+            viewpoint = Viewpoint(close.yaw_deg, pitch_deg)
+            return viewpoint.camera((x, y, z), points_mm, size, Aim(None, close.field_deg), close.slope_deg)
+
+        wider = holding_all(close.pitch_deg)
+        if wider.distance_mm < _MOST_ZOOM_FOR_ONE * close.distance_mm:
+            return replace(wider, distance_mm=max(wider.distance_mm, close.distance_mm))
+        if len(self.drops) == 1 and not self.ran_away[0]:
+            return None
+        return holding_all(max(close.pitch_deg, _WIDE_PITCH_DEG))
+
+    @cached_property
+    def _swept_points_mm(self) -> NDArray[np.float64]:
+        """(n, 3) points round the dropped stones, all along their ways."""
+        points_mm = []
+        for trace, ran_away in zip(self.traces, self.ran_away, strict=True):
+            way_mm = trace.position_mm[:: math.ceil(len(trace.rows) / _PATH_POINTS)]
+            if ran_away:
+                way_mm = way_mm[(np.abs(way_mm[:, :2]) < self.equipment.goban.half_outline_mm).all(axis=1)]
+            reach_mm = np.vstack([np.eye(3), -np.eye(3)]) * trace.kind.shape.width_mm / 2
+            points_mm.append((way_mm[:, None] + reach_mm).reshape(-1, 3))
+        return np.vstack(points_mm)
+
+
+def without_runaways(stones: Sequence[Stone]) -> list[Stone]:
+    """Return the stones but those that have run so far downhill that their simulation ended in mid-motion."""
+    return [stone for stone in stones if stone.pose.position_mm[1] >= -RUNAWAY_MM]
 
 
 def row_of(kinds: Sequence[StoneKind], spacing_widths: float) -> tuple[Equipment, float, list[float]]:
@@ -148,12 +206,13 @@ def _heading(direction_deg: float) -> tuple[float, float]:
     return math.sin(math.radians(direction_deg)), math.cos(math.radians(direction_deg))
 
 
-def _signed_tilt_deg(trial: Trial) -> NDArray[np.float64]:
-    """Return a trial's tilts, with a sign if the stone rocks in the plane in which it first leaned."""
-    trace = trial.trace
-    east, north = _heading(trial.drop.release.direction_deg)
-    along = trace.axis[:, :2] @ (east, north)
-    across = trace.axis[:, :2] @ (north, -east)
-    if np.abs(across).max() > 1e-3 or trace.tilt_deg.max() > 80:
-        return trace.tilt_deg
-    return np.copysign(trace.tilt_deg, along)
+def signed_tilt_deg(trace: Trace, drop: Drop) -> NDArray[np.float64]:
+    """Return a stone's tilts as seen from the side. They are positive towards its first lean."""
+    along = trace.axis[:, :2] @ _heading(drop.release.direction_deg)
+    tilts_deg: NDArray[np.float64] = np.degrees(np.arctan2(along, np.abs(trace.axis_z)))
+    return tilts_deg
+
+
+def _rocks_in_a_plane(trace: Trace, drop: Drop) -> bool:
+    across = trace.axis[:, :2] @ _heading(drop.release.direction_deg + 90)
+    return bool(np.abs(across).max() <= 1e-3 and trace.tilt_deg.max() <= 80)

@@ -22,7 +22,7 @@ from goishi.graphics.rig import Rig
 from goishi.graphics.snapshot import Snapshot
 from goishi.video.cameras import points_on, stones_camera, table_camera
 from goishi.video.filming import Moment
-from goishi.video.lineup import Lineup, row_of
+from goishi.video.lineup import Lineup, Row, row_of, without_runaways
 from goishi.video.shutter import expose
 from goishi.video.spec import Framing, Output
 
@@ -56,7 +56,8 @@ def game_moments(
             coordinates=framing.coordinates,
         )
 
-    with progress("Filming", "move", total=last - table.turn) as bar:
+    clip_left_s = 0.0
+    with progress("Filming", "frame") as bar:
         while last_look_s > 0:
             while table.turn < last and until_next_s <= 0:
                 before = table.layout
@@ -67,13 +68,18 @@ def game_moments(
                 rig.goal = table_camera(framing, follower, watched, output.resolution)
                 is_set_up = not table.last_change.played  # such as a handicap, which is not hurried
                 until_next_s += max(framing.pace_s, clip.duration_s) if is_set_up else framing.pace_s
-                bar.update()
+                clip_left_s = clip.duration_s
             if will_lift and table.turn == last and not playback.busy:
                 playback.add(table.lifting()[0])
                 will_lift = False
             yield expose(look, playback.advance, rig.camera, output)
             rig.advance(output.frame_s)
             until_next_s -= output.frame_s
+            clip_left_s -= output.frame_s
+            # The moves ahead are not simulated yet, so the film's length is an estimate.
+            ahead_s = max(clip_left_s, 0) + (last - table.turn) * framing.pace_s
+            bar.total = bar.n + 1 + math.ceil(ahead_s / output.frame_s + last_look_s * output.frame_rate)
+            bar.update()
             if table.turn == last and not (playback.busy or will_lift):
                 last_look_s -= 1 / output.frame_rate
 
@@ -113,7 +119,8 @@ def wobble_moments(lineup: Lineup, framing: Framing, output: Output) -> Iterator
     landed = [
         stone._replace(pose=stone.kind.lying_at(*stone.pose.position_mm[:2])) for stone in lineup.poised
     ]
-    close = lineup.camera(lineup.poised, output.resolution)
+    # A picture shows only the release, so it needs no room for where the stones go.
+    close = (Row(lineup.drops) if output.is_still else lineup).camera(lineup.poised, output.resolution)
     subject_mm = points_on(lineup.poised) if output.is_still else _room_to_turn_mm([*lineup.poised, *landed])
     first = stones_camera(framing, close, subject_mm, lineup.equipment, output.resolution)
     follows = framing.camera not in ("seat", "overhead") and not framing.look_at_mm
@@ -122,11 +129,15 @@ def wobble_moments(lineup: Lineup, framing: Framing, output: Output) -> Iterator
     playback.add(lineup.clip)
     in_bowls = Bowls.filled(lineup.equipment).stones()
     frames = math.ceil(lineup.clip.duration_s / output.frame_s + LAST_LOOK_S * output.frame_rate / 2)
+
+    def look() -> Snapshot:
+        return Snapshot([*without_runaways(playback.stones), *in_bowls], coordinates=framing.coordinates)
+
     for frame in progress("Filming", "frame", range(min(frames, output.most_frames or frames))):
         stones = playback.stones
         time_s = lineup.clip.duration_s if output.is_still else frame * output.frame_s
         inset = lineup.plot(time_s) if framing.plot else None
-        moment = expose(lambda: Snapshot([*playback.stones, *in_bowls]), playback.advance, rig.camera, output)
+        moment = expose(look, playback.advance, rig.camera, output)
         yield moment._replace(inset=inset)
         if follows:
             rig.goal = replace(first, target_mm=lineup.camera(stones, output.resolution).target_mm)
