@@ -24,6 +24,7 @@ Rows = NDArray[np.float32]  # (stones, TEXELS, 4)
 
 _NO_DISH, _LIFTED_BOWL = -1, 4
 _PREVIEW_OPACITY = 0.55
+_FADED_OPACITY = 0.4
 _ROOM_IN_HEAP = 5.5  # the volume that a stone takes up in a heap, over its radius² × half its height
 _HEAP_SPREAD_MM = 12.0
 _SHADING_FROM_MM = 4.0  # in a heap, a stone's neighbours are sought from so far above it
@@ -44,6 +45,7 @@ def stone_rows(snapshot: Snapshot, equipment: Equipment, light: Light) -> tuple[
     rows[:, AXIS, :3] = axes_of(poses[:, 3:])
     rows[solid:, STATE, 0] = _PREVIEW_OPACITY
     numbers = np.array([stone.id for stone in stones])
+    rows[np.flatnonzero(np.isin(numbers[:solid], list(snapshot.faded))), STATE, 0] = _FADED_OPACITY
     rows[:solid, STATE, 1] = numbers[:solid] == snapshot.marked
     rows[:, STATE, 2] = numbers * 0.6180339887 % 1
     lifted = {equipment.bowls[color]: pose for color, pose in snapshot.lifted_bowls.items()}

@@ -21,3 +21,4 @@ class Snapshot:
     streaking: frozenset[int] = frozenset()  # the ids of stones that cast shadows, but are drawn apart
     coordinates: bool = False
     lifted_bowls: Mapping[Color, Pose] = field(default_factory=dict)
+    faded: frozenset[int] = frozenset()  # the ids of stones to draw translucent, such as dead ones
