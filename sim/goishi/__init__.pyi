@@ -38,6 +38,8 @@ from .library.experiments import sweep as sweep
 from .library.exporting import Exported as Exported
 from .library.exporting import export as export
 from .library.rendering import render as render
+from .physics.contact_forces import Contact as Contact
+from .physics.contact_forces import Contacts as Contacts
 from .physics.release import Release as Release
 from .records.arrays import record_from_boards as record_from_boards
 from .records.reading import read_record as read_record

@@ -32,6 +32,7 @@ class Kind(Enum):
     VORONOI = "a game of Voronoi Go"
     MATERIAL = "a material file"
     TRACE = "a drop's trace"
+    CONTACTS = "a table of contacts"
     MANIFEST = "a batch's manifest"
     EXPERIMENT = "a sweep's record"
     TRIALS = "a sweep's table"
@@ -69,6 +70,7 @@ _OPENINGS = {
     Kind.VORONOI: r'\{.*?"format"\s*:\s*"goishi-voronoi"',
     Kind.EXPERIMENT: r'\{(?=.*?"format"\s*:\s*\d)(?=.*?"inputs"\s*:)',
     Kind.TRACE: r"\W?t_s\W+x_mm\W+y_mm\W+z_mm\W+qx\b",
+    Kind.CONTACTS: r"\W?stone\W+other\W+x_mm\W+y_mm\W+z_mm\W+nx\b",
     Kind.MANIFEST: r"file,shape,color,material,",
     Kind.TRIALS: r"trial,condition,",
     Kind.DIAGRAM: rf"(?=.*?(?:[XOxo●○]|\. ?\.))(?:(?:{_DIAGRAM_LINE})[ \t]*+(?:[\r\n]\s*+|\Z)){{2,}}+\Z",

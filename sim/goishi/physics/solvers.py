@@ -17,12 +17,13 @@ class Abilities(NamedTuple):
 
     moves_solids: bool  # so it can carry and tip a bowl
     holds_heaps: bool  # it is quick and firm enough to simulate the stones in a full bowl
+    gives_forces: bool  # of its contacts, for `World.contacts`
     solves_lone_drops: bool  # it has a quicker way than a `World` for one stone on an endless board
 
 
 ABILITIES = {
-    PYBULLET: Abilities(moves_solids=False, holds_heaps=False, solves_lone_drops=False),
-    EXACT: Abilities(moves_solids=True, holds_heaps=True, solves_lone_drops=True),
+    PYBULLET: Abilities(moves_solids=False, holds_heaps=False, gives_forces=False, solves_lone_drops=False),
+    EXACT: Abilities(moves_solids=True, holds_heaps=True, gives_forces=True, solves_lone_drops=True),
 }
 SOLVERS = tuple(ABILITIES)
 

@@ -1,7 +1,7 @@
 """The interface of every solver. tests/physics/test_world.py says what each must do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from goishi.clips.clip import FRAME_S, Clip
 from goishi.core.pose import GRAVITY_MM_S2, STILL, Motion, Pose, Vector, gravity_on_slope
 from goishi.equipment.gaps import Poses, poses_of
 from goishi.equipment.stones import Stone
+from goishi.physics.contact_forces import Contacts
 
 # (n, 7): the position and the quaternion that the hand has at the end of each coming frame of FRAME_S.
 HandPath = NDArray[np.float64]
@@ -70,6 +71,14 @@ class World(ABC):
     @abstractmethod
     def state(self, stone_id: int) -> StoneState:
         """Return where a stone is, how it moves, and whether it is held or at rest."""
+
+    @abstractmethod
+    def contacts(self, stone_ids: Iterable[int] | None = None, after_s: float = 0.0) -> Contacts:
+        """Return the contacts that bear a force on these stones, or on any, now or a moment from now.
+
+        The world does not change. An impact is no force, and is left out.
+        Raises InputError on a solver whose abilities do not include `gives_forces`.
+        """
 
     @abstractmethod
     def add(self, stone: Stone, motion: Motion = STILL) -> None:

@@ -24,6 +24,7 @@ from goishi.game.sandbox.handling import Handler, Hold
 from goishi.game.sandbox.history import UNDO_STEPS, Checkpoint, PackedStones, StillSandbox
 from goishi.game.sandbox.placing import read_motion, read_pose, require_clear, require_within_reach
 from goishi.game.sandbox.traces import Sampling, Traces, record_traces
+from goishi.physics.contact_forces import Contacts
 from goishi.physics.live import LiveWorld
 from goishi.physics.release import MAX_SPEED_MM_S, MAX_SPIN_RAD_S
 from goishi.physics.solvers import AUTO, EXACT, solver_named
@@ -180,6 +181,13 @@ class Sandbox(ShownInNotebooks):
         """Return a stone's `velocity_mm_s` and `angular_velocity_rad_s` now, along the board's axes."""
         self._require_present(stone_id)
         return self._clock.motion(stone_id)
+
+    def contacts(self) -> Contacts:
+        """Return each contact that now bears a force on one of `stones`. No time passes.
+
+        A stone of a bowl's heap appears only as the `other` of a contact. Raises InputError on pybullet.
+        """
+        return self._world.contacts([stone.id for stone in self._bowls.stones_outside], self._live.owed_s)
 
     @checked
     def drop(self, x_mm: float, y_mm: float, color: str = "white", height_mm: float = 12.0) -> int:

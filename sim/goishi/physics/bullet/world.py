@@ -25,6 +25,7 @@ from goishi.physics.bullet.single_body import Carried, Grip
 from goishi.physics.bullet.step_rates import FEW_STONES, affordable_rate_hz, steps_for
 from goishi.physics.bullet.surroundings import SceneIndex
 from goishi.physics.bullet.touches import Outlook, TouchWatch
+from goishi.physics.contact_forces import Contacts
 from goishi.physics.world import HandPath, StoneState, World
 
 # A stone keeps its hull until its nearest neighbour is this far off, plus its travel in this time. So its
@@ -91,6 +92,9 @@ class BulletWorld(World):
         if body:
             return StoneState(stone, body.motion, bool(body.grip), rest_since_s)
         return StoneState(stone, STILL, False, rest_since_s)
+
+    def contacts(self, stone_ids: Iterable[int] | None = None, after_s: float = 0.0) -> Contacts:
+        raise InputError("only the exact solver gives the forces of contacts")
 
     def add(self, stone: Stone, motion: Motion = STILL) -> None:
         self._stones[stone.id] = stone

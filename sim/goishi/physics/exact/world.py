@@ -1,5 +1,6 @@
 """The `World` on the exact solver. The first run after installing compiles for a while."""
 
+import copy
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -13,7 +14,8 @@ from goishi.equipment.materials import Material
 from goishi.equipment.scene import Scene
 from goishi.equipment.stones import Stone, StoneKind
 from goishi.equipment.surfaces import Surface
-from goishi.physics.exact import storage
+from goishi.physics.contact_forces import Contact, Contacts, solid_noun
+from goishi.physics.exact import loads, storage
 from goishi.physics.exact.arguments import pack
 from goishi.physics.exact.model import NOTHING
 from goishi.physics.exact.records import Numbers, Table
@@ -25,6 +27,8 @@ from goishi.physics.exact.stepping import Outcome, Run, run
 from goishi.physics.world import HandPath, StoneState, World
 
 _SPARE_BODIES = 16  # for stones that are yet to come
+_MEASURING_S = 0.001  # the sample in which forces are measured, which is one step of a pile
+_FINDING_FORCES_S = 0.2  # in which stones that were put in at rest take up their loads
 _AWAKE_MODES = np.isin(range(len(Mode)), [Mode.AWAKE, Mode.CARRIED])
 
 
@@ -127,6 +131,25 @@ class ExactWorld(World):
         return StoneState(
             self._stones[stone_id], motion, number in self._paths, None if math.isnan(since_s) else since_s
         )
+
+    def contacts(self, stone_ids: Iterable[int] | None = None, after_s: float = 0.0) -> Contacts:
+        numbers = self._stones.numbers
+        stones = np.array([numbers[each] for each in (numbers if stone_ids is None else stone_ids)], np.intp)
+        lacks_forces = loads.lacks_forces(self._sim, stones)
+
+        present = self._copy()
+        if after_s:
+            present.advance(after_s, after_s, tracks=False, impacts=False)
+        found = present._measure_contacts(stones[~lacks_forces])
+        if lacks_forces.any():
+            at_rest = self._copy()
+            loads.freeze_what_moves(at_rest._sim)
+            loads.wake_among_others(at_rest._sim, stones[lacks_forces])
+            at_rest.advance(_FINDING_FORCES_S, tracks=False, impacts=False)
+            measured = {self._ids[body] for body in stones[~lacks_forces].tolist()}
+            others = at_rest._measure_contacts(stones[lacks_forces])
+            found += [contact for contact in others if contact.other not in measured]
+        return Contacts(sorted(found, key=lambda contact: contact.stone))
 
     def add(self, stone: Stone, motion: Motion = STILL) -> None:
         if not self._free:
@@ -275,6 +298,23 @@ class ExactWorld(World):
                         force += point.normal_force * point.normal + point.friction_force
         x, y, z = force.tolist()
         return x, y, z
+
+    def _copy(self) -> "ExactWorld":
+        """Return a world in the same state, which can be advanced without changing this one."""
+        twin = copy.copy(self)
+        twin._sim = loads.copied(self._sim)
+        twin._clock = twin._sim.state.clock[0]
+        twin._stones = _Stones()
+        return twin
+
+    def _measure_contacts(self, stones: Numbers) -> list[Contact]:
+        """Step on for a moment, and return the contacts that bore a force on these bodies."""
+        loads.wake_among_others(self._sim, stones)
+        self.advance(_MEASURING_S, _MEASURING_S, tracks=False, impacts=False)
+        names: list[int | str] = [*self._ids]
+        for name, pieces in self._pieces.items():
+            names[pieces.start : pieces.stop] = [solid_noun(name)] * len(pieces)
+        return loads.as_contacts(loads.read_loads(self._sim, stones), stones, names)
 
     def _describe(
         self, bodies: int | Sequence[int], description: storage.Description, made_of: Material
