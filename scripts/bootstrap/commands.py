@@ -29,7 +29,8 @@ def test(arguments: list[str]) -> NoReturn:
     environment.prepare("requirements-dev.txt", _FOR_TESTS)
     environment.add_pybullet()
     os.chdir(ROOT)
-    become([PROGRAMS / "pytest", "--numprocesses", "auto", *arguments])
+    # pytest's own launcher names the folder in which it was installed, and the clone may have moved since.
+    become([VENV_PYTHON, "-m", "pytest", "--numprocesses", "auto", *arguments])
 
 
 def benchmark(arguments: list[str]) -> NoReturn:

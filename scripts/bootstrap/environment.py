@@ -5,12 +5,12 @@ The modules that do the work are imported only when there is some.
 
 import sys
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from .places import ROOT, VENV, VENV_PYTHON
-from .processes import fail, output_of, say, succeeds
+from .processes import fail, say, succeeds
+from .stamps import is_done, mark_done
 
 _PYBULLET = ROOT / "requirements-pybullet.txt"
 _DEBIAN_DATABASE = Path("/var/lib/dpkg/status")
@@ -18,60 +18,92 @@ _DEBIAN_DATABASE = Path("/var/lib/dpkg/status")
 
 def prepare(requirements: str, debian_packages: Sequence[str]) -> None:
     """Install the packages of a requirements file, and Goishi itself but for pybullet."""
-    with _interruptible():
-        files = [*sorted(ROOT.glob("requirements*.txt")), ROOT / "pyproject.toml"]
-        wanted = f"{zlib.crc32(b''.join(map(Path.read_bytes, files)))} {ROOT}"
-        if not _is_done(requirements, wanted):
-            _create_venv()
-            _install(requirements)
-            _mark_done(requirements, wanted)
-        if not _is_done(f"system-{requirements}", _system_state(debian_packages)):
-            from .system_packages import provide
-
-            provide(debian_packages)
-            _mark_done(f"system-{requirements}", _system_state(debian_packages))
+    _step("python", _python_state, _provide_venv)
+    _step(requirements, _project_state, lambda: _install(requirements))
+    _step(
+        f"system-{requirements}",
+        lambda: _system_state(debian_packages),
+        lambda: _provide_system_packages(debian_packages),
+    )
 
 
 def has_pybullet() -> bool:
-    return _is_done(_PYBULLET.name, _pybullet_pin())
+    return is_done(_PYBULLET.name, _pybullet_pin())
 
 
 def add_pybullet() -> None:
-    if not has_pybullet():
-        from .pybullet_wheel import install_pybullet
-
-        with _interruptible():
-            install_pybullet(VENV_PYTHON, _pybullet_pin())
-        _mark_done(_PYBULLET.name, _pybullet_pin())
+    _step(_PYBULLET.name, _pybullet_pin, _install_pybullet)
 
 
-def _pybullet_pin() -> str:
-    return _PYBULLET.read_text("utf-8").split()[-1]
+def _step(name: str, state: Callable[[], str], work: Callable[[], None]) -> None:
+    """Do a step of the set-up, unless it was done in the present state. Exits if it fails or is stopped."""
+    try:
+        if is_done(name, state()):
+            return
+        from .lock import set_up_lock
+
+        with set_up_lock():
+            if not is_done(name, state()):  # the set-up that held the lock may have done it
+                work()
+                mark_done(name, state())
+    except KeyboardInterrupt:
+        say("the set-up was stopped; the next start takes it up again")
+        sys.exit(130)
+    except OSError as error:
+        fail(f"the set-up failed: {error}")
+
+
+def _python_state() -> str:
+    """Describe the program behind .venv's Python, so that its upgrade or removal shows without running it."""
+    programs = [VENV_PYTHON]
+    try:
+        if sys.platform == "win32":  # there .venv holds only a launcher, for the Python in the folder `home`
+            settings = (VENV / "pyvenv.cfg").read_text("utf-8").splitlines()
+            homes = [line.partition("=")[2].strip() for line in settings if line.startswith("home")]
+            programs += [Path(home, "python.exe") for home in homes]
+        return " ".join(f"{program.resolve()} {program.stat().st_mtime_ns}" for program in programs)
+    except OSError:
+        return "missing"
+
+
+def _project_state() -> str:
+    files = [*sorted(ROOT.glob("requirements*.txt")), ROOT / "pyproject.toml"]
+    return f"{zlib.crc32(b''.join(map(Path.read_bytes, files)))} {ROOT}"
 
 
 def _system_state(packages: Sequence[str]) -> str:
     return f"{_DEBIAN_DATABASE.exists() and _DEBIAN_DATABASE.stat().st_mtime_ns} {packages}"
 
 
-def _create_venv() -> None:
-    if output_of(VENV_PYTHON, "-m", "pip", "--version"):
-        return
-    from importlib.util import find_spec
+def _pybullet_pin() -> str:
+    return _PYBULLET.read_text("utf-8").split()[-1]
 
-    from .system_packages import install_on_debian
 
-    if not find_spec("ensurepip"):
-        install_on_debian([f"python3.{sys.version_info.minor}-venv"])
-    say(f"creating {VENV}")
-    if not succeeds(sys.executable, "-m", "venv", "--clear", VENV):
-        fail(f"{sys.executable} could not create {VENV}; its reason is above")
+def _provide_venv() -> None:
+    from .virtual_environment import provide_venv
+
+    provide_venv()
+
+
+def _provide_system_packages(packages: Sequence[str]) -> None:
+    from .system_packages import provide
+
+    provide(packages)
+
+
+def _install_pybullet() -> None:
+    from .pybullet_wheel import install_pybullet
+
+    install_pybullet(VENV_PYTHON, _pybullet_pin())
 
 
 def _install(requirements: str) -> None:
     import platform
 
     from .compiler import require_compiler
+    from .virtual_environment import provide_pip
 
+    provide_pip()
     pip = (VENV_PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
     if sys.platform == "linux" and platform.machine() != "x86_64":
         require_compiler(VENV_PYTHON, "moderngl")
@@ -83,21 +115,3 @@ def _install(requirements: str) -> None:
         and succeeds(*pip, "--no-deps", "--editable", ROOT)
     ):
         fail("pip could not install the packages; its reason is above, and docs/installing.md may help")
-
-
-def _is_done(step: str, state: str) -> bool:
-    stamp = VENV / f"{step}.stamp"
-    return VENV_PYTHON.exists() and stamp.exists() and stamp.read_bytes() == ascii(state).encode()
-
-
-def _mark_done(step: str, state: str) -> None:
-    (VENV / f"{step}.stamp").write_bytes(ascii(state).encode())
-
-
-@contextmanager
-def _interruptible() -> Iterator[None]:
-    try:
-        yield
-    except KeyboardInterrupt:
-        say("the set-up was stopped; the next start takes it up again")
-        sys.exit(130)

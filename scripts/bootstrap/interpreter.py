@@ -14,12 +14,16 @@ _DESCRIBE = "import sys; print('%d.%d' % sys.version_info[:2], sys.executable)"
 
 def on_supported_python(script: str) -> None:
     """Do the work of one of the scripts, by its name."""
-    if f"{sys.version_info[0]}.{sys.version_info[1]}" not in SUPPORTED:
+    version = f"{sys.version_info[0]}.{sys.version_info[1]}"
+    if version not in SUPPORTED:
         python = _find_supported()
         if python:
             become([python, *sys.argv])
-        if sys.version_info < (3, 11):  # one that is too new may well work
-            fail("Python 3.11 or later is missing; get it from python.org or your package manager")
+        # A newer Python has no wheels of the pinned packages, and would compile them for hours or fail.
+        fail(
+            f"Python {SUPPORTED[-1]} to {SUPPORTED[0]} is needed, and this is {version}. Install one from "
+            "python.org or your package manager, or use conda as in docs/installing.md"
+        )
     from . import commands
 
     getattr(commands, script)(sys.argv[1:])

@@ -5,5 +5,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 VENV = ROOT / ".venv"
+LOCK = ROOT / ".venv.lock"
 PROGRAMS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
 VENV_PYTHON = PROGRAMS / ("python.exe" if sys.platform == "win32" else "python")

@@ -76,5 +76,19 @@ def test_paths_lose_their_folders(message, shown):
 )
 def test_a_cure_suits_the_system_and_the_cause(monkeypatch, platform, manager, part, cause, words):
     monkeypatch.setattr(sys, "platform", platform)
+    monkeypatch.setattr(sys, "prefix", "an environment of the user's own")
     monkeypatch.setattr("shutil.which", lambda name: name == manager)
     assert words in cures.cure_for(part, cause)
+
+
+@pytest.mark.parametrize(
+    ("platform", "python"), [("linux", ".venv/bin/python"), ("win32", r".venv\Scripts\python")]
+)
+@pytest.mark.parametrize("part", ["packages", "numba", "films"])
+def test_in_a_clone_a_cure_names_its_python_and_keeps_its_pins(tmp_path, monkeypatch, platform, python, part):
+    (tmp_path / "requirements.txt.stamp").touch()
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    monkeypatch.setattr(sys, "platform", platform)
+    cure = cures.cure_for(part, "")
+    assert f"`{python} -m pip install " in cure
+    assert " requirements.txt`" in cure

@@ -176,3 +176,11 @@ def test_gnu_go_beats_the_random_bot_that_goishi_serves_over_gtp(goishi):
         result["result"],
     )
     assert [step.color for step in record.steps[:3]] == ["black", "black", "white"]
+
+
+def test_the_voronoi_bots_code_compiles_where_no_cache_can_be_written():
+    from goishi.players.voronoi_gains import _compiled
+
+    # numba finds no folder for a function that has no file, as for one whose folders are all read-only.
+    double = eval(compile("lambda x: 2 * x", "no such file", "eval"))
+    assert _compiled(double)(2) == 4

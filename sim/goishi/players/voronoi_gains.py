@@ -25,7 +25,10 @@ _ALIVE, _DEAD = 0.99, 1.15
 
 
 def _compiled(function: _Function) -> _Function:
-    return cast(_Function, numba.njit(cache=True)(function))
+    try:
+        return cast(_Function, numba.njit(cache=True)(function))
+    except RuntimeError:  # numba found no folder in which it can write its cache
+        return cast(_Function, numba.njit(function))
 
 
 @_compiled

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from pathlib import Path
 
 # For each of Linux's package managers: how it installs, and its packages for OpenGL and for sound.
 _MANAGERS = {
@@ -11,10 +12,9 @@ _MANAGERS = {
     "zypper": ("zypper install", "Mesa-libGL1 Mesa-libEGL1 Mesa-dri", "libopenal1"),
 }
 _PYBULLET = "take it from conda-forge, or {} and start Goishi again from its clone"
-_CURES = {
-    "numba": "python -m pip install --force-reinstall numba llvmlite",
-    "films": "python -m pip install --force-reinstall --only-binary av av",
-    "packages": "python -m pip install . (in the clone)",
+_REINSTALLS = {
+    "numba": "--force-reinstall numba llvmlite",
+    "films": "--force-reinstall --only-binary av av",
 }
 _WINDOWS = {
     "pybullet": _PYBULLET.format("install Visual Studio's Build Tools for C++"),
@@ -32,14 +32,30 @@ _MACOS = {
 
 def cure_for(part: str, cause: str) -> str:
     """One line of advice on a part of the doctor's report, which has failed with this message."""
-    if part != "pybullet" and cause.startswith("ModuleNotFoundError"):
-        return _CURES["packages"]
+    if part == "packages" or (part != "pybullet" and cause.startswith("ModuleNotFoundError")):
+        return _pip_install("-r requirements.txt" if _is_set_up_by_the_scripts() else ".")
+    if part in _REINSTALLS:
+        pins = " -c requirements.txt" if _is_set_up_by_the_scripts() else ""
+        return _pip_install(_REINSTALLS[part] + pins)
     if part == "window" and any(words in cause for words in ("no display", "NoSuchDisplay")):
         return (
             "run it on a desktop (under Wayland, with XWayland) or through `ssh -X`; nothing else needs one"
         )
-    cures = _CURES | ({"win32": _WINDOWS, "darwin": _MACOS}.get(sys.platform) or _linux_cures())
+    cures = {"win32": _WINDOWS, "darwin": _MACOS}.get(sys.platform) or _linux_cures()
     return cures["opengl" if part in ("pictures", "window") else part]
+
+
+def _is_set_up_by_the_scripts() -> bool:
+    return any(Path(sys.prefix).glob("requirements*.txt.stamp"))
+
+
+def _pip_install(arguments: str) -> str:
+    """Return advice to run pip on the Python that runs Goishi, with no folder of the user's in it."""
+    if _is_set_up_by_the_scripts():  # they never activate .venv, so a bare `python` is another one
+        python = r".venv\Scripts\python" if sys.platform == "win32" else ".venv/bin/python"
+        return f"in the clone, run `{python} -m pip install {arguments}`"
+    place = " in the clone" if arguments == "." else ""
+    return f"activate Goishi's environment, and run `python -m pip install {arguments}`{place}"
 
 
 def _linux_cures() -> dict[str, str]:

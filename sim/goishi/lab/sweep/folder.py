@@ -7,10 +7,11 @@ from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from goishi.errors import InputError
 from goishi.files import require_replaceable, unused_path, write_whole, written_whole
+from goishi.files.locking import take_lock
 from goishi.files.reading import as_text
 from goishi.files.tables import as_cell
 from goishi.lab.sweep.columns import ASKED
@@ -48,11 +49,11 @@ class SweepFolder:
         """
         try:
             self.path.mkdir(parents=True, exist_ok=True)
-            with FileLock(self.path / ".lock", timeout=0):
+            with take_lock(self.path / ".lock"):
                 self._check_record()
                 yield self._count_finished() if self.trials.exists() else self._mend_partial()
-        except Timeout:
-            raise InputError(f"another sweep is running in {self.path}") from None
+        except Timeout as lock:
+            raise InputError(f"another sweep is running in {self.path}, and holds {lock.lock_file}") from None
         except OSError as error:
             raise InputError(f"cannot write in {self.path}: {error.strerror}") from error
 

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import platformdirs
-from filelock import FileLock, Timeout
 
 from goishi.errors import InputError
+from goishi.files.locking import take_lock
 from goishi.game.table import Table
 
 _UNFINISHED, _LOCK = ".unfinished", ".lock"
@@ -33,7 +33,7 @@ class Autosave:
         self._table, self._on_new_file, suffix = table, on_new_file, suffix_for(table)
         self.path = games_folder() / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{uuid.uuid4().hex[:6]}{suffix}"
         self.failure: str | None = None
-        self._lock = FileLock(self.path.with_suffix(_LOCK), timeout=0)
+        self._lock: contextlib.ExitStack | None = None
         self._revision = -1
 
     def save_changes(self) -> None:
@@ -43,8 +43,8 @@ class Autosave:
         self._revision, self.failure = self._table.revision, None
         try:
             self._table.save(self.path)
-            if not self._lock.is_locked:
-                self._lock.acquire()
+            if self._lock is None:
+                self._lock = take_lock(self.path.with_suffix(_LOCK))
                 self.path.with_suffix(_UNFINISHED).touch()
                 self._on_new_file(self.path)
         except (InputError, OSError) as error:
@@ -68,13 +68,15 @@ class Autosave:
 
     def close(self) -> None:
         forget_crash(self.path)
-        self._lock.release()
+        if self._lock is not None:
+            self._lock.close()
+            self._lock = None
 
 
 def crashed_game() -> Path | None:
     """The latest game whose window did not close in good order."""
     for marker in sorted(games_folder().glob(f"*{_UNFINISHED}"), reverse=True):
-        with contextlib.suppress(Timeout, OSError), FileLock(marker.with_suffix(_LOCK), timeout=0):
+        with contextlib.suppress(OSError), take_lock(marker.with_suffix(_LOCK)):
             for game in map(marker.with_suffix, (_GRID, _VORONOI)):
                 if game.exists():
                     return game
