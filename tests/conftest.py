@@ -40,6 +40,14 @@ def private_cache_folder(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True)
+def no_studio_left_over():
+    """A studio that `render` keeps would outlive a test's stand-ins for OpenGL or for the scene."""
+    yield
+    if module := sys.modules.get("goishi.graphics.kept_studio"):
+        module.close_kept_studio()
+
+
 @functools.cache
 def lack_of_opengl():
     """Why nothing can be drawn, as on a Windows server. On Linux that is a fault, since Mesa always can."""

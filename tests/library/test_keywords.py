@@ -5,6 +5,7 @@ import io
 import json
 import math
 import shutil
+from contextlib import nullcontext
 from dataclasses import is_dataclass
 from pathlib import Path
 
@@ -28,7 +29,7 @@ OF_RENDER = {
     "resolution": (32, 20), "fps": 3, "speed": 8, "duration_s": 0.01, "draft": True, "camera": (30, 45),
     "coordinates": True, "mark_last": True, "connections": True, "pace_s": 9, "plot": False,
     "labels": ["mine"], "turn": 1, "turns": "2..", "lift_dead": True,
-    "look_at_mm": (5, 0, 0), "fov_deg": 40, "look": 1,
+    "look_at_mm": (5, 0, 0), "fov_deg": 40, "bowls": False, "annotations": "out/a.json", "look": 1,
 }  # fmt: skip
 OF_EXPORT = {
     "format": "stl", "units": "in", "up": "y", "textures": False, "tolerance_mm": 0.4, "triangles": 60,
@@ -151,9 +152,6 @@ def painted(monkeypatch):
     drawn = []
 
     class Studio:
-        def __init__(self, equipment, look=0):
-            drawn.append(("look", look))
-
         def __getattr__(self, way):
             def draw(scene=None, camera=None, size=(1, 1)):
                 scenes = scene if isinstance(scene, list) else [scene]
@@ -162,7 +160,11 @@ def painted(monkeypatch):
 
             return draw
 
-    monkeypatch.setattr("goishi.graphics.studio.Studio", Studio)
+    def borrowed_studio(equipment, look, keep):
+        drawn.append(("look", look))
+        return nullcontext(Studio())
+
+    monkeypatch.setattr("goishi.graphics.kept_studio.borrowed_studio", borrowed_studio)
     return drawn
 
 

@@ -13,7 +13,13 @@ from goishi.files.kinds import Kind
 from goishi.files.ledger import command_ledger
 
 # The parameters that name an output, each with its kind where the suffix does not choose one.
-OUTPUTS = {"output": None, "plot": None, "contact_sheet": None, "trace": Kind.TRACE}
+OUTPUTS = {
+    "output": None,
+    "plot": None,
+    "contact_sheet": None,
+    "trace": Kind.TRACE,
+    "annotations": Kind.ANNOTATIONS,
+}
 
 
 def guarded(command: click.Command) -> click.Command:

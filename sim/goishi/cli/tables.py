@@ -120,6 +120,7 @@ def settle(
     among(
         PICTURE_PARAMETERS,
         *OF_ANY_PICTURE,
+        "bowls",
         "coordinates",
         "mark_last",
         "connections",

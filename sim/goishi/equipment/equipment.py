@@ -6,7 +6,7 @@ from functools import cached_property
 
 from goishi.core.argument_types import require_field_types
 from goishi.core.color import Color
-from goishi.core.pose import Pose
+from goishi.core.pose import Pose, Vector
 from goishi.equipment.dishes import Dish
 from goishi.equipment.gaps import highest_solid_mm
 from goishi.equipment.geometry import Plane
@@ -81,6 +81,10 @@ class Equipment:
     def dishes(self) -> list[Dish]:
         """The two bowls, and then the two lids."""
         return [*self.bowls.values(), *self.lids.values()]
+
+    def dish_holding(self, position_mm: Vector) -> Dish | None:
+        """Return the bowl or the lid that a position is in or over, if there is one."""
+        return next((dish for dish in self.dishes if dish.holds(position_mm)), None)
 
     @cached_property
     def solids(self) -> tuple[Solid, ...]:

@@ -30,6 +30,7 @@ class Kind(Enum):
     SGF = "an SGF record"
     DIAGRAM = "a plain diagram"
     VORONOI = "a game of Voronoi Go"
+    ANNOTATIONS = "a picture's annotations"
     MATERIAL = "a material file"
     TRACE = "a drop's trace"
     CONTACTS = "a table of contacts"
@@ -68,6 +69,7 @@ _OPENINGS = {
     Kind.MTL: _COMMENTS + r"newmtl\s",
     Kind.OBJ: r"(?:(?:#|(?:mtllib|usemtl|o|g|s)\b)[^\n]*+\s*+)*+v\s++[-+.\d]",
     Kind.VORONOI: r'\{.*?"format"\s*:\s*"goishi-voronoi"',
+    Kind.ANNOTATIONS: r'\{.*?"format"\s*:\s*"goishi-annotations"',
     Kind.EXPERIMENT: r'\{(?=.*?"format"\s*:\s*\d)(?=.*?"inputs"\s*:)',
     Kind.TRACE: r"\W?t_s\W+x_mm\W+y_mm\W+z_mm\W+qx\b",
     Kind.CONTACTS: r"\W?stone\W+other\W+x_mm\W+y_mm\W+z_mm\W+nx\b",
@@ -90,9 +92,10 @@ def kind_named(path: Path) -> Kind | None:
 
 def is_placeholder(path: Path, kind: Kind) -> bool:
     """Return whether a file only reserves its name: it holds a word or two, and has this kind's suffix."""
-    meant = kind_named(path) or {".csv": Kind.TRACE, ".json": Kind.VORONOI}.get(path.suffix.lower())
+    shared_suffix = {Kind.TRACE: ".csv", Kind.VORONOI: ".json", Kind.ANNOTATIONS: ".json"}.get(kind)
+    is_meant = kind_named(path) is kind or path.suffix.lower() == shared_suffix
     is_short = path.stat().st_size <= _PLACEHOLDER_BYTES and len(path.read_bytes().splitlines()) == 1
-    return meant is kind and kind is not Kind.MATERIAL and is_short
+    return is_meant and kind is not Kind.MATERIAL and is_short
 
 
 def kind_of(path: Path) -> Kind | None:

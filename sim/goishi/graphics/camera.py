@@ -89,9 +89,19 @@ class Camera:
         """The tangent of half the vertical field of view."""
         return math.tan(math.radians(self.field_deg) / 2)
 
+    @property
+    def near_mm(self) -> float:
+        """The least depth at which anything is drawn."""
+        return self.distance_mm / 20
+
+    def depths_mm(self, points_mm: Array) -> Array:
+        """Return how far in front of the camera each of (..., 3) points lies."""
+        depths_mm: Array = self.eye_mm @ self.basis[2] - points_mm @ self.basis[2]
+        return depths_mm
+
     def matrix(self, size: Size, lens_mm: Offset = (0, 0), jitter_px: Offset = (0, 0)) -> Array:
         """The matrix from the world to clip space. An offset on the lens keeps the target in focus."""
-        near = self.distance_mm / 20
+        near = self.near_mm
         view = np.eye(4)
         view[:3, :3], view[:3, 3] = self.basis, -self.basis @ self.eye_mm
         view[:2, 3] -= lens_mm
@@ -108,6 +118,12 @@ class Camera:
         local = np.subtract(points_mm, self.eye_mm) @ self.basis.T
         depth = np.maximum(-local[..., 2:], 1e-3)
         pixels: Array = np.divide(size, 2) + local[..., :2] / depth * size[1] / (2 * self.tangent)
+        return pixels
+
+    def pixels_from_top(self, points_mm: ArrayLike, size: Size) -> Array:
+        """Return `project`'s pixels as a picture's file counts them, from its top left corner."""
+        pixels = self.project(points_mm, size)
+        pixels[..., 1] = size[1] - pixels[..., 1]
         return pixels
 
     def ray(self, pixel: tuple[float, float], size: Size) -> Ray:
@@ -194,19 +210,23 @@ class Viewpoint:
 View = str | Viewpoint  # a name is one of VIEWS
 
 
-def table_view(view: View, equipment: Equipment, size: Size, aim: Aim = _NO_AIM) -> Camera:
+def table_view(
+    view: View, equipment: Equipment, size: Size, aim: Aim = _NO_AIM, dishes: bool = True
+) -> Camera:
     """Return the camera for any view of a table. A viewpoint's usual target is the board's centre."""
     if isinstance(view, str):
-        return aim.applied_to(named_view(view, equipment, size, aim.field_deg))
+        return aim.applied_to(named_view(view, equipment, size, aim.field_deg, dishes))
     corners_mm = _board_corners_mm(equipment, (0.0, equipment.floor_z_mm))
     return view.camera((0.0, 0.0, 0.0), corners_mm, size, aim)
 
 
 @lru_cache(maxsize=8)
-def named_view(name: str, equipment: Equipment, size: Size, field_deg: float | None = None) -> Camera:
+def named_view(
+    name: str, equipment: Equipment, size: Size, field_deg: float | None = None, dishes: bool = True
+) -> Camera:
     """Return the camera for one of VIEWS, with its own field of view unless another is given.
 
-    The close one looks at the board's centre; `Follower` follows a stone.
+    The seat takes in any `dishes`. The close one looks at the board's centre; `Follower` follows a stone.
     """
     lens = Aim(field_deg=field_deg)
     if name == "close":
@@ -215,7 +235,7 @@ def named_view(name: str, equipment: Equipment, size: Size, field_deg: float | N
     if name == "overhead":
         overhead = Camera((0.0, 0.0, 0.0), 1.0, 90.0, field_deg=16.0)
         return _framing(lens.applied_to(overhead), _board_corners_mm(equipment, (0.0,)), size)
-    if size[0] > 1.3 * size[1]:  # in a narrower picture, the dishes would leave the board small
+    if dishes and size[0] > 1.3 * size[1]:  # in a narrower picture, the dishes would leave the board small
         return whole_table_view(equipment, size, lens)
     corners_mm = _board_corners_mm(equipment, (0.0, equipment.floor_z_mm))
     return _framing(lens.applied_to(_seat(equipment)), corners_mm, size)

@@ -32,6 +32,7 @@ _DEFOCUS = 0.009  # the width of the lens's opening, over the distance in focus
 _CLOSE_MM = (250.0, 450.0)  # between these distances, the depth of field grows to take in everything
 _BLURRED_RADII = 1.15  # the most that stone.vert widens a stone
 _HIDDEN_MM = 26.0  # a stone under so much of a heap is not drawn
+_OUT_OF_THE_ROOM_MM = 1e5  # the shaders always have four dishes, but from so far off one casts no shadow
 _TOP_STONES = 20  # light reaches the wood between so many of a heap's stones
 _KAYA_ALBEDO = (0.68, 0.42, 0.13)
 _RUSH_ALBEDO = (0.23, 0.19, 0.1)
@@ -95,7 +96,7 @@ class Renderer:
         if room != self._room:
             self._room = room
             self._solids.set_room(room)
-            self._last = None
+        self._last = None
 
     def draw(self, snapshot: Snapshot, shot: Shot) -> moderngl.Texture:
         """Draw a snapshot, and return the texture that holds it until the next call.
@@ -106,7 +107,7 @@ class Renderer:
         is_same = last and last[0] is snapshot
         stones = last[1] if last and is_same else _stones_of(snapshot, self.equipment, self._room)
         self._last = snapshot, stones
-        if last and last[0].lifted_bowls == snapshot.lifted_bowls:
+        if last and (last[0].lifted_bowls, last[0].dishes) == (snapshot.lifted_bowls, snapshot.dishes):
             changed = _differences(last[1], stones)
         if (shadows := self._shadows_for(snapshot, shot, changed)) is not self._shadows:
             self._shadows, changed = shadows, None
@@ -207,6 +208,8 @@ class Renderer:
         for index, dish in enumerate(equipment.dishes):
             pose, height = lifted.get(dish, Pose(dish.base_mm)), dish.outer_mm[-1, 1]
             x, y, z = pose.carrying(Pose((0, 0, 0.55 * height))).position_mm
+            if not snapshot.dishes:
+                x += _OUT_OF_THE_ROOM_MM
             mouths.append((x, y, z + 0.45 * height, dish.inner_mm[-1, 0]))
             levels_mm = np.sort(rows[rows[:, STATE, 3] == index, CENTRE, 2])[:-_TOP_STONES]
             level_mm = levels_mm[-1] if dish.deep and len(levels_mm) else dish.base_mm[2] - height
@@ -252,7 +255,7 @@ class Renderer:
             canvas.scissor = regions.as_scissor(region)
             canvas.clear(0.03, 0.03, 0.025, 1, viewport=canvas.scissor)
             context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
-            self._solids.draw(regions.touching(face_boxes, region), snapshot.lifted_bowls)
+            self._solids.draw(regions.touching(face_boxes, region), snapshot.lifted_bowls, snapshot.dishes)
             context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
             self._reflections.draw(canvas, mirrored[regions.touching(image_boxes, region)])
             draw_stones(quads, self._order, order[regions.touching(stone_boxes[order], region)])

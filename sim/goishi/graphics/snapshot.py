@@ -22,3 +22,4 @@ class Snapshot:
     coordinates: bool = False
     lifted_bowls: Mapping[Color, Pose] = field(default_factory=dict)
     faded: frozenset[int] = frozenset()  # the ids of stones to draw translucent, such as dead ones
+    dishes: bool = True  # whether the bowls and the lids are there

@@ -147,10 +147,12 @@ class SolidPainter:
         self._faces[0] = self._faces[0]._replace(texture=self._stained.texture(pixels))
         return True
 
-    def draw(self, wanted: NDArray[np.bool_], lifted_bowls: Mapping[Color, Pose]) -> None:
+    def draw(self, wanted: NDArray[np.bool_], lifted_bowls: Mapping[Color, Pose], dishes: bool) -> None:
         """Draw any lifted bowls, and each face that is `wanted`, in the order of `bounds_mm`."""
         self._stars.use(Unit.STARS)
         for face, is_wanted in zip(self._faces, wanted, strict=True):
+            if face.shown.dish and not dishes:
+                continue
             if face.bowl_owner and face.bowl_owner in lifted_bowls:
                 pose = lifted_bowls[face.bowl_owner].carrying(Pose(ZERO, face.pose.quaternion))
                 _draw(face._replace(pose=pose, uniforms={**face.uniforms, "dish": _NO_DISH}))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Self
 
 import numpy as np
@@ -47,9 +48,14 @@ class Studio:
         while self._film_cameras:
             self._film_cameras.popitem()[1].release()
 
+    def current(self) -> AbstractContextManager[object]:
+        """Return a block in which OpenGL uses this studio's context, even if another has been made since."""
+        return self._context
+
     def close(self) -> None:
-        self._release_film_cameras()
-        self._renderer.release()
+        with self.current():
+            self._release_film_cameras()
+            self._renderer.release()
         self._context.release()
 
     def frame(self, snapshot: Snapshot, camera: Camera, size: Size) -> Image.Image:

@@ -15,6 +15,7 @@ from goishi.game.sandbox.sandbox import Sandbox
 from goishi.game.table import Table
 from goishi.lab.drop import Drop, Trial
 from goishi.lab.pour.pile import Pile
+from goishi.lab.pour.spec import BOWL
 from goishi.library.arguments import listed, read_keywords, taking
 from goishi.library.turns import TurnChoice, wound_to
 from goishi.physics.release import Release
@@ -22,7 +23,19 @@ from goishi.video import scripts
 from goishi.video.filming import Moment, write_output
 from goishi.video.lineup import Lineup
 from goishi.video.piles import pile_moments
-from goishi.video.spec import FILM, GAME, LINES, PICTURE_PARAMETERS, PLOT, VORONOI, WOBBLE, Framing, Output
+from goishi.video.spec import (
+    DISHES,
+    FILM,
+    GAME,
+    LINES,
+    PICTURE_PARAMETERS,
+    PLOT,
+    STILL,
+    VORONOI,
+    WOBBLE,
+    Framing,
+    Output,
+)
 
 _Single = StoneKind | Stone | Trial | Drop
 
@@ -83,12 +96,13 @@ def _what_is_shown(
     thing: Table | Sandbox | StillSandbox | Pile | list[Any], framing: Framing, output: Output
 ) -> list[str]:
     """Return those of the options' needs that this picture or film meets."""
-    met = {FILM: not output.is_still, PLOT: framing.plot}
+    met = {FILM: not output.is_still, STILL: output.is_still, PLOT: framing.plot}
     if isinstance(thing, list):
         met[WOBBLE] = met[FILM] or not all(isinstance(each, StoneKind) for each in thing)
     else:
         equipment = thing.pour.equipment if isinstance(thing, Pile) else thing.equipment
         met[LINES] = equipment.goban.line_width_mm > 0
+        met[DISHES] = not (isinstance(thing, Pile) and thing.pour.into == BOWL)
     if isinstance(thing, Table):
         met[GAME] = True
         met[VORONOI] = not thing.on_grid

@@ -139,7 +139,7 @@ class Save(_OnGame, kw_only=True):
 
 
 _OF_A_PICTURE = among(
-    PICTURE_PARAMETERS, "resolution", *OF_ANY_PICTURE, "coordinates", "mark_last", "connections"
+    PICTURE_PARAMETERS, "resolution", *OF_ANY_PICTURE, "bowls", "coordinates", "mark_last", "connections"
 )
 
 

@@ -14,23 +14,25 @@ from goishi.graphics.camera import Array, Camera, Size, Viewpoint, table_view
 from goishi.graphics.follower import Follower, Watched
 from goishi.lab.pour.pile import Pile
 from goishi.lab.pour.spec import BOWL
-from goishi.video.spec import MAX_SIDE_PX, Framing
+from goishi.video.spec import MAX_SIDE_PX, Framing, Output
 
 _TURNS_RAD = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 _CIRCLE = np.column_stack([np.cos(_TURNS_RAD), np.sin(_TURNS_RAD), np.zeros_like(_TURNS_RAD)])
 _UP = np.array([0.0, 0.0, 1.0])
 
 
-def table_camera(framing: Framing, follower: Follower, watched: Watched, size: Size) -> Camera:
+def table_camera(framing: Framing, follower: Follower, watched: Watched, output: Output) -> Camera:
     """Return the camera for a table or a sandbox. The close one follows the watched stone, unless aimed."""
     if framing.camera == "close" and not framing.look_at_mm:
-        return framing.aim.applied_to(follower.camera(watched, size))
-    camera = table_view(framing.camera or "seat", follower.equipment, size, framing.aim)
+        return framing.aim.applied_to(follower.camera(watched, output.resolution))
+    camera = table_view(
+        framing.camera or "seat", follower.equipment, output.resolution, framing.aim, output.bowls
+    )
     return _in_the_open(camera, framing, follower.equipment)
 
 
 def stones_camera(
-    framing: Framing, close: Camera, subject_mm: Array, equipment: Equipment, size: Size
+    framing: Framing, close: Camera, subject_mm: Array, equipment: Equipment, output: Output
 ) -> Camera:
     """Return the camera for some stones, given the close one, which is their default.
 
@@ -38,15 +40,16 @@ def stones_camera(
     """
     view = framing.camera
     if isinstance(view, Viewpoint):
-        camera = view.camera(close.target_mm, subject_mm, size, framing.aim, close.slope_deg)
+        camera = view.camera(close.target_mm, subject_mm, output.resolution, framing.aim, close.slope_deg)
     elif view is None or view == "close":
         camera = framing.aim.applied_to(close)
     else:
-        camera = replace(table_view(view, equipment, size, framing.aim), slope_deg=close.slope_deg)
+        camera = table_view(view, equipment, output.resolution, framing.aim, output.bowls)
+        camera = replace(camera, slope_deg=close.slope_deg)
     return _in_the_open(camera, framing, equipment)
 
 
-def pile_camera(pile: Pile, framing: Framing, size: Size) -> Camera:
+def pile_camera(pile: Pile, framing: Framing, output: Output) -> Camera:
     """Return the camera for a pile. The close one sees its whole height, and all but its strays."""
     if framing.camera is None and pile.pour.tips_a_bowl:
         framing = framing._replace(camera="seat")
@@ -65,8 +68,9 @@ def pile_camera(pile: Pile, framing: Framing, size: Size) -> Camera:
         subject_mm = np.vstack([subject_mm, _turned(bowl.outer_mm) + bowl.base_mm])
         pitch_deg = 55.0  # high enough to see into it
     close = Camera(middle_mm, 1.0, pitch_deg)
-    close = close.zoomed(radius_mm / close.tangent / min(size[0] / size[1], 1))
-    return stones_camera(framing, close, subject_mm, pile.pour.equipment, size)
+    width, height = output.resolution
+    close = close.zoomed(radius_mm / close.tangent / min(width / height, 1))
+    return stones_camera(framing, close, subject_mm, pile.pour.equipment, output)
 
 
 def points_on(stones: Sequence[Stone]) -> Array:

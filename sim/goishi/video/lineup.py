@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, repeat
+from itertools import accumulate, product, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ from goishi.lab.real_board import on_real_board
 from goishi.lab.solvers import run_drop
 from goishi.lab.trace import Trace
 from goishi.physics.laws import RUNAWAY_MM
+from goishi.video.cameras import points_on
 
 POISED_S = 0.4  # the stones are shown held for this long first
 _SPACING_WIDTHS = 1.25
@@ -129,6 +130,15 @@ class Lineup(Row):
         if size not in self._still_cameras:
             self._still_cameras[size] = self._still_camera(size)
         return self._still_cameras[size] or super().camera(stones, size)
+
+    def subject_mm(self, size: Size) -> NDArray[np.float64]:
+        """Return (n, 3) points that a film must show: the stones' whole ways, or a followed one's fall."""
+        if self._still_camera(size):
+            return np.vstack([self._swept_points_mm, points_on(self.poised)])
+        stone = self.poised[0]
+        ends_mm = [stone.pose.position_mm, stone.kind.lying_at(*stone.pose.position_mm[:2]).position_mm]
+        corners = np.array(list(product((-0.5, 0.5), repeat=3)))
+        return np.vstack([end_mm + stone.kind.shape.width_mm * corners for end_mm in ends_mm])
 
     def _still_camera(self, size: Size) -> Camera | None:
         close = super().camera(self.poised, size)

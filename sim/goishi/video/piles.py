@@ -9,7 +9,7 @@ from goishi.graphics.snapshot import Snapshot
 from goishi.lab.pour.pile import Pile
 from goishi.lab.pour.running import Pouring
 from goishi.video.cameras import pile_camera
-from goishi.video.filming import Moment
+from goishi.video.filming import Moment, on_no_points
 from goishi.video.scripts import LAST_LOOK_S
 from goishi.video.shutter import expose
 from goishi.video.spec import Framing, Output
@@ -17,9 +17,10 @@ from goishi.video.spec import Framing, Output
 
 def pile_moments(pile: Pile, framing: Framing, output: Output) -> Iterator[Moment]:
     """Yield the pile as it ended or, for a film, the frames of its pour, which is simulated again."""
-    camera = pile_camera(pile, framing, output.resolution)
+    camera = pile_camera(pile, framing, output)
     if output.is_still:
-        yield Moment(Snapshot(pile.stones, coordinates=framing.coordinates), camera, [])
+        snapshot = Snapshot(pile.stones, coordinates=framing.coordinates)
+        yield Moment(snapshot, camera, [], points=on_no_points(pile.stones))
         return
     frames = math.ceil(pile.simulated_s / output.frame_s + LAST_LOOK_S * output.frame_rate)
     with closing(Pouring(pile.pour)) as pouring:

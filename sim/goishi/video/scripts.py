@@ -3,10 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
-
-import numpy as np
-from numpy.typing import NDArray
 
 from goishi.clips.playback import Playback
 from goishi.core.progress import progress
@@ -21,7 +17,7 @@ from goishi.graphics.follower import Follower, Watched
 from goishi.graphics.rig import Rig
 from goishi.graphics.snapshot import Snapshot
 from goishi.video.cameras import points_on, stones_camera, table_camera
-from goishi.video.filming import Moment
+from goishi.video.filming import Moment, on_no_points
 from goishi.video.lineup import Lineup, Row, row_of, without_runaways
 from goishi.video.shutter import expose
 from goishi.video.spec import Framing, Output
@@ -42,9 +38,12 @@ def game_moments(
     will_lift = lift_dead and not output.is_still
     playback = Playback([*first.stones, *bowls.stones(first)])
     follower = Follower(table.equipment)
-    rig = Rig(table_camera(framing, follower, Watched(table.last_played, playback.stones), output.resolution))
+    rig = Rig(table_camera(framing, follower, Watched(table.last_played, playback.stones), output))
     until_next_s = 0.0
     last_look_s = LAST_LOOK_S
+    points = on_no_points(first.stones)
+    if table.on_grid:
+        points |= {stone.id: spot.name for spot, stone in first.board.items()}
     overlay = coming = table.overlay(framing.connections)  # it changes once the stone is on its spot
 
     def look() -> Snapshot:
@@ -65,14 +64,14 @@ def game_moments(
                 playback.add(clip)
                 overlay, coming = coming, table.overlay(framing.connections)
                 watched = Watched(table.last_played, [*before.stones, *table.layout.stones])
-                rig.goal = table_camera(framing, follower, watched, output.resolution)
+                rig.goal = table_camera(framing, follower, watched, output)
                 is_set_up = not table.last_change.played  # such as a handicap, which is not hurried
                 until_next_s += max(framing.pace_s, clip.duration_s) if is_set_up else framing.pace_s
                 clip_left_s = clip.duration_s
             if will_lift and table.turn == last and not playback.busy:
                 playback.add(table.lifting()[0])
                 will_lift = False
-            yield expose(look, playback.advance, rig.camera, output)
+            yield expose(look, playback.advance, rig.camera, output)._replace(points=points)
             rig.advance(output.frame_s)
             until_next_s -= output.frame_s
             clip_left_s -= output.frame_s
@@ -90,7 +89,7 @@ def sandbox_moments(sandbox: Sandbox | StillSandbox, framing: Framing, output: O
 
     def camera() -> Camera:
         stones = list(sandbox.stones.values())
-        return table_camera(framing, follower, Watched(max(stones, default=None), stones), output.resolution)
+        return table_camera(framing, follower, Watched(max(stones, default=None), stones), output)
 
     def look() -> Snapshot:
         return Snapshot(
@@ -98,10 +97,11 @@ def sandbox_moments(sandbox: Sandbox | StillSandbox, framing: Framing, output: O
         )
 
     rig = Rig(camera())
+    points = on_no_points(sandbox.stones.values())
     last_look_s = LAST_LOOK_S
     frames = output.most_frames or math.ceil(_SANDBOX_PATIENCE_S / output.frame_s)
     for _ in progress("Filming", "frame", iter(range(frames))):
-        yield expose(look, sandbox.advance, rig.camera, output)
+        yield expose(look, sandbox.advance, rig.camera, output)._replace(points=points)
         rig.goal = camera()
         rig.advance(output.frame_s)
         if not sandbox.busy:
@@ -115,14 +115,10 @@ def wobble_moments(lineup: Lineup, framing: Framing, output: Output) -> Iterator
 
     A picture has the release, beside the whole plot.
     """
-    # The camera keeps the distance that holds the stones both as they are let go and where they would land.
-    landed = [
-        stone._replace(pose=stone.kind.lying_at(*stone.pose.position_mm[:2])) for stone in lineup.poised
-    ]
     # A picture shows only the release, so it needs no room for where the stones go.
     close = (Row(lineup.drops) if output.is_still else lineup).camera(lineup.poised, output.resolution)
-    subject_mm = points_on(lineup.poised) if output.is_still else _room_to_turn_mm([*lineup.poised, *landed])
-    first = stones_camera(framing, close, subject_mm, lineup.equipment, output.resolution)
+    subject_mm = points_on(lineup.poised) if output.is_still else lineup.subject_mm(output.resolution)
+    first = stones_camera(framing, close, subject_mm, lineup.equipment, output)
     follows = framing.camera not in ("seat", "overhead") and not framing.look_at_mm
     rig = Rig(first)
     playback = Playback(lineup.poised)
@@ -138,16 +134,10 @@ def wobble_moments(lineup: Lineup, framing: Framing, output: Output) -> Iterator
         time_s = lineup.clip.duration_s if output.is_still else frame * output.frame_s
         inset = lineup.plot(time_s) if framing.plot else None
         moment = expose(look, playback.advance, rig.camera, output)
-        yield moment._replace(inset=inset)
+        yield moment._replace(inset=inset, points=on_no_points(stones))
         if follows:
             rig.goal = replace(first, target_mm=lineup.camera(stones, output.resolution).target_mm)
         rig.advance(output.frame_s)
-
-
-def _room_to_turn_mm(stones: Sequence[Stone]) -> NDArray[np.float64]:
-    """Return the (n, 3) corners of cubes that hold the stones, however they turn."""
-    corners = np.array(list(product((-0.5, 0.5), repeat=3)))
-    return np.vstack([stone.pose.position_mm + stone.kind.shape.width_mm * corners for stone in stones])
 
 
 def portrait(kinds: Sequence[StoneKind], framing: Framing, output: Output) -> tuple[Equipment, Moment]:
@@ -156,5 +146,6 @@ def portrait(kinds: Sequence[StoneKind], framing: Framing, output: Output) -> tu
     stones = [Stone(index, kind, kind.lying_at(along_mm[index], 0.0)) for index, kind in enumerate(kinds)]
     focus_mm = 0.0, 0.0, max(kind.shape.height_mm for kind in kinds) / 2
     close = close_up(focus_mm, pitch_mm * (len(kinds) + 0.7), output.resolution, CLOSE_PITCH_DEG)
-    camera = stones_camera(framing, close, points_on(stones), equipment, output.resolution)
-    return equipment, Moment(Snapshot([*stones, *Bowls.filled(equipment).stones()]), camera, [])
+    camera = stones_camera(framing, close, points_on(stones), equipment, output)
+    snapshot = Snapshot([*stones, *Bowls.filled(equipment).stones()])
+    return equipment, Moment(snapshot, camera, [], points=on_no_points(stones))

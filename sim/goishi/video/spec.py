@@ -13,6 +13,8 @@ from goishi import typed_values
 from goishi.core.pose import Vector
 from goishi.core.quantities import Quantity, quantities_of, require_limits
 from goishi.errors import InputError, require_between
+from goishi.files import require_distinct, require_replaceable
+from goishi.files.kinds import Kind
 from goishi.graphics.camera import VIEWS, Aim, Size, View, Viewpoint
 from goishi.hand.style import PACE_S
 
@@ -22,6 +24,8 @@ _GIF_MAX_FPS = 50  # its delays are hundredths of a second, and browsers slow do
 
 # What an option can need.
 FILM = "a film"
+STILL = "a still picture"
+DISHES = "a table, a sandbox or a pile that is not in a bowl"
 GAME = "a table's game"
 VORONOI = "a game of Voronoi Go"
 LINES = "a table, a sandbox or a pile, on a board that has lines"
@@ -90,6 +94,18 @@ class Output:
         int,
         Quantity("Another log, light and mat, drawn from this number; 0 is the usual look.", (0, 2**32 - 1)),
     ] = 0
+    bowls: Annotated[bool, Quantity("Show the bowls, the lids and the stones in them.", needs=(DISHES,))] = (
+        True
+    )
+    annotations: Annotated[
+        Path | None,
+        Quantity(
+            "A JSON file in which to say where the grid's corners and the stones are in the picture, and "
+            "how much of each is seen.",
+            metavar="FILE.json",
+            needs=(STILL,),
+        ),
+    ] = None
 
     def __post_init__(self) -> None:
         if self.kind not in ("png", "gif", "mp4"):
@@ -101,6 +117,13 @@ class Output:
             raise InputError("the width and height of an MP4 must be even")
         if self.kind == "gif":
             require_between("frame rate of a GIF", self.frame_rate, 1, _GIF_MAX_FPS)
+
+    def require_writable(self) -> None:
+        """Raise InputError if the picture's file, or that of its annotations, may not be replaced."""
+        require_replaceable(self.path)
+        if self.annotations:
+            require_distinct([self.path, self.annotations])
+            require_replaceable(self.annotations, Kind.ANNOTATIONS)
 
     @property
     def kind(self) -> str:
@@ -182,4 +205,4 @@ class Framing(NamedTuple):
 
 PICTURE_PARAMETERS = quantities_of(Output) | quantities_of(Framing)
 # The keywords that every command offers for its picture or film, whatever that shows.
-OF_ANY_PICTURE = "camera", "look_at_mm", "fov_deg", "draft"
+OF_ANY_PICTURE = "camera", "look_at_mm", "fov_deg", "look", "draft", "annotations"
