@@ -51,7 +51,7 @@ void main() {
     float lacquer = 1.0 - (1.0 - lines.x) * (1.0 - lines.y) * (1.0 - star);
 
     vec3 albedo = from_srgb(texture(wood, uv, 0.7 * log2(wide) - 0.5).rgb);
-    vec3 past_stones = textureLod(board_light, uv, 0.0).rgb;
+    vec4 past_stones = textureLod(board_light, uv, 0.0);
     vec2 open = past_stones.rg;
     vec3 normal = normalize(smooth_normal), ray = normalize(p - eye.xyz);
     vec3 light = diffuse_light(normal, open, vec3(0.1), 0.0) + bounced_light(past_stones);
@@ -61,5 +61,5 @@ void main() {
     lacquer *= 1.6 - 0.6 * lacquer;
     albedo = mix(albedo * tint, vec3(0.014, 0.011, 0.009), lacquer);
     light = mix(albedo * light, sheen, reflectance(-dot(ray, normal), 0.028, blur) * (1.0 - 0.6 * lacquer + 0.14 * gloss));
-    colour = vec4(to_display(across_far_edge(light * pool(p), p)), 1.0);
+    colour = vec4(to_display(across_far_edge(light * in_crevice(past_stones) * pool(p), p)), 1.0);
 }

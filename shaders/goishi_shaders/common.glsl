@@ -8,14 +8,19 @@ layout(std140) uniform Frame {
     vec3 key_colour;  // this and the next two are as appearance/rooms.py has them
     vec3 ceiling;
     vec3 walls;
+    vec3 level_light;  // on open, level ground
     vec3 board_albedo;
     vec3 floor_albedo;
-    vec4 room;        // 1 if the key light is a window and 0 if a lamp; how quickly light fades from the table
+    vec4 room;        // 1 if the key light is a window; how quickly light fades from the table; the count of boxes
     vec4 board;       // half its outline, its thickness, the floor's z
     vec4 dishes[4];   // the centre of each one's mouth, and the mouth's radius
     vec4 dish_bodies[4];  // an ellipsoid round each: the centre's z, the radius, half the height; its heap's level
     vec4 dish_axes[4];    // w: 1 for a bowl that is lifted, whose `dishes` then has its centre's x and y
+    vec4 boxes[3 * 12];   // for each other solid, the arguments of `past_box`
 };
+
+const vec3 CLOTH_ALBEDO = vec3(0.025, 0.11, 0.06);  // of the cloth under a drop
+const float WIDEST_PENUMBRA = 14.0;
 
 vec3 rotate(vec4 q, vec3 v) { return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v); }
 vec3 unrotate(vec4 q, vec3 v) { return rotate(vec4(-q.xyz, q.w), v); }
@@ -25,6 +30,10 @@ float defocus(vec3 p) { return focus.y * abs((view_projection * vec4(p, 1.0)).w 
 
 // The same in pixels, and at least 1.
 float widening(vec3 p) { return length(vec2(1.0, defocus(p) / (eye.w * distance(p, eye.xyz)))); }
+
+// Half the width of a shadow's soft edge, so far from what casts it. It grows ever more slowly, as under a
+// light with a bright middle, so that a stone in flight keeps a shadow that tells its height.
+float penumbra(float t) { return t * key_light.w / (1.0 + t * key_light.w / WIDEST_PENUMBRA); }
 
 // A stone or a dish as a caster of shadows: an ellipsoid of revolution.
 struct Occluder {

@@ -6,9 +6,6 @@ float pool(vec3 p) {
     return 0.92 / (1.0 + room.y * dot(off, off));
 }
 
-// The light on open, level ground.
-vec3 level_light() { return key_colour * key_light.z + ceiling; }
-
 // Diffuse light on a surface. `open` is the share of the key and of the room that reaches it.
 vec3 diffuse_light(vec3 normal, vec2 open, vec3 ground, float wrap) {
     float facing = max((dot(normal, key_light.xyz) + wrap) / (1.0 + wrap), 0.0);
@@ -17,10 +14,13 @@ vec3 diffuse_light(vec3 normal, vec2 open, vec3 ground, float wrap) {
 }
 
 // Light that has passed between the wood and the stones, from a light map's texel. Each pass reddens it.
-vec3 bounced_light(vec3 past_stones) {
+vec3 bounced_light(vec4 past_stones) {
     float shade = 1.0 - 0.5 * (past_stones.r + past_stones.g), gap = 0.3 + past_stones.g;
-    return (vec3(0.13, 0.055, 0.02) * shade + vec3(0.58, 0.39, 0.2) * (1.0 - past_stones.b)) * gap * level_light();
+    return (vec3(0.13, 0.055, 0.02) * shade + vec3(0.58, 0.39, 0.2) * (1.0 - past_stones.b)) * gap * level_light;
 }
+
+// The share of all light that is left in the narrow gap round a point of contact.
+vec3 in_crevice(vec4 past_stones) { return mix(vec3(0.1, 0.06, 0.04), vec3(1.0), past_stones.a); }
 
 // A window of six panes as a mirror shows it, blurred by a rough surface without changing its total light.
 // `size` holds the tangents of half its width and height.
@@ -60,7 +60,7 @@ vec3 across_far_edge(vec3 light, vec3 p) {
     bool shows = all(lessThan(abs(edge.xy), board.xy + 1.0)) && (share < 1.0 || all(lessThan(abs(p.xy), board.xy + 1.0)));
     float blur = defocus(edge), range = length(to), miss = abs(edge.z) * length(to.xy) / range;
     float blend = max(1.0 - miss / (blur + 1e-3), 0.0) * smoothstep(0.7, 2.0, blur / (eye.w * share * range));
-    return mix(light, (0.36 * board_albedo + 0.35 * floor_albedo) * level_light() * pool(edge), shows ? blend * blend : 0.0);
+    return mix(light, (0.36 * board_albedo + 0.35 * floor_albedo) * level_light * pool(edge), shows ? blend * blend : 0.0);
 }
 
 // Schlick's approximation for a dielectric. A rough surface is less of a mirror at a grazing angle.

@@ -13,11 +13,11 @@ flat in vec4 rim;      // the conic, the cosine at which the cap ends, and wheth
 flat in vec4 surface;  // blur, reflectance, bloom, and the depth of heap over it
 flat in vec4 state;    // opacity, marked, a number of its own, its dish
 flat in vec4 lines;    // how growth lines tint it, and its translucency
-flat in vec3 mottle;
+flat in vec4 mottle;   // how slate's marks tint it, and what covers the board beneath it
 flat in vec4 mouth;    // of its dish
 flat in ivec3 nearer, further;
 flat in float pixel;
-flat in vec2 under_bowls;
+flat in vec2 under_solids;
 
 out vec4 colour;
 
@@ -56,9 +56,9 @@ vec4 surface_near(vec3 p) {
 
 // What the ground sends up at a place.
 vec3 ground_light(vec2 at, bool on_board) {
-    vec3 past_stones = textureLod(board_light, 0.5 + 0.5 * at / board.xy, 0.0).rgb;
+    vec4 past_stones = textureLod(board_light, 0.5 + 0.5 * at / board.xy, 0.0);
     vec3 lit = key_colour * key_light.z * past_stones.r + ceiling * past_stones.g + bounced_light(past_stones);
-    return on_board ? board_albedo * lit : floor_albedo * level_light() * 0.8;
+    return on_board ? (mottle.w == OVER_CLOTH ? CLOTH_ALBEDO : board_albedo) * lit : floor_albedo * level_light * 0.8;
 }
 
 vec2 pattern_at(vec3 local, float own, float pitch, float level) {
@@ -109,7 +109,7 @@ void main() {
     vec3 within = local + 1.2 * refract(along, facing, 0.63);
     pattern.r = mix(pattern.r, pattern_at(within, own, pitch, max(level, 2.5)).r, 0.35) * (1.25 - 0.5 * fract(own * 3.3));
     pattern.g *= min(1.5 * abs(facing.z), 1.0);  // the tile is laid on from above, and would streak the rim
-    vec3 tint = albedo.rgb + mat2x3(lines.rgb, mottle) * pattern;
+    vec3 tint = albedo.rgb + mat2x3(lines.rgb, mottle.rgb) * pattern;
     tint *= 1.0 - fract(own * 13.1) * deepest_tone;
     float rho = length(local.xy) / centre.w;
     float ring = 1.0 - smoothstep(-1.0, 1.0, (abs(rho - 0.34) - 0.045) * centre.w / pixel);
@@ -140,15 +140,15 @@ void main() {
 
     bool on_board = state.w < 0.0 && centre.z > 0.0 && all(lessThan(abs(centre.xy), board.xy));
     vec2 sheltered = state.w >= 0.0 && state.w < 4.0 ? through_mouth(p, mouth) : vec2(1.0);
-    if (state.w < 4.0) sheltered *= under_bowls;
+    if (state.w < 4.0) sheltered *= under_solids;
     if (centre.z < 0.0) sheltered *= past_board(p);
     // Light dies away into a heap, and the little that goes deep has been through many stones.
     float buried = max(surface.w - 0.7 * (p.z - centre.z) - 2.0, 0.0) * min(surface.w, 1.0);
     sheltered *= exp(-buried / vec2(8.0, 15.0));
     vec3 below = ground_light(p.xy + normal.xy * (2.0 + 1.2 * p.z), on_board) * mix(open.y, 1.0, 0.4);
-    if (state.w >= 0.0) below = (0.3 * albedo.rgb + DISH_ALBEDO) * level_light() * sheltered.y * open.y;
+    if (state.w >= 0.0) below = (0.3 * albedo.rgb + DISH_ALBEDO) * level_light * sheltered.y * open.y;
     vec3 light = diffuse_light(normal, open * sheltered, below * 0.8, 0.06);
-    light += glow * level_light() * vec3(1.0, 0.9, 0.74) * (0.3 * sheltered.y * (0.35 + 0.65 * open.y));
+    light += glow * level_light * vec3(1.0, 0.9, 0.74) * (0.3 * sheltered.y * (0.35 + 0.65 * open.y));
     // Close to where it touches, the underside sees only its own shadow.
     float clear = on_board ? smoothstep(-0.6, 3.2, p.z) : 1.0;
     light *= 0.3 + 0.7 * clear;
@@ -157,7 +157,7 @@ void main() {
     vec3 scattered = scattered_light(entering, normal, ray, pow(rho + 1e-3, 8.0) * (1.0 - facing.z * facing.z));
     // Underneath, it has passed to the wood and back.
     scattered *= mix(vec3(1.0), vec3(1.25, 0.85, 0.42), smoothstep(0.1, 1.0, -normal.z)) * (0.65 + 0.35 * clear);
-    light = mix(light, scattered * level_light(), 0.52 * lines.w);
+    light = mix(light, scattered * level_light, 0.52 * lines.w);
     light *= exp(-buried * vec3(0.0, 0.01, 0.03));
 
     vec3 mirror_ground = ground_light(p.xy + bounce.xy * min(p.z / max(-bounce.z, 0.05), 30.0), on_board);
@@ -167,7 +167,7 @@ void main() {
     mirror += key_colour * vec3(0.88, 1.01, 1.22) * (surface.z * 3.25 * haze * haze * smoothstep(-0.3, 0.3, bounce.z) * open.x * sheltered.x);
     // Light that turns back just under shell's polish makes a narrow halo.
     mirror += key_colour * (3.0 * lines.w * haze * haze * haze * haze * open.x * sheltered.x * cosine);
-    mirror = mirror * (1.0 - seen.a) * (1.0 + 2.2 * surface.z * pattern.g) + seen.rgb * level_light() * sheltered.y;
+    mirror = mirror * (1.0 - seen.a) * (1.0 + 2.2 * surface.z * pattern.g) + seen.rgb * level_light * sheltered.y;
     // Only a sliver of a pixel on the outline is seen at a grazing angle.
     light = mix(tint * light, mirror, reflectance(max(cosine, min(0.8 * sqrt(pixel / curve), 0.4)), surface.y, blur));
     colour = vec4(to_display(light * pool(p)), covered * state.x);

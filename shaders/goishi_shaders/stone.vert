@@ -5,11 +5,10 @@ in int stone;
 
 out vec3 on_quad;
 // The stone's own texels, since software would fetch them again for every pixel.
-flat out vec4 centre, turn, shape, rim, albedo, surface, state, lines, mouth;
-flat out vec3 mottle;
+flat out vec4 centre, turn, shape, rim, albedo, surface, state, lines, mottle, mouth;
 flat out ivec3 nearer, further;  // its neighbours
 flat out float pixel;  // how much of the stone one pixel takes in, with the lens's blur
-flat out vec2 under_bowls;  // a lifted bowl's shadow is soft enough to take once for a stone
+flat out vec2 under_solids;  // the shadow of a lifted bowl or a hand is soft enough to take once for a stone
 
 void main() {
     centre = stone_texel(stone, CENTRE);
@@ -20,7 +19,7 @@ void main() {
     surface = stone_texel(stone, SURFACE);
     state = stone_texel(stone, STATE);
     lines = stone_texel(stone, LINES);
-    mottle = stone_texel(stone, MOTTLE).rgb;
+    mottle = stone_texel(stone, MOTTLE);
     mouth = dishes[clamp(int(state.w), 0, 3)];
     vec4 first = stone_texel(stone, NEIGHBOURS);
     nearer = ivec3(first.xyz);
@@ -38,5 +37,5 @@ void main() {
     vec2 extent = vec2(centre.w, reach) * range / max(range - centre.w, 1.0) + 0.5 * pixel + eye.w * range;
     on_quad = centre.xyz + wide * (corner.x * extent.x) + tall * (corner.y * extent.y);
     gl_Position = view_projection * vec4(on_quad, 1.0);
-    under_bowls = past_lifted_bowls(centre.xyz);
+    under_solids = past_lifted_bowls(centre.xyz) * past_boxes(centre.xyz);
 }

@@ -35,5 +35,5 @@ void main() {
     vec3 passing = p + bounce * dot(o.centre - p, bounce) - o.centre;
     float up = smoothstep(-1.0, 0.7, passing.z / o.half_height);
     vec3 light = mix(board_albedo * 0.55, vec3(1.25, 1.17, 1.0), up);
-    colour = vec4(to_display((albedo.rgb * light + vec3(0.05, 0.017, 0.005)) * level_light() * pool(p)), cover * strength);
+    colour = vec4(to_display((albedo.rgb * light + vec3(0.05, 0.017, 0.005)) * level_light * pool(p)), cover * strength);
 }

@@ -19,14 +19,14 @@ void main() {
     vec3 albedo = from_srgb(texture(wood, uv, log2(widening(p))).rgb) * tint;
     vec2 open = clamp(beside_board, 0.0, 1.0);
     float above_floor = p.z - board.w;
-    vec3 ground = floor_albedo * level_light() * (0.35 + 0.75 * above_floor / (above_floor + 25.0)) * (0.4 + 0.6 * open.y);
+    vec3 ground = floor_albedo * level_light * (0.35 + 0.75 * above_floor / (above_floor + 25.0)) * (0.4 + 0.6 * open.y);
     if (dish >= 0) {
         open *= through_mouth(p, dishes[dish]);
         vec2 past_stones = textureLod(lid_light, 0.5 + 0.5 * p.xy / lid_map.xy, 0.0).rg;
         open *= mix(past_stones, vec2(1.0), smoothstep(2.0, 18.0, p.z - lid_map.z));
         // Between the stones of a heap, the eye meets only more stones in the dark.
         open *= mix(0.3, 1.0, smoothstep(-14.0, 0.0, p.z - dish_bodies[dish].w));
-        ground = albedo * level_light() * (0.5 * open.y);
+        ground = albedo * level_light * (0.5 * open.y);
     }
     // An upright face gets light back from the room, less of it near the floor and away from the window.
     float fill = (1.3 + 0.5 * dot(normal, key_light.xyz)) * mix(0.55, 1.1, above_floor / (above_floor + 14.0));

@@ -89,7 +89,7 @@ def test_a_wall_rings_first_near_the_note_of_a_free_bar():
     assert pulse.modes.frequencies_hz[0] == pytest.approx(bar_hz, rel=0.1)
 
 
-def test_it_is_drawn_where_it_stands_and_nowhere_else():
+def test_it_is_drawn_where_it_stands_with_its_shadow_and_nowhere_else():
     size = (300, 300)
     camera = named_view("overhead", PLAIN, size)
     frames = []
@@ -104,7 +104,9 @@ def test_it_is_drawn_where_it_stands_and_nowhere_else():
 
     for top_mm in [(50, -50, 40), (50, 50, 40), (-50, -35, 12), (-50, 35, 12), (0, 66, 10)]:
         assert share_changed(top_mm) > 0.8
-    for bare_mm in [(0, 0, 0), (85, 0, 0), (-75, 0, 0), (0, -70, 0)]:
+    x, y = camera.project(np.array([68.0, -12.0, 0.0]), size).astype(int)  # away from the window
+    assert frames[1][y, x, 0] < 0.8 * frames[0][y, x, 0]
+    for bare_mm in [(0, -10, 0), (-90, 85, 0), (-95, -70, 0), (0, -70, 0)]:
         assert share_changed(bare_mm) == 0
 
 

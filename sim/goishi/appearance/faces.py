@@ -48,11 +48,15 @@ class Face(NamedTuple):
 
     @property
     def triangles(self) -> NDArray[np.int32]:
-        """The indices of the vertices, with a row of two triangles for each cell of the grid."""
-        *grids, rows, columns, _ = self.sheet.shape
-        corner = np.arange(self.sheet.size // 8, dtype=np.int32).reshape(*grids, rows, columns)
-        corner = corner[..., :-1, :-1].reshape(-1, 1)
-        return corner + np.array([0, 1, columns + 1, 0, columns + 1, columns], dtype=np.int32)
+        return grid_triangles(self.sheet)
+
+
+def grid_triangles(sheet: Array) -> NDArray[np.int32]:
+    """Return the indices of a sheet's vertices, with a row of two triangles for each cell of its grids."""
+    *grids, rows, columns, _ = sheet.shape
+    corner = np.arange(sheet.size // 8, dtype=np.int32).reshape(*grids, rows, columns)
+    corner = corner[..., :-1, :-1].reshape(-1, 1)
+    return corner + np.array([0, 1, columns + 1, 0, columns + 1, columns], dtype=np.int32)
 
 
 def box_sheet(box: RoundedBox, name: str, tolerance_mm: float | None) -> Array:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from goishi.appearance.looks import LOOKS
+from goishi.appearance.props import Substance
 from goishi.appearance.rooms import Light
 from goishi.core.pose import Pose, axes_of
 from goishi.equipment.dishes import Dish
@@ -17,6 +18,7 @@ from goishi.graphics.snapshot import Snapshot
 
 CENTRE, AXIS, TURN, SHAPE, ALBEDO, SURFACE, STATE, RIM, LINES, MOTTLE, NEIGHBOURS = range(11)
 TEXELS = 12
+OVER_CLOTH, OVER_GLASS = 1, 2  # in MOTTLE's last channel
 NEIGHBOUR_COUNT = 6
 NEIGHBOUR_RADII = 2.8  # how far a stone's shade and reflection reach
 
@@ -54,6 +56,11 @@ def stone_rows(snapshot: Snapshot, equipment: Equipment, light: Light) -> tuple[
         rows[inside, STATE, 3] = _LIFTED_BOWL if dish in lifted else index
         if dish not in lifted:
             rows[inside, SURFACE, 3] = _depths_mm(rows[inside, : AXIS + 1].tobytes())
+    for prop in snapshot.props:
+        if prop.is_covering:
+            beneath_mm = poses[:, :3] * (1, 1, 0) - (0, 0, prop.box.half_sides_mm[2])
+            is_over = prop.solid.distances_mm(beneath_mm) < 0
+            rows[is_over, MOTTLE, 3] = OVER_GLASS if prop.substance is Substance.GLASS else OVER_CLOTH
     if solid:
         _find_neighbours(rows[:solid], light)
     return ids, rows

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goishi.graphics.camera import Camera
-from goishi.graphics.instances import CENTRE, STATE, Rows
+from goishi.graphics.instances import CENTRE, MOTTLE, OVER_CLOTH, STATE, Rows
 from goishi.graphics.resources import Resources
 from goishi.graphics.shadows import draw_stones
 from goishi.graphics.units import Unit
@@ -51,7 +51,7 @@ def has_image(rows: Rows, camera: Camera) -> NDArray[np.bool_]:
     to_image = centres * (1, 1, -1) - eye
     is_low = -to_image[:, 2] < _STEEPEST * np.linalg.norm(to_image, axis=1)
     is_over = (rows[:, STATE, 3] < 0) & (centres[:, 2] > 0) & (centres[:, 2] < _HIGHEST_MM)
-    return np.asarray(is_low & is_over & (eye[2] > 0))
+    return np.asarray(is_low & is_over & (rows[:, MOTTLE, 3] != OVER_CLOTH) & (eye[2] > 0))
 
 
 def images_mm(rows: Rows) -> NDArray[np.float64]:

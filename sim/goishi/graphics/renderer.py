@@ -17,7 +17,9 @@ from goishi.graphics import instances, regions
 from goishi.graphics.camera import Camera, Size
 from goishi.graphics.canvas import Canvas, image_of
 from goishi.graphics.decals import Decals
+from goishi.graphics.frame_block import FRAME_BYTES, added_solids, room_rows, shadow_boxes
 from goishi.graphics.instances import CENTRE, NEIGHBOURS, RIM, STATE, SURFACE, Rows
+from goishi.graphics.props import PropPainter
 from goishi.graphics.reflections import Reflections, has_image, images_mm
 from goishi.graphics.resources import Resources, blend_over, set_uniforms
 from goishi.graphics.shadows import Shadows, draw_stones
@@ -34,9 +36,6 @@ _BLURRED_RADII = 1.15  # the most that stone.vert widens a stone
 _HIDDEN_MM = 26.0  # a stone under so much of a heap is not drawn
 _OUT_OF_THE_ROOM_MM = 1e5  # the shaders always have four dishes, but from so far off one casts no shadow
 _TOP_STONES = 20  # light reaches the wood between so many of a heap's stones
-_KAYA_ALBEDO = (0.68, 0.42, 0.13)
-_RUSH_ALBEDO = (0.23, 0.19, 0.1)
-_CLOTH_ALBEDO = 0.7
 
 
 class Shot(NamedTuple):
@@ -69,9 +68,11 @@ class Renderer:
         self._room = room
         self._context = context
         self._resources = resources = Resources(context)
-        self._frame = resources.keep(context.buffer(reserve=26 * 16, dynamic=True))
+        self._frame = resources.keep(context.buffer(reserve=FRAME_BYTES, dynamic=True))
         self._shadows = self._fine_shadows = Shadows(resources, equipment)
         self._solids = SolidPainter(resources, equipment, self._shadows, room)
+        self._added_solids = added_solids(equipment)
+        self._props = PropPainter(resources)
         self._reflections = Reflections(resources)
         self._decals = Decals(resources, equipment)
         unsigned = (
@@ -107,7 +108,7 @@ class Renderer:
         is_same = last and last[0] is snapshot
         stones = last[1] if last and is_same else _stones_of(snapshot, self.equipment, self._room)
         self._last = snapshot, stones
-        if last and (last[0].lifted_bowls, last[0].dishes) == (snapshot.lifted_bowls, snapshot.dishes):
+        if last and _solids_of(last[0]) == _solids_of(snapshot):
             changed = _differences(last[1], stones)
         if (shadows := self._shadows_for(snapshot, shot, changed)) is not self._shadows:
             self._shadows, changed = shadows, None
@@ -122,7 +123,8 @@ class Renderer:
         target.shown = shot, stones
 
         self._upload(snapshot, shot, stones.rows)
-        self._shadows.update(stones.rows, changed, self._room.light, bool(snapshot.lifted_bowls))
+        box_count = len(shadow_boxes(self._added_solids, snapshot.props))
+        self._shadows.update(stones.rows, changed, self._room.light, bool(snapshot.lifted_bowls), box_count)
         self._shadows.use()
         if stale:
             self._paint(target, stale, snapshot, shot, stones)
@@ -159,7 +161,8 @@ class Renderer:
         """A run of drafts turns to coarse light maps once so much moves that fine ones would hold it up."""
         if shot.neighbours:
             return self._fine_shadows
-        hectic = snapshot.lifted_bowls or (changed is not None and len(changed) > _MANY_ROWS)
+        solids_move = snapshot.lifted_bowls or (snapshot.props and changed is None)
+        hectic = solids_move or (changed is not None and len(changed) > _MANY_ROWS)
         return self._coarse_shadows if hectic else self._shadows
 
     def _affected_mm(self, changed: Rows, rows: Rows) -> NDArray[np.float64]:
@@ -215,15 +218,17 @@ class Renderer:
             level_mm = levels_mm[-1] if dish.deep and len(levels_mm) else dish.base_mm[2] - height
             bodies.append((z, dish.radius_mm, 0.55 * height, level_mm))
             axes.append((*pose.axis, dish in lifted))
+        boxes = shadow_boxes(self._added_solids, snapshot.props)
         block = [
             *camera.matrix(shot.size, shot.lens_mm, shot.jitter_px).T,
             (*eye, 2 * camera.tangent / shot.size[1]),
             (camera.distance_mm, _defocus(shot), 0, 0),
-            *_room_block(self._room),
+            *room_rows(self._room, len(boxes)),
             (*equipment.goban.half_outline_mm, equipment.goban.thickness_mm, equipment.floor_z_mm),
             *mouths,
             *bodies,
             *axes,
+            *(row for box in boxes for row in box),
         ]
         self._frame.write(np.array(block, dtype="f4"))
         self._frame.bind_to_uniform_block(0)
@@ -255,10 +260,13 @@ class Renderer:
             canvas.scissor = regions.as_scissor(region)
             canvas.clear(0.03, 0.03, 0.025, 1, viewport=canvas.scissor)
             context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
+            self._props.draw_opaque(snapshot.props)
             self._solids.draw(regions.touching(face_boxes, region), snapshot.lifted_bowls, snapshot.dishes)
             context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
+            self._props.draw_glass(canvas, snapshot.props, shot.camera, behind_stones=True)
             self._reflections.draw(canvas, mirrored[regions.touching(image_boxes, region)])
             draw_stones(quads, self._order, order[regions.touching(stone_boxes[order], region)])
+            self._props.draw_glass(canvas, snapshot.props, shot.camera, behind_stones=False)
             if not shot.bare:
                 self._decals.draw()
             target.resolve()
@@ -269,17 +277,9 @@ def _defocus(shot: Shot) -> float:
     return 0.0 if any(shot.lens_mm) else float(np.interp(shot.camera.distance_mm, _CLOSE_MM, (_DEFOCUS, 0)))
 
 
-def _room_block(room: Room) -> list[tuple[float, ...]]:
-    """Return a room's part of the shaders' `Frame`."""
-    light = room.light
-    board_albedo = np.multiply(_KAYA_ALBEDO, room.board_tint)
-    floor_albedo = np.multiply(_RUSH_ALBEDO if room.has_tatami else _CLOTH_ALBEDO, room.mat_tint)
-    colours = light.key, light.ceiling, light.walls, board_albedo, floor_albedo
-    return [
-        (*light.towards, light.spread),
-        *((*colour, 0) for colour in colours),
-        (light.is_window, light.falloff, 0, 0),
-    ]
+def _solids_of(snapshot: Snapshot) -> tuple[object, ...]:
+    """Return all that a snapshot says about the solids."""
+    return snapshot.lifted_bowls, snapshot.props, snapshot.dishes
 
 
 def _stones_of(snapshot: Snapshot, equipment: Equipment, room: Room) -> _Stones:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 import goishi_shaders
 
 _Object = TypeVar("_Object")
-_SHARED = ("common.glsl", "light.glsl", "stones.glsl")
+_SHARED = ("common.glsl", "light.glsl", "boxes.glsl", "stones.glsl")
 
 
 class Resources:
@@ -45,6 +45,15 @@ class Resources:
         corners = self.keep(self.context.buffer(np.array([-1, -1, 1, -1, -1, 1, 1, 1], "f4")))
         content = [(corners, "2f", "corner"), *([(instances, *layout)] if instances else [])]
         return self.keep(self.context.vertex_array(program, content, mode=moderngl.TRIANGLE_STRIP))
+
+    def triangles(
+        self, program: moderngl.Program, sheet: NDArray[np.float64], indices: NDArray[np.int32]
+    ) -> moderngl.VertexArray:
+        """The triangles of a sheet of vertices, each with its position, normal and uv, for solid.vert."""
+        vertices = self.keep(self.context.buffer(sheet.astype("f4")))
+        layout = [(vertices, "3f 3f 2f", "vertex", "vertex_normal", "vertex_uv")]
+        order = self.keep(self.context.buffer(indices))
+        return self.keep(self.context.vertex_array(program, layout, order, skip_errors=True))
 
     def texture(self, pixels: NDArray[np.uint8], repeats: bool = False) -> moderngl.Texture:
         """A mipmapped texture, from (rows, columns, channels) with the first row at the bottom."""

@@ -4,6 +4,7 @@ They do not depend on the camera, and only the parts near a stone that moved are
 """
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import moderngl
@@ -55,6 +56,10 @@ class Shadows:
             resources.program("screen.vert", "bowl_shadow.frag", map=self.board.extent)
         )
 
+    @cached_property
+    def _box_quads(self) -> moderngl.VertexArray:
+        return self._resources.quad(self._resources.program("box_shadow.vert", "box_shadow.frag"))
+
     def _light_map(self, extent: tuple[float, float, float], texel_mm: float) -> LightMap:
         context, keep = self._resources.context, self._resources.keep
         width, depth = (min(math.ceil(2 * half / texel_mm / self._coarseness), 2048) for half in extent[:2])
@@ -67,7 +72,9 @@ class Shadows:
         self.floor.texture.use(Unit.FLOOR_LIGHT)
         self.lids.texture.use(Unit.LID_LIGHT)
 
-    def update(self, rows: Rows, changed: Rows | None, light: Light, bowl_lifted: bool) -> None:
+    def update(
+        self, rows: Rows, changed: Rows | None, light: Light, bowl_lifted: bool, box_count: int
+    ) -> None:
         """Redraw the light maps round the `changed` stones, as they were and are, or with None all over."""
         context = self._resources.context
         context.enable_only(moderngl.BLEND)
@@ -92,6 +99,9 @@ class Shadows:
                     self._solids_quad.render()
                 elif light_map is self.board and bowl_lifted:
                     self._bowl_quad.render()
+                if box_count:
+                    set_uniforms(self._box_quads.program, map=light_map.extent)
+                    self._box_quads.render(vertices=4, instances=box_count)
                 draw_stones(self._stone_quads, self._casters, casters[regions.touching(boxes, region)])
 
     def footprints_mm(self, rows: Rows, light: Light) -> NDArray[np.float64]:

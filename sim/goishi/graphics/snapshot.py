@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from goishi.appearance.marks import Mark, TerritoryOverlay
+from goishi.appearance.props import Prop
 from goishi.core.color import Color
 from goishi.core.pose import Pose
 from goishi.equipment.stones import Stone
@@ -21,5 +22,6 @@ class Snapshot:
     streaking: frozenset[int] = frozenset()  # the ids of stones that cast shadows, but are drawn apart
     coordinates: bool = False
     lifted_bowls: Mapping[Color, Pose] = field(default_factory=dict)
+    props: tuple[Prop, ...] = ()  # solids that the equipment lacks, which may move from frame to frame
     faded: frozenset[int] = frozenset()  # the ids of stones to draw translucent, such as dead ones
     dishes: bool = True  # whether the bowls and the lids are there

@@ -106,13 +106,7 @@ class SolidPainter:
         self.bounds_mm = np.array([face.bounds_mm for face in self._faces])
 
     def _upload(self, shown: Shown, name: str, face: Face) -> _Drawn:
-        context = self._resources.context
-        keep = self._resources.keep
-        vertices = keep(context.buffer(face.sheet.astype("f4")))
-        indices = keep(context.buffer(face.triangles))
-        layout = [(vertices, "3f 3f 2f", "vertex", "vertex_normal", "vertex_uv")]
-        program = self._programs[face.kind]
-        triangles = keep(context.vertex_array(program, layout, indices, skip_errors=True))
+        triangles = self._resources.triangles(self._programs[face.kind], face.sheet, face.triangles)
         texture = self._resources.texture(face.pixels, repeats=face.kind is FaceKind.MAT)
 
         owner, dish = shown.dish or (None, None)

@@ -57,7 +57,7 @@ def render(
             A trial is pictured as it is let go, and filmed until it rests.
             A Table is pictured as it stands, and filmed from its first turn to its last. It does not change.
             A Sandbox is pictured as it stands. Filming it lets its time pass, until everything is at rest.
-            A Pile is pictured as it ended. Filming it simulates its pour again. A box's walls are not drawn.
+            A Pile is pictured as it ended. Filming it simulates its pour again.
         path: The file. `.png` is a picture, `.gif` a film, and `.mp4` a film with sound.
 
     Raises:

@@ -9,6 +9,7 @@ from itertools import accumulate, product, repeat
 import numpy as np
 from numpy.typing import NDArray
 
+from goishi.appearance.props import coverings
 from goishi.clips.clip import Clip
 from goishi.core.pose import Pose, Vector
 from goishi.equipment.equipment import Equipment, matching_board
@@ -50,6 +51,7 @@ class Row:
         self.direction_deg = drops[0].release.direction_deg if direction_deg is None else direction_deg
         east, north = _heading(self.direction_deg)
         self.places_mm = [(along * east, along * north) for along in along_mm]
+        self.coverings = coverings(self.equipment.goban, [drop.surface for drop in drops], self.places_mm)
         self.first_ids = list(accumulate((len(drop.stones) for drop in drops[:-1]), initial=0))
         self.poised = [
             Stone(first + stone.id, stone.kind, Pose((*place, 0.0)).carrying(stone.pose))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import closing
 
+from goishi.appearance.props import Prop, glass_walls
 from goishi.core.progress import progress
 from goishi.graphics.snapshot import Snapshot
 from goishi.lab.pour.pile import Pile
@@ -18,8 +19,9 @@ from goishi.video.spec import Framing, Output
 def pile_moments(pile: Pile, framing: Framing, output: Output) -> Iterator[Moment]:
     """Yield the pile as it ended or, for a film, the frames of its pour, which is simulated again."""
     camera = pile_camera(pile, framing, output)
+    walls = _walls(pile)
     if output.is_still:
-        snapshot = Snapshot(pile.stones, coordinates=framing.coordinates)
+        snapshot = Snapshot(pile.stones, coordinates=framing.coordinates, props=walls)
         yield Moment(snapshot, camera, [], points=on_no_points(pile.stones))
         return
     frames = math.ceil(pile.simulated_s / output.frame_s + LAST_LOOK_S * output.frame_rate)
@@ -27,8 +29,19 @@ def pile_moments(pile: Pile, framing: Framing, output: Output) -> Iterator[Momen
 
         def look() -> Snapshot:
             return Snapshot(
-                pouring.all_stones, coordinates=framing.coordinates, lifted_bowls=pouring.lifted_bowls
+                pouring.all_stones,
+                coordinates=framing.coordinates,
+                lifted_bowls=pouring.lifted_bowls,
+                props=walls,
             )
 
         for _ in progress("Filming", "frame", range(min(frames, output.most_frames or frames))):
             yield expose(look, pouring.advance, camera, output)
+
+
+def _walls(pile: Pile) -> tuple[Prop, ...]:
+    """Return the glass round a pile, if it is in a box. It rises a little above the highest stone."""
+    if not pile.pour.sides_mm:
+        return ()
+    highest_mm = max(stone.pose.position_mm[2] for stone in pile.stones)
+    return glass_walls(pile.pour.sides_mm, highest_mm + pile.pour.kind.shape.width_mm)

@@ -127,7 +127,11 @@ def wobble_moments(lineup: Lineup, framing: Framing, output: Output) -> Iterator
     frames = math.ceil(lineup.clip.duration_s / output.frame_s + LAST_LOOK_S * output.frame_rate / 2)
 
     def look() -> Snapshot:
-        return Snapshot([*without_runaways(playback.stones), *in_bowls], coordinates=framing.coordinates)
+        return Snapshot(
+            [*without_runaways(playback.stones), *in_bowls],
+            coordinates=framing.coordinates,
+            props=lineup.coverings,
+        )
 
     for frame in progress("Filming", "frame", range(min(frames, output.most_frames or frames))):
         stones = playback.stones

@@ -86,7 +86,9 @@ class WobbleMode(Mode):
         return impacts
 
     def snapshot(self) -> Snapshot:
-        return Snapshot([*map(self._as_held, self.bench.stones), *self._in_bowls])
+        return Snapshot(
+            [*map(self._as_held, self.bench.stones), *self._in_bowls], props=self.bench.row.coverings
+        )
 
     def view(self, name: str, size: Size) -> Camera:
         return self.bench.row.camera(self.bench.stones, size) if name == "close" else super().view(name, size)
