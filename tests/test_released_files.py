@@ -212,3 +212,10 @@ def test_an_earlier_sweeps_rows_gain_the_conditions_that_were_asked_for():
     assert [row["asked_gap_mm"] for row in read_rows(Path("paired/trials.csv"))] == ["2"] * 8
     # Its first five rows have no face, which makes them no failures.
     assert [row["success_percent"] for row in carried_on.answer.conditions] == [None, 100]
+
+
+def test_an_earlier_sweeps_pours_are_not_judged_on_what_they_never_measured():
+    cut_short("poured", 1)
+    keywords = {"count": 4, "into": "bowl", "color": "black,white", "friction": "0.1,0.5", "jobs": 1}
+    answer = sweep(**keywords, success="not order > 0.5", folder="poured").answer
+    assert [row["success_percent"] for row in answer.conditions] == [None, 100, 100, 100]

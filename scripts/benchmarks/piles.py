@@ -3,17 +3,20 @@
 import multiprocessing
 import resource
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from goishi import Pose, Stone, StoneKind, sized_stone
+from goishi import Pose, Pour, Stone, StoneKind, sized_stone
 from goishi.equipment.scene import box_scene
+from goishi.lab.pour.running import Pouring
 from goishi.physics.solvers import EXACT, new_world
 from goishi.physics.world import World
 from scripts.benchmarks import peers
@@ -67,6 +70,20 @@ def _large(count: int, across: int, duration_s: float) -> tuple[float, float]:
     )
 
 
+def _cost_of_measures(count: int) -> float:
+    """The time of a pour into a box with its results and its contacts' CSV, over the bare pour's."""
+    started = time.process_time()
+    pouring = Pouring(Pour(count=count, into="box"), is_heard=False)
+    while pouring.busy:
+        pouring.advance(0.1)
+    bare_s = time.process_time() - started
+    with tempfile.TemporaryDirectory() as folder:
+        contacts = pouring.measured().contacts
+        assert contacts
+        contacts.write_csv(Path(folder, "contacts.csv"))
+    return (time.process_time() - started) / bare_s
+
+
 def measure(scale: float = 1.0) -> Iterator[Figure]:
     count, whole_set, thousands = (scaled(full, scale, 8) for full in (180, 361, 3000))
     speed, world = max((_in_goishi(count, 4) for _ in range(3)), key=lambda run: run[0])
@@ -105,6 +122,10 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
         np.abs(world.positions_mm() - rested_mm).max(),
         at_most=0.01,
     )
+
+    poured = scaled(1000, scale, 8)
+    cost = sorted(_cost_of_measures(poured) for _ in range(3))[1]
+    yield Figure(f"a pour of {poured}: time with all its measures, over that without", cost, at_most=1.1)
 
     # A fork server's child starts clean, without this process's high-water mark.
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as fresh:

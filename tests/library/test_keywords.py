@@ -230,7 +230,7 @@ def test_each_keyword_of_drop_changes_the_motion_or_is_refused():
 
 def test_each_keyword_of_pour_changes_the_pile_or_is_refused():
     values = OF_EXPERIMENTS | {"count": 2, "into": "box", "box_mm": (50, 50), "seed": 1, "source": "bowl"}
-    values |= {"solver": "pybullet", "patience_s": 2}
+    values |= {"solver": "pybullet", "patience_s": 2, "rate": 20, "fall_mm": 90, "taps": 1, "tap_strength": 2}
 
     def pile(**keywords):
         # There are enough stones for some to land on others.

@@ -18,6 +18,7 @@ OUTPUTS = {
     "plot": None,
     "contact_sheet": None,
     "trace": Kind.TRACE,
+    "contacts": Kind.CONTACTS,
     "annotations": Kind.ANNOTATIONS,
 }
 

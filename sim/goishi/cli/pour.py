@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from goishi.cli.bundles import parameter_options, refuse_typed, value_options
+from goishi.cli.bundles import file_option, parameter_options, refuse_typed, value_options
 from goishi.cli.reporting import print_fields, print_json
 from goishi.cli.table_options import json_option, output_option
 from goishi.core.progress import progress
@@ -19,12 +19,21 @@ from goishi.video.spec import FILM, OF_ANY_PICTURE, PICTURE_PARAMETERS, Output
 
 @click.command()
 @parameter_options("typed", POUR_PARAMETERS)
+@file_option("--contacts", "FILE.csv", "Write each contact that bears a force.")
+@file_option("--plot", "FILE", "Draw the force chains, the density and the forces, as PNG, SVG or PDF.")
 @output_option(
     "A picture (PNG) or a model of the pile, or a film (GIF, MP4).", required=False, metavar="FILE"
 )
 @value_options("film", among(PICTURE_PARAMETERS, *OF_ANY_PICTURE, "resolution", "fps", "speed"))
 @json_option
-def pour(typed: dict[str, Any], output: Path | None, film: dict[str, Any], as_json: bool) -> None:
+def pour(
+    typed: dict[str, Any],
+    contacts: Path | None,
+    plot: Path | None,
+    output: Path | None,
+    film: dict[str, Any],
+    as_json: bool,
+) -> None:
     """Pour many stones on the board, or into a bowl or a box, with no window, and measure their pile."""
     from goishi.exporting.scenes import SceneFile
     from goishi.library.exporting import export
@@ -39,7 +48,12 @@ def pour(typed: dict[str, Any], output: Path | None, film: dict[str, Any], as_js
         if output:
             SceneFile(output, FileForm(), animated=False, detail=Detail())
     with progress("Pouring", "ms") as bar:
-        pile = experiments.pour(**typed, progress=lambda time_s: bar.update(round(1000 * time_s) - bar.n))
+        pile = experiments.pour(
+            **typed,
+            contacts=contacts,
+            plot=plot,
+            progress=lambda time_s: bar.update(round(1000 * time_s) - bar.n),
+        )
     if output and names_a_model(output):
         export(pile, output)
     elif output:

@@ -14,7 +14,7 @@ from goishi.files.kinds import Kind
 from goishi.lab.drop import Trial
 from goishi.lab.pour.pile import Pile
 from goishi.lab.pour.running import run_pour
-from goishi.lab.pour.spec import POUR_PARAMETERS, make_pour
+from goishi.lab.pour.spec import POUR_PARAMETERS, TAPPED, make_pour
 from goishi.lab.solvers import run_drop
 from goishi.lab.spec import OTHER_STONES, PARAMETERS, make_drop, refuse_idle_inputs
 from goishi.lab.sweep.experiment import read_experiment
@@ -22,6 +22,7 @@ from goishi.lab.sweep.plan import FRESH, SWEEP_PARAMETERS, Plan, PourPlan, make_
 from goishi.lab.sweep.result import Sweep, require_plot
 from goishi.lab.sweep.rows import read_rows, typed_rows
 from goishi.library.arguments import taking
+from goishi.physics.solvers import ABILITIES
 from goishi.typed_values import given_values, read_values
 
 if TYPE_CHECKING:
@@ -55,17 +56,37 @@ def drop(*, trace: _File | None = None, plot: _File | None = None, **parameters:
 
 @taking(POUR_PARAMETERS)
 @checked
-def pour(*, progress: Callable[[float], object] = lambda time_s: None, **parameters: Any) -> Pile:
+def pour(
+    *,
+    contacts: _File | None = None,
+    plot: _File | None = None,
+    progress: Callable[[float], object] = lambda time_s: None,
+    **parameters: Any,
+) -> Pile:
     """Pour many stones on the board, or into a bowl or a box, and measure their pile.
 
-    `progress` is called now and then with the simulated time in seconds.
-    Returns the Pile, which has each result and the `stones` as attributes. `render` and `export` take it.
-    Raises InputError for an unknown keyword, or a value that cannot be.
+    `contacts` names a CSV file for the contacts that bear a force, and `plot` a PNG, SVG or PDF file for a
+    figure of the forces and the density. `progress` is called now and then with the simulated seconds.
+    Returns the Pile, which has each result, the `stones` and the `contacts` as attributes. `render` and
+    `export` take it.
+    Raises InputError for an unknown keyword, a value that cannot be, or a file that cannot be written.
     """
     values = read_values(parameters, POUR_PARAMETERS)
     planned = make_pour(values)
-    refuse_idle(values, POUR_PARAMETERS, [OTHER_STONES] if planned.count > 1 else [])
-    return run_pour(planned, progress)
+    needs = {OTHER_STONES: planned.count > 1, TAPPED: planned.taps}
+    refuse_idle(values, POUR_PARAMETERS, [need for need, is_met in needs.items() if is_met])
+    if (contacts or plot) and not ABILITIES[planned.chosen_solver].gives_forces:
+        raise idle_option("contacts" if contacts else "plot", "the exact solver, which gives the forces")
+    _require_outputs(plot, contacts, Kind.CONTACTS)
+    pile = run_pour(planned, progress)
+    if contacts and pile.contacts is not None:
+        pile.contacts.write_csv(contacts)
+    if plot:
+        from goishi.lab import plots
+        from goishi.lab.pour.plot import pile_figure
+
+        plots.save(pile_figure(pile), Path(plot))
+    return pile
 
 
 @taking(SWEEP_PARAMETERS)
@@ -152,6 +173,8 @@ def _refuse_idle_keywords(plan: Plan, given: Collection[str]) -> None:
         raise idle_option("releases", "drops with a `repeat`, and no `sample`")
     if "clearance_mm" in given and not any(plan.axes.get("neighbours", ())):
         raise idle_option("clearance_mm", "drops with `neighbours`")
+    if "tap_strength" in given and not any(plan.axes.get("taps", ())):
+        raise idle_option("tap_strength", TAPPED)
     for name in given:
         if OTHER_STONES in SWEEP_PARAMETERS[name].needs and not plan.has_several_stones:
             raise idle_option(name, OTHER_STONES)

@@ -40,7 +40,8 @@ class Contacts(tuple[Contact, ...]):
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(_HEADINGS.split(","))
         for stone, other, position, normal, force, torque in self:
-            writer.writerow(map(as_cell, (stone, other, *position, *normal, *force, *torque)))
+            numbers = [f"{number:.9g}" for number in (*position, *normal, *force, *torque)]
+            writer.writerow([stone, as_cell(other), *numbers])
         write_whole(Path(path), text.getvalue().encode())
 
 

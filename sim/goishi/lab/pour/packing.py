@@ -1,18 +1,22 @@
 """How densely stones lie in the bulk of a pile, away from its walls, its floor and its surface."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from goishi.core.pose import Place
+from goishi.equipment.gaps import poses_of
 from goishi.equipment.stones import Stone
 from goishi.lab.pour.spec import BOARD, Pour
 from goishi_meshes import Shape, mass_properties
 
 _TRIES = 4000
+_STONES_AT_ONCE = 32
 
 
 class Bulk(NamedTuple):
@@ -28,10 +32,17 @@ class Bulk(NamedTuple):
     def volume_mm3(self) -> float:
         return (math.pi if self.round else 4) * math.prod(self.halves_mm) * (self.high_mm - self.low_mm)
 
-    def holds(self, points_mm: NDArray[np.float64]) -> NDArray[np.bool_]:
-        shares = (points_mm[:, :2] - self.centre_mm) / self.halves_mm
-        across = np.linalg.norm(shares, 2 if self.round else np.inf, axis=1)
-        return np.asarray((across < 1) & (self.low_mm < points_mm[:, 2]) & (points_mm[:, 2] < self.high_mm))
+    def holds(self, points_mm: NDArray[Any]) -> NDArray[np.bool_]:
+        """Return whether each of (..., 3) points is inside."""
+        x, y, z = np.moveaxis(points_mm, -1, 0)
+        along_x = np.square((x - self.centre_mm[0]) / self.halves_mm[0])
+        along_y = np.square((y - self.centre_mm[1]) / self.halves_mm[1])
+        across = along_x + along_y if self.round else np.maximum(along_x, along_y)
+        return np.asarray((across < 1) & (self.low_mm < z) & (z < self.high_mm))
+
+    def stones_within(self, stones: Sequence[Stone]) -> list[Stone]:
+        """Return those of the stones whose centres are inside."""
+        return list(compress(stones, self.holds(poses_of(stones)[:, :3])))
 
 
 def bulk_of(pour: Pour, stones: Sequence[Stone]) -> Bulk | None:
@@ -54,17 +65,39 @@ def bulk_of(pour: Pour, stones: Sequence[Stone]) -> Bulk | None:
 
 
 def packing_fraction(stones: Sequence[Stone], bulk: Bulk) -> float:
-    """The share of the bulk that stones of one shape fill. One that it cuts counts by the part within."""
-    from scipy.spatial.transform import Rotation
-
-    shape = stones[0].kind.shape
-    points = _points_in(shape)
-    within = sum(
-        bulk.holds(Rotation.from_quat(turn).apply(points) + at).mean() for _, _, (at, turn) in stones
-    )
-    return float(within * mass_properties(shape).volume_mm3 / bulk.volume_mm3)
+    """Return the share of the bulk that like stones fill. One that it cuts counts by the part within."""
+    within = sum(np.count_nonzero(bulk.holds(points)) for points in _points_of(stones))
+    return float(within * _point_volume_mm3(stones[0].kind.shape) / bulk.volume_mm3)
 
 
+def density_by_height(stones: Sequence[Stone], column: Bulk, layers: int) -> NDArray[np.float64]:
+    """Return the packing fraction of each of so many equal layers of a column, from the lowest."""
+    counts = np.zeros(layers)
+    for points in _points_of(stones):
+        counts += np.histogram(points[column.holds(points), 2], layers, (column.low_mm, column.high_mm))[0]
+    return counts * _point_volume_mm3(stones[0].kind.shape) / (column.volume_mm3 / layers)
+
+
+def _points_of(stones: Sequence[Stone]) -> Iterator[NDArray[np.float32]]:
+    """Yield (stones, points, 3): points spread evenly through stones of one shape, a few at a time."""
+    poses = poses_of(stones)
+    # Each quaternion turns the three unit vectors, which then carry the stone's own points.
+    imaginary = poses[:, None, 3:6]
+    twist = 2 * np.cross(imaginary, np.eye(3))
+    own_axes = np.eye(3) + poses[:, None, 6:] * twist + np.cross(imaginary, twist)
+    frames = np.concatenate([own_axes, poses[:, None, :3]], axis=1).transpose(2, 0, 1).astype(np.float32, "C")
+    own_points = _points_in(stones[0].kind.shape)
+    homogeneous = np.vstack([own_points.T, np.ones(len(own_points))]).astype(np.float32)
+    for first in range(0, len(stones), _STONES_AT_ONCE):
+        # Each coordinate is contiguous, which makes `holds` several times as quick.
+        yield np.moveaxis(frames[:, first : first + _STONES_AT_ONCE] @ homogeneous, 0, -1)
+
+
+def _point_volume_mm3(shape: Shape) -> float:
+    return mass_properties(shape).volume_mm3 / len(_points_in(shape))
+
+
+@lru_cache(maxsize=1)
 def _points_in(shape: Shape) -> NDArray[np.float64]:
     """Points that are spread evenly through a stone."""
     rho, z = shape.outline_mm(np.linspace(0, math.pi, 2001))

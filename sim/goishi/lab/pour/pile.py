@@ -6,18 +6,26 @@ from typing import Annotated, Any
 import numpy as np
 
 from goishi.core.notebook import ShownInNotebooks
+from goishi.core.pose import axes_of
 from goishi.core.quantities import Quantity, quantities_of, values_of
+from goishi.equipment.gaps import poses_of
 from goishi.equipment.stones import Stone
 from goishi.lab.pour.packing import bulk_of, packing_fraction
 from goishi.lab.pour.spec import BOWL, Pour
+from goishi.lab.pour.structure import contacts_per_stone, nematic_order
+from goishi.physics.contact_forces import Contacts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Pile(ShownInNotebooks):
-    """A pour that has been simulated: its inputs in `pour`, where its `stones` ended, and its results."""
+    """A pour that has been simulated: its inputs in `pour`, where its `stones` ended, and its results.
+
+    `contacts` has each contact that bears a force, with stones by their indices. On pybullet it is None.
+    """
 
     pour: Pour
     stones: tuple[Stone, ...]
+    contacts: Contacts | None
     settled: Annotated[bool, Quantity("Whether every stone ended at rest.")]
     simulated_s: Annotated[float, Quantity("The length of the run.", title="Length of the run")]
     solver: Annotated[str, Quantity("The solver that ran.")]
@@ -29,25 +37,51 @@ class Pile(ShownInNotebooks):
     ]
     spread_mm: Annotated[float, Quantity("The radius about the stones' middle that holds nine in ten.")]
     packing_fraction: Annotated[float | None, Quantity("The share of the bulk that is stone.")]
+    contacts_per_stone: Annotated[
+        float | None, Quantity("The mean number of contacts that bear a force, for stones in the bulk.")
+    ]
+    order: Annotated[
+        float | None,
+        Quantity("Of the axes in the bulk: 0 if they are random, and 1 if parallel.", title="Nematic order"),
+    ]
 
     @classmethod
-    def measured(cls, pour: Pour, stones: tuple[Stone, ...], settled: bool, simulated_s: float) -> "Pile":
-        """The pile that these stones make."""
+    def measured(
+        cls,
+        pour: Pour,
+        stones: tuple[Stone, ...],
+        contacts: Contacts | None,
+        settled: bool,
+        simulated_s: float,
+    ) -> "Pile":
+        """Return the pile that these stones make."""
         kept = [stone for stone in stones if _is_kept(pour, stone)]
-        tops_mm = [stone.pose.position_mm[2] + stone.reach_mm(upwards=True) for stone in kept]
+        poses = poses_of(kept)
+        tops_mm = poses[:, 2] + pour.kind.shape.supports_mm(axes_of(poses[:, 3:])[:, 2])
         places = np.array([stone.pose.position_mm[:2] for stone in stones])
         bulk = bulk_of(pour, kept)
+        inner = bulk.stones_within(kept) if bulk else []
         return cls(
             pour,
             stones,
+            contacts,
             settled,
             round(simulated_s, 9),
             pour.chosen_solver,
             spilled=len(stones) - len(kept),
-            height_mm=max(tops_mm) - (pour.bowl.bed_z_mm if pour.into == BOWL else 0.0) if kept else None,
+            height_mm=float(tops_mm.max()) - pour.ground_mm if kept else None,
             spread_mm=float(np.quantile(np.hypot(*(places - np.median(places, axis=0)).T), 0.9)),
             packing_fraction=packing_fraction(kept, bulk) if bulk else None,
+            contacts_per_stone=contacts_per_stone(inner, contacts)
+            if inner and contacts is not None
+            else None,
+            order=nematic_order(inner) if inner else None,
         )
+
+    @property
+    def kept_stones(self) -> tuple[Stone, ...]:
+        """The stones that were not spilled."""
+        return tuple(stone for stone in self.stones if _is_kept(self.pour, stone))
 
     def results(self) -> dict[str, Any]:
         """The results by name, as `goishi pour` prints them. One that does not exist is None."""

@@ -9,12 +9,14 @@ from goishi.clips.clip import Impact
 from goishi.core.color import Color
 from goishi.core.pose import Pose, orientation
 from goishi.equipment.stones import Stone
+from goishi.lab.pour.metered_stream import metered_frames
 from goishi.lab.pour.pile import Pile
-from goishi.lab.pour.spec import Pour
+from goishi.lab.pour.spec import BOWL, Pour
 from goishi.lab.pour.stream import Stream
+from goishi.lab.pour.tapping import tap
 from goishi.physics.heaps import settled_heap
 from goishi.physics.live import LiveWorld
-from goishi.physics.solvers import new_world
+from goishi.physics.solvers import ABILITIES, new_world
 from goishi.physics.tipping import Tipping
 
 _REPORT_S = 0.1
@@ -46,21 +48,45 @@ class Pouring:
         """Let time pass, and return the impacts, timed from the call."""
         return self._live.advance(duration_s)
 
+    def measured(self) -> Pile:
+        """Return the pile as it is now, with all its measures."""
+        world = self.world
+        contacts = world.contacts() if ABILITIES[self.pour.chosen_solver].gives_forces else None
+        return Pile.measured(self.pour, tuple(self.all_stones), contacts, not world.awake, world.time_s)
+
     def _script(self) -> Iterator[None]:
-        pour, world = self.pour, self.world
+        pour = self.pour
+        yield from self._pour()
+        yield from self._rest()
+        for _ in range(pour.taps):
+            for lift_mm in tap(self.world, pour.container, pour.tap_strength):
+                if pour.into == BOWL:
+                    self.lifted_bowls = {pour.kind.color: Pose(pour.bowl.base_mm).raised(lift_mm)}
+                yield
+            self.lifted_bowls = {}
+            yield from self._rest()
+        self._live.stop()
+
+    def _pour(self) -> Iterator[None]:
+        pour = self.pour
+        world = self.world
+        random = np.random.default_rng(pour.seed)
         if pour.tips_a_bowl:
             tipping = Tipping(world, pour.equipment, pour.bowl, (0.0, 0.0))
             for _ in tipping.frames():
                 self.lifted_bowls = {pour.kind.color: tipping.pose}
                 yield
             self.lifted_bowls = {}
+        elif pour.flow:
+            yield from metered_frames(world, pour, pour.flow, random)
         else:
-            random = np.random.default_rng(pour.seed)
             yield from Stream.of(pour).frames(world, iter(range(pour.count)), random)
-        end_s = world.time_s + pour.patience_s
-        while world.awake and world.time_s < end_s - 1e-9:
+
+    def _rest(self) -> Iterator[None]:
+        """Wait until every stone is at rest, or the patience has run out."""
+        end_s = self.world.time_s + self.pour.patience_s
+        while self.world.awake and self.world.time_s < end_s - 1e-9:
             yield
-        self._live.stop()
 
 
 def run_pour(pour: Pour, progress: Callable[[float], object] = lambda time_s: None) -> Pile:
@@ -70,7 +96,7 @@ def run_pour(pour: Pour, progress: Callable[[float], object] = lambda time_s: No
         while pouring.busy:
             pouring.advance(_REPORT_S)
             progress(world.time_s)
-        return Pile.measured(pour, tuple(pouring.all_stones), not world.awake, world.time_s)
+        return pouring.measured()
 
 
 def _bowlful(pour: Pour) -> list[Stone]:

@@ -5,20 +5,22 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any
 
-from goishi.core.quantities import Quantity, fields_for, quantities_of, require_limits, values_of
+from goishi.core.quantities import Quantity, fields_for, idle_option, quantities_of, require_limits, values_of
 from goishi.equipment.dishes import Dish
-from goishi.equipment.equipment import Equipment, matching_board
+from goishi.equipment.equipment import Equipment, bowl_name, matching_board
 from goishi.equipment.goban import Goban
-from goishi.equipment.scene import Scene, box_scene
+from goishi.equipment.scene import Scene, Solid, box_scene
 from goishi.equipment.stones import StoneKind, StoneSpec, sized_stone
 from goishi.equipment.surfaces import DISH_WOOD, Surface
 from goishi.errors import InputError
+from goishi.lab.pour.flow import LEAST_LANES, MAX_FALL_MM, PITCH_IN_WIDTHS, Flow, metered_flow, open_sides_mm
 from goishi.lab.spec import Contact, kind_of
 from goishi.physics.solvers import ABILITIES, AUTO, EXACT, SOLVERS, solver_named
 
 MAX_COUNT = 5000
 BOWLFUL = 181
 BOARD, BOWL, BOX, STREAM = "board", "bowl", "box", "stream"
+TAPPED = "a pour with `taps`"
 
 _USUAL_BOX_MM = (110.0, 110.0)
 _LONGEST_SIDE_MM = 2000.0
@@ -45,12 +47,29 @@ class Pour:
         ),
     ] = AUTO
     patience_s: Annotated[
-        float, Quantity("How long to wait for rest, once all are poured.", (1, 600), fixed=True)
+        float,
+        Quantity("How long to wait for rest, once all are poured and after each tap.", (1, 600), fixed=True),
     ] = 20.0
     solver: Annotated[str, Quantity("Auto is exact.", choices=(AUTO, *SOLVERS))] = AUTO
     seed: Annotated[int, Quantity("The same seed gives the same poses.", (0, 2e18), fixed=True)] = 0
     size: float | None = None  # the number by which the stone was asked for, which is only reported
     dish_surface: Surface = DISH_WOOD  # of the bowls and the lids
+    rate: Annotated[
+        float | None,
+        Quantity(
+            "A stream's stones a second.", (1, 10_000), usual="as fast as they clear", title="Stones a second"
+        ),
+    ] = None
+    fall_mm: Annotated[
+        float | None,
+        Quantity("A stream's height above the top of the pile.", (0, MAX_FALL_MM), usual="about 40"),
+    ] = None
+    taps: Annotated[
+        int, Quantity("How often to tap the box or the bowl. The pile rests before each.", (0, 1000))
+    ] = 0
+    tap_strength: Annotated[
+        float, Quantity("A tap's peak acceleration, over that of gravity.", (0.1, 10), needs=(TAPPED,))
+    ] = 3.0
 
     def __post_init__(self) -> None:
         require_limits(self)
@@ -61,6 +80,16 @@ class Pour:
             raise InputError(
                 f"each side of `box_mm` must be {least_mm:g} to {_LONGEST_SIDE_MM:g} mm for this stone"
             )
+        for name in ("rate", "fall_mm"):
+            if self.source == BOWL and getattr(self, name) is not None:
+                raise idle_option(name, f"a stream, and `source` is {BOWL}")
+        if self.taps and self.into == BOARD:
+            raise InputError(f"`taps` needs `into` {BOX} or {BOWL}")
+        if self.taps and not ABILITIES[self.chosen_solver].moves_solids:
+            raise InputError(
+                f"`taps` needs the exact solver, since {self.chosen_solver} cannot move a {self.into}"
+            )
+        _ = self.flow  # which refuses a rate that the stream cannot reach
         if self.source == BOWL and not self._can_tip:
             raise InputError(
                 f"`source` {BOWL} pours up to {BOWLFUL} stones, on the board, on the exact solver"
@@ -72,7 +101,7 @@ class Pour:
 
     @property
     def tips_a_bowl(self) -> bool:
-        return self.source != STREAM and self._can_tip
+        return self.source != STREAM and self._can_tip and not self.flow
 
     @property
     def _can_tip(self) -> bool:
@@ -82,6 +111,15 @@ class Pour:
     def sides_mm(self) -> tuple[float, float] | None:
         """The sides of the box, if there is one."""
         return (self.box_mm or _USUAL_BOX_MM) if self.into == BOX else None
+
+    @cached_property
+    def flow(self) -> Flow | None:
+        """How the stream is metered, if it was given a rate or a fall."""
+        if self.rate is None and self.fall_mm is None:
+            return None
+        pitch_mm = PITCH_IN_WIDTHS * self.kind.shape.width_mm
+        sides_mm = open_sides_mm(LEAST_LANES, pitch_mm) if self.into == BOWL else self.sides_mm
+        return metered_flow(self.rate, self.fall_mm, pitch_mm, sides_mm)
 
     @cached_property
     def equipment(self) -> Equipment:
@@ -108,6 +146,16 @@ class Pour:
         """The bowl that is filled, or tipped."""
         return self.equipment.bowls[self.kind.color]
 
+    @property
+    def ground_mm(self) -> float:
+        """The height of what the pile stands on."""
+        return self.bowl.bed_z_mm if self.into == BOWL else 0.0
+
+    @property
+    def container(self) -> tuple[Solid, ...]:
+        """The solids that a tap moves: the box's floor and walls, or the bowl."""
+        return self.scene.solids if self.sides_mm else (self.scene.solid(bowl_name(self.kind.color)),)
+
     def describe(self) -> dict[str, Any]:
         """The pour's inputs by keyword, with the values that its defaults stand for."""
         return {
@@ -116,6 +164,8 @@ class Pour:
             **{name: getattr(self.kind.material, name) for name in (*_FIGURES, "density_g_cm3")},
             **values_of(self),
             "box_mm": self.sides_mm,
+            "rate": self.flow.rate if self.flow else None,
+            "fall_mm": self.flow.fall_mm if self.flow else None,
             "source": BOWL if self.tips_a_bowl else STREAM,
             "solver": self.chosen_solver,
         }

@@ -1,7 +1,7 @@
 """A sweep's answer to its question: in sentences, as tables and as a plot."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from goishi.lab.sweep import intervals
 from goishi.lab.sweep.binning import bin_sample
 from goishi.lab.sweep.boundary import Crossing, first_crossing
-from goishi.lab.sweep.columns import QUANTITIES
+from goishi.lab.sweep.columns import QUANTITIES, WORDS
 from goishi.lab.sweep.grid import Setting, lay_out, spread_settings
 from goishi.lab.sweep.intervals import Estimate
 from goishi.lab.sweep.rows import Row
@@ -18,7 +18,8 @@ from goishi.lab.sweep.summary import SUCCESS, Summary
 from goishi.lab.sweep.trends import trends
 from goishi.lab.sweep.wording import joined
 
-_MOST_SENTENCES = 6
+_MOST_BOUNDARIES = 6  # that are put in words
+_MOST_RATES = 9
 _ENOUGH_FOR_PERCENTILES = 20
 
 
@@ -119,10 +120,19 @@ class Answer:
         return sentences + [caution] * bool(mixed)
 
     def _success_in_words(self) -> list[str]:
-        shape = self.grid.settings if self.has_boundary else self.grid.trials.shape[:-1]
-        said = self._boundary_in_words if self.has_boundary else self._rate_in_words
+        criterion = self.summary.criterion
         sentences = []
-        for setting in spread_settings(shape, _MOST_SENTENCES):
+        # Of a face, it is how often that is asked, whether or not the rate crosses a level.
+        if not self.has_boundary or (criterion and criterion.limits.keys() & WORDS):
+            sentences += self._for_each(self.grid.trials.shape[:-1], self._rate_in_words, _MOST_RATES)
+        if self.has_boundary:
+            sentences += self._for_each(self.grid.settings, self._boundary_in_words, _MOST_BOUNDARIES)
+        return sentences
+
+    def _for_each(self, shape: tuple[int, ...], said: Callable[[Setting], str], most: int) -> list[str]:
+        """Return a sentence for each setting in an array of this shape, or for at most so many of them."""
+        sentences = []
+        for setting in spread_settings(shape, most):
             where = f"With {self.grid.words(setting)}, " if setting else ""
             sentence = f"{where}{said(setting)}."
             sentences.append(sentence[0].upper() + sentence[1:])

@@ -32,7 +32,7 @@ _STORED_OF_POURS = (
     "material,shape,friction,restitution,rolling_mm,spinning_mm,density_g_cm3,box_x_mm,box_y_mm,settled,"
     "simulated_s,spilled,pile_height_mm,spread_mm,packing_fraction,reason,format,rolling_mm_per_rad_s,"
     "tangential_restitution,stone_friction,stone_restitution,stone_tangential_restitution,stone_rolling_mm,"
-    "stone_spinning_mm"
+    "stone_spinning_mm,rate,fall_mm,taps,tap_strength,contacts_per_stone,order"
 )
 # A trial's own value of these may differ from its condition's, which therefore has a column too.
 ASKED = {name: f"asked_{name}" for name in ("tilt_deg", "direction_deg", "gap_mm", "spin_rad_s", "solver")}

@@ -24,6 +24,8 @@ MOST_PANELS, MOST_LINES = 9, 8
 _MOST_POINTS = 150
 _MOST_MARKED = 30  # points on a line that have markers and bars, and not a band
 _LEAST_SPANS = {"s": 0.1, "mm": 1.0, "deg": 2.0, "hz": 1.0}
+# These vary within a narrow band, so their scales need not start at 0. Each spans at least this much.
+_BANDS = {"packing_fraction": 0.1, "contacts_per_stone": 2.0}
 _RATE = "Trials that succeed (%)"
 _Mask = NDArray[np.bool_]
 _Line = Callable[[Setting], Estimate]
@@ -92,7 +94,11 @@ def measure_figure(answer: Answer, measure: str, percent: float | None = None) -
         return answer.estimate(measure, setting, percent)
 
     if _suits_a_map(grid, 5 if criterion else MOST_LINES + 1):
-        return _maps(grid, line, name, limits, quantity.amount(""), (0, least_span))
+        least = (0.0, least_span)
+        if measure in _BANDS:
+            middle = float(np.nanmedian(grid.values[measure]))
+            least = (middle - _BANDS[measure] / 2, middle + _BANDS[measure] / 2)
+        return _maps(grid, line, name, limits, quantity.amount(""), least)
     figure, panels = _lines(grid.axes, line, name, lambda setting: _is_partial(grid, measure, setting))
     shown = np.concatenate([line(s).value for panel in panels for s in _series(grid.axes, panel)])
     shown = shown[np.isfinite(shown)] if np.isfinite(shown).any() else np.zeros(1)
@@ -100,6 +106,10 @@ def measure_figure(answer: Answer, measure: str, percent: float | None = None) -
         for limit in limits:
             _mark_level(axes, limit, quantity.amount(f"{limit:g}"))
     low, high = axes.get_ylim()
+    if measure in _BANDS:
+        margin = max(_BANDS[measure] - (high - low), 0) / 2
+        axes.set_ylim(max(low - margin, 0), high + margin)
+        return figure
     usual = max(np.quantile(abs(shown), 0.25), least_span)
     if shown.max() > 50 * usual:  # a few stones that roll away would flatten all the rest
         axes.set_yscale("symlog", linthresh=10 ** math.floor(math.log10(usual)), linscale=0.5)

@@ -251,7 +251,15 @@ class PourPlan(Plan):
     """A plan whose trials are pours. Each condition's repeats count their seeds from the plan's."""
 
     columns = POUR_COLUMNS
-    measures = (PILE_HEIGHT, "packing_fraction", "spread_mm", "spilled", "simulated_s")
+    measures = (
+        PILE_HEIGHT,
+        "packing_fraction",
+        "contacts_per_stone",
+        "order",
+        "spread_mm",
+        "spilled",
+        "simulated_s",
+    )
     make = make_pour
     names_for_pybullet = (PYBULLET,)
 

@@ -35,7 +35,20 @@ from goishi_meshes.export.seal import BLANK_SEAL, sealed
 _MOST_TABLE_ROWS = 200
 _MOST_POURS = 40
 _MOST_COMPARED = 4
-_HELD = ("size", "material", "surface", "slope_deg", "tilt_deg", "gap_mm", "spin_rad_s", "count", "into")
+_HELD = (
+    "size",
+    "material",
+    "surface",
+    "slope_deg",
+    "tilt_deg",
+    "gap_mm",
+    "spin_rad_s",
+    "count",
+    "into",
+    "rate",
+    "fall_mm",
+    "taps",
+)
 
 
 def write_report(folder: SweepFolder, answer: Answer) -> None:

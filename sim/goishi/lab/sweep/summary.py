@@ -30,7 +30,7 @@ _BLOCK_ROWS = 500
 _TIMES_TO_REST = ("settle_time_s", "stop_time_s")
 _SINCE_FORMAT_2 = {"stop_time_s", "peak_tilt_deg"}
 # Later results, each with an input whose cell is empty in just the rows that were run before it was measured.
-_ADDED_WITH = {"face": "toss"}
+_ADDED_WITH = {"face": "toss", "contacts_per_stone": "taps", "order": "taps"}
 
 
 class Summary:
