@@ -219,3 +219,24 @@ def test_an_earlier_sweeps_pours_are_not_judged_on_what_they_never_measured():
     keywords = {"count": 4, "into": "bowl", "color": "black,white", "friction": "0.1,0.5", "jobs": 1}
     answer = sweep(**keywords, success="not order > 0.5", folder="poured").answer
     assert [row["success_percent"] for row in answer.conditions] == [None, 100, 100, 100]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sweep --tilt 4,8 --repeat 2 --duration 0.05 --jobs 1 -o dropped-4",
+        "sweep --count 1,2 --into box --solver pybullet --patience 1 --jobs 1 -o poured-4",
+    ],
+    ids=["drops", "pours"],
+)
+def test_a_sweep_from_before_tosses_and_taps_is_reported_and_carries_on(goishi, command):
+    folder = command.split()[-1]
+    assert goishi(*command.split()).status == 0
+    assert Path(folder, "trials.csv").read_bytes() == (RELEASED / folder / "trials.csv").read_bytes()
+
+    old = cut_short(folder, 1)
+    assert goishi(*command.split()).status == 0
+    rows = list(read_rows(Path(folder, "trials.csv")))
+    assert old[0].items() < rows[0].items()
+    assert len(rows) == len(old)
+    assert not list(Path(folder).glob("trials-edited*"))

@@ -141,6 +141,16 @@ def test_a_trajectory_ends_at_the_resting_pose():
     assert played["trajectory"]["impacts"][0]["struck"] == "board"
 
 
+def test_a_pour_is_that_of_the_command_and_has_its_contacts(goishi):
+    request = {"cmd": "pour", "count": 2, "into": "box", "box_mm": [50, 50], "taps": 1, "contacts": True}
+    (served,) = answers(request)
+    printed = json.loads(
+        goishi("pour", "--count", 2, "--into", "box", "--box", "50x50", "--taps", 1, "--json").out
+    )
+    assert printed.items() <= served.items()
+    assert {contact["stone"] for contact in served["contacts"]} == {0, 1}
+
+
 def test_a_drop_is_that_of_the_command(goishi):
     (served,) = answers({"cmd": "drop", "size": 30, "gap_mm": 5, "spin_rad_s": 9, "color": "black"})
     command = json.loads(

@@ -16,6 +16,7 @@ from goishi.game.table import Table
 from goishi.serve.command import Command, with_fields
 from goishi.serve.drop import Drop, WithStones
 from goishi.serve.games import Answer, Games, state_of, stones_of, trajectory_of
+from goishi.serve.pour import Pour
 from goishi.video.spec import OF_ANY_PICTURE, PICTURE_PARAMETERS
 
 _Along = Annotated[float, Meta(ge=-1e6, le=1e6)]
@@ -162,5 +163,5 @@ class Close(_OnGame):
 
 COMMANDS: dict[str, type[Command]] = {
     command.__name__.lower(): command
-    for command in (New, Open, Play, Snap, Pass, Undo, Position, Score, Save, Render, Close, Drop)
+    for command in (New, Open, Play, Snap, Pass, Undo, Position, Score, Save, Render, Close, Drop, Pour)
 }

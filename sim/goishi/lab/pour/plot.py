@@ -20,6 +20,7 @@ from goishi.lab.pour.spec import BOWL
 from goishi.physics.contact_forces import NEWTONS_PER_G_MM_S2, Contact
 
 _SLICE_IN_WIDTHS = 2.0
+_WIDE_SHAPE = 0.7  # a pile's height over its width
 _WIDEST_LINE = 4.0
 _LAYER_IN_HEIGHTS = 0.25  # the density's bins, which are thin enough to show the layers on a floor
 _NEAR_IN_HEIGHT = 200  # the contacts over which a mean force is taken
@@ -32,8 +33,7 @@ def pile_figure(pile: Pile) -> Figure:
     stones = pile.kept_stones or pile.stones
     ids = {stone.id for stone in stones}
     contacts = [contact for contact in pile.contacts or () if contact.stone in ids]
-    figure = Figure((12, 6), layout="constrained")
-    chains, density, forces = figure.subplots(1, 3, width_ratios=(1.5, 0.8, 1.1))
+    figure, (chains, density, forces) = _panels(pile)
     figure.suptitle(_title(pile))
     _draw_chains(chains, pile, stones, contacts)
     _draw_density(density, pile, stones)
@@ -41,15 +41,31 @@ def pile_figure(pile: Pile) -> Figure:
     return figure
 
 
+def _panels(pile: Pile) -> tuple[Figure, list[Axes]]:
+    """Return a figure and its three panels. A low, wide pile has the first above the others."""
+    across_mm = pile.pour.sides_mm[0] if pile.pour.sides_mm else 2 * pile.spread_mm
+    shape = (pile.height_mm or 0) / max(across_mm, pile.pour.kind.shape.width_mm)
+    if shape > _WIDE_SHAPE:
+        figure = Figure((12, 6), layout="constrained")
+        return figure, list(figure.subplots(1, 3, width_ratios=(1.5, 0.8, 1.1)))
+    chains_in = max(8 * shape, 2.6)
+    figure = Figure((10, chains_in + 4.5), layout="constrained")
+    panels = figure.subplot_mosaic("AA;BC", height_ratios=(chains_in, 3.2))
+    return figure, list(panels.values())
+
+
 def _title(pile: Pile) -> str:
     pour = pile.pour
     shape = pour.kind.shape
-    title = f"{pour.count:,} {pour.kind.material.name} stones of {shape.width_mm:g} × {shape.height_mm:g} mm"
+    stones = "stones" if pour.count > 1 else "stone"
+    title = (
+        f"{pour.count:,} {pour.kind.material.name} {stones} of {shape.width_mm:g} × {shape.height_mm:g} mm"
+    )
     if pour.taps:
         title += f", {pour.taps:,} tap{'s' * (pour.taps > 1)}"
     if pile.order is not None:
         title += (
-            f". In the bulk: packing fraction {pile.packing_fraction:.3f}, "
+            f"\nIn the bulk: packing fraction {pile.packing_fraction:.3f}, "
             f"{pile.contacts_per_stone:.2f} contacts per stone, order {pile.order:.2f}"
         )
     return title + ("" if pile.settled else " (still moving)")
@@ -90,7 +106,7 @@ def _draw_chains(axes: Axes, pile: Pile, stones: Sequence[Stone], contacts: Sequ
         capstyle="round",
     )
     axes.add_collection(lines)
-    axes.figure.colorbar(lines, ax=axes, label="Normal force (weights of a stone)", extend="max", aspect=40)
+    axes.figure.colorbar(lines, ax=axes, label="Normal force (stone weights)", extend="max")
     axes.plot(*_container_mm(pile, outlines).T, color="black", linewidth=1)
     axes.set(xlabel="x from the middle (mm)", ylabel="Height (mm)")
     axes.set_title(f"Force chains in a slice {2 * half_mm:.0f} mm thick", fontsize="medium")
