@@ -2,8 +2,8 @@
 
 Usage, from the project's root: .venv/bin/python -m scripts.fuzz [SECONDS [SEED [PARSER ...]]]
 
-A fault is any exception but an InputError, a failed round trip, or an input that takes too long or too much
-memory. The shortest input for each fault is kept in a temporary folder. It needs Linux.
+A fault is any exception but an InputError or an EngineError, a failed round trip, or an input that takes too
+long or too much memory. The shortest input for each fault is kept in a temporary folder. It needs Linux.
 """
 
 import io
@@ -12,24 +12,33 @@ import os
 import random
 import re
 import resource
+import shutil
 import signal
 import sys
 import tempfile
 import time
 import traceback
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import av
+import msgspec
 import numpy as np
 
 from goishi import typed_values
-from goishi.equipment.goban import Goban
+from goishi.core.color import Color
+from goishi.equipment.goban import Goban, Point
 from goishi.equipment.material_file import find_material, find_surface, write_material
 from goishi.equipment.stones import StoneSpec
-from goishi.errors import InputError
+from goishi.errors import EngineError, InputError
+from goishi.exporting.manifest import write_manifest
 from goishi.exporting.stone_list import read_stone_list
+from goishi.files import require_replaceable
+from goishi.files.kinds import kind_of
+from goishi.files.losses import what_is_lost
 from goishi.game.loading import load_config, load_game
+from goishi.gtp.engine import GtpEngine
 from goishi.gtp.server import GtpServer
 from goishi.lab.fit.film.reel import Reel
 from goishi.lab.fit.measurement import read_measurement
@@ -41,19 +50,23 @@ from goishi.lab.sweep.plan import SWEEP_PARAMETERS, make_plan
 from goishi.lab.sweep.record import SweepRecord
 from goishi.lab.sweep.result import Sweep
 from goishi.players.bots import RandomBot
+from goishi.players.player import Situation
 from goishi.records.nodes import read_markup
 from goishi.records.reading import read_any_record, read_record
 from goishi.records.record import Record
 from goishi.records.writing import write_record
 from goishi.rules.go.config import GameConfig
+from goishi.rules.go.steps import Move
 from goishi.serve.json_lines import serve
+from goishi.viewer.games.recent import RecentGames
+from goishi.viewer.settings import Settings, settings_path
 
 ROOT = Path(__file__).resolve().parents[1]
 RELEASED = ROOT / "tests/released"
 MOST_SECONDS, MOST_GROWTH_KB, MOST_BYTES = 4, 200_000, 20_000
 NUMBERS = b"0 -1 1 2 19 26 0.5 1e-9 1e-320 1e9 1e308 -1e308 1e999 nan inf 1_0 99999999999999999999999".split()
 SIGNS = [*"\0\t\n\r\x0b\x1b\x85\u2028\ufeff\xa0 \"'\\[](){};:,.=#$|-²٣İſ碁"]
-SIGNS += ["..", "null", "true", "[]", "{}", '""']
+SIGNS += ["..", "null", "true", "[]", "{}", '""', "\\u0000", "\\ud800"]
 TOKEN = re.compile(rb"-?[0-9][0-9.]*|[A-Za-z_]+|.", re.DOTALL)
 
 
@@ -71,6 +84,9 @@ def mutated(data: bytes, other: bytes, draw: random.Random) -> bytes:
                 parts[at : at + draw.randrange(2)] = [draw.choice(SIGNS).encode()]
             case 5:
                 parts[at] = draw.randbytes(1)
+            case 9 if b'"' in parts:  # inside a quoted text, where the rest of the file stays well formed
+                quotes = [index for index, part in enumerate(parts) if part == b'"']
+                parts[draw.choice(quotes[::2])] += draw.choice(SIGNS).encode()
             case 6 | 7:
                 del parts[at : at + span if draw.random() < 0.9 else None]
             case 8:
@@ -179,6 +195,59 @@ def requests(data: bytes) -> None:
         assert answer.get("kind") != "internal", answer["error"]
 
 
+def engine_replies(data: bytes) -> None:
+    """The stand-in engine prints these replies whatever it is asked, and ends."""
+    config = GameConfig(Goban(5, 5))
+    situation = Situation(config, (Move(Color.BLACK, Point(2, 2)),), Color.WHITE)
+    engine = GtpEngine(["cat", str(saved(data))], timeout_s=MOST_SECONDS)
+    try:
+        engine.greet(config)
+        assert engine.name.encode()
+        choice = engine.choose(situation)
+        if isinstance(choice, Point):
+            assert choice in situation.game().neighbours.keys() - situation.game().stones.keys()
+        assert (engine.dead_stones(situation) or set()) <= situation.game().stones.keys()
+    finally:
+        engine.close()
+
+
+def settings(data: bytes) -> None:
+    shutil.rmtree(settings_path().parent, ignore_errors=True)
+    settings_path().parent.mkdir()
+    settings_path().write_bytes(data)
+    read = Settings.load()
+    (read.new_game.board + read.new_game.komi).encode()  # Dear ImGui takes only valid Unicode
+    read.muted = not read.muted
+    read.save()
+    assert Settings.load() == read or read.version > Settings().version
+
+
+def recent_games(data: bytes) -> None:
+    settings_path().parent.mkdir(exist_ok=True)
+    settings_path().with_name("recent-games.json").write_bytes(data)
+    recent = RecentGames()
+    recent.note(Path("new.sgf"))
+    assert recent.games[0].label == "new.sgf"
+    for game in recent.games:
+        with suppress(InputError):
+            read_any_record(Path(game.path))
+
+
+def boards(data: bytes) -> None:
+    read_record(saved(data)).replay()
+
+
+def manifest(data: bytes) -> None:
+    write_manifest(saved(data, "manifest.csv"), [{"name": "new", "file": "new.stl"}])
+
+
+def replaced(data: bytes) -> None:
+    """A file that lies where an output is to go, and may have been an input."""
+    kind = kind_of(saved(data))
+    what_is_lost(kind, data, data)
+    require_replaceable(Path("input"), kind)
+
+
 def files(*patterns: str) -> list[bytes]:
     """The starts of the project's files that match, in whole lines."""
     paths = sorted(path for pattern in patterns for path in ROOT.glob(pattern))
@@ -191,6 +260,11 @@ def short_film(container: str, codec: str, pixels: str = "yuv420p") -> bytes:
         for shade in range(0, 250, 50):
             output.mux(stream.encode(av.VideoFrame.from_ndarray(np.full((16, 32, 3), shade, np.uint8))))
         output.mux(stream.encode())
+    return data.getvalue()
+
+
+def stacked_boards() -> bytes:
+    np.save(data := io.BytesIO(), np.array([[[1, 0], [0, 0]], [[1, 0], [0, -1]]], np.int8))
     return data.getvalue()
 
 
@@ -221,14 +295,22 @@ REQUESTS = [
     b'{"id":3,"cmd":"pass","game":1}\n{"id":4,"cmd":"undo","game":1}\n{"id":5,"cmd":"position","game":1}\n',
     b'{"id":"a","cmd":"drop","tilt_deg":5,"gap_mm":1,"width_mm":22,"height_mm":9,"duration_s":0.05}\n',
 ]
+REPLIES = [
+    b"= 2\n\n= Stand-in\n\n= 1.0\n\n" + b"=\n\n" * 4 + b"= D4\n\n" + b"=\n\n" * 4 + b"= C3\nA1\n\n",
+    b"Loading\r\n=1 2\r\n\r\n? unknown command\r\n\r\n" + b"= \r\n\r\n" * 4 + b"= resign\r\n\r\n= c3\r\n\r\n",
+]
+MATERIAL = b'version = 2\nbase = "glass"  # mine\ntangential_restitution = 0.1\nstone_friction = 0.3\n'
+SETTINGS = json.dumps(msgspec.to_builtins(Settings(folder="games", engines={"A": "a --gtp"})), indent=2)
+RECENT = b'{"version":1,"games":[{"path":"a.sgf","label":"You and A"},{"path":"b.json","label":"b"}]}'
 PARSERS = {
     "sgf": (record, files("tests/records/samples/*.sgf")),
     "servers": (record, files("tests/records/samples/*.gib", "tests/records/samples/*.[nu]gf")),
     "diagrams": (record, files("tests/records/samples/*.txt")),
-    "saved": (record, files("tests/game/saved_*", "tests/released/game.sgf")),
+    "saved": (record, files("tests/game/saved_*", "tests/released/game.sgf", "tests/released/voronoi.json")),
+    "boards": (boards, [stacked_boards()]),
     "stones": (stone_list, STONE_LISTS),
     "tracks": (tracker_table, files("tests/lab/tracks/*")),
-    "material": (material, files("tests/released/material.toml")),
+    "material": (material, [MATERIAL, *files("tests/released/material.toml")]),
     "experiment": (experiment, files("examples/*.toml")),
     "sweep": (sweep_record, files("tests/released/*/experiment.json")),
     "trials": (trials, files("tests/released/finished/trials.csv")),
@@ -236,7 +318,15 @@ PARSERS = {
     "typed": (typed, TYPED),
     "film": (film, FILMS),
     "gtp": (gtp, GTP),
+    "engine": (engine_replies, REPLIES),
     "serve": (requests, REQUESTS),
+    "settings": (settings, [SETTINGS.encode()]),
+    "recent": (recent_games, [RECENT]),
+    "manifest": (manifest, files("tests/exporting/released/batch/manifest.csv")),
+    "replaced": (
+        replaced,
+        files("tests/released/**/*.*", "tests/records/samples/d*"),
+    ),
 }
 
 
@@ -270,7 +360,8 @@ def fuzz(name: str, seconds: float, draw: random.Random) -> int:
             if place not in places:  # an input that ends somewhere new is worth building on
                 places.add(place)
                 pool.append(data)
-            if not isinstance(error, InputError) and len(data) < faults.get(place, (MOST_BYTES + 1,))[0]:
+            is_refusal = isinstance(error, InputError | EngineError)
+            if not is_refusal and len(data) < faults.get(place, (MOST_BYTES + 1,))[0]:
                 faults[place] = len(data), saved(data, f"{name}-{place}"), str(error)[:150]
     signal.setitimer(signal.ITIMER_PROF, 0)
     print(f"{name}: {runs:,} inputs, {taken:,} taken, {len(faults)} faults", flush=True)
@@ -282,6 +373,7 @@ def fuzz(name: str, seconds: float, draw: random.Random) -> int:
 if __name__ == "__main__":
     seconds, seed = float(sys.argv[1]) if sys.argv[1:] else 120, sys.argv[2] if sys.argv[2:] else "0"
     os.chdir(tempfile.mkdtemp(prefix="goishi-fuzz-"))
+    os.environ["XDG_CONFIG_HOME"] = str(Path.cwd())  # so that the user's own settings are left alone
     signal.signal(signal.SIGPROF, _interrupt)
     warnings.simplefilter("error", RuntimeWarning)
     sys.exit(bool(sum(fuzz(name, seconds, random.Random(seed)) for name in sys.argv[3:] or PARSERS)))

@@ -4,11 +4,17 @@ import pytest
 
 from goishi import InputError
 from goishi.equipment.material_file import find_material
+from goishi.errors import EngineError
+from goishi.exporting.manifest import write_manifest
+from goishi.files.kinds import Kind
+from goishi.files.losses import what_is_lost
+from goishi.gtp.engine import GtpEngine
 from goishi.lab.sweep.columns import COLUMNS
 from goishi.lab.sweep.criterion import Criterion
 from goishi.lab.sweep.experiment import read_experiment
 from goishi.lab.sweep.plan import make_plan
 from goishi.records.reading import read_record
+from goishi.viewer.settings import Settings, settings_path
 
 
 @pytest.fixture
@@ -79,3 +85,27 @@ def test_ranges_are_refused_before_they_fill_the_memory(monkeypatch):
     monkeypatch.setattr("goishi.typed_values._MOST_ITEMS", 100)
     with pytest.raises(InputError, match="1 to 100 values"):
         make_plan({"direction_deg": "0..60,0..60,never reached"})
+
+
+def test_a_setting_that_is_not_unicode_has_its_default():
+    settings_path().parent.mkdir(parents=True)
+    settings_path().write_text(r'{"muted": true, "new_game": {"board": "9\ud800"}}')
+    settings = Settings.load()
+    assert settings.muted
+    assert settings.new_game.board == "19"
+
+
+def test_an_engines_command_with_a_null_is_refused():
+    with pytest.raises(EngineError, match="null character"):
+        GtpEngine(["engine", "--name=a\0"], timeout_s=1)
+
+
+def test_a_damaged_input_is_lost_by_any_other_bytes():
+    assert what_is_lost(Kind.EXPERIMENT, b'{"versions": ', b'{"versions": {}}') == "what it holds"
+
+
+def test_a_manifests_row_whose_name_is_too_long_for_a_file_is_dropped(tmp_path):
+    manifest = tmp_path / "manifest.csv"
+    write_manifest(manifest, [{"file": "a" * 300}])
+    write_manifest(manifest, [{"file": "b.stl"}])
+    assert [line.split(",")[0] for line in manifest.read_text().splitlines()] == ["file", "b.stl"]

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from .places import ROOT, VENV, VENV_PYTHON
-from .processes import fail, say, succeeds
+from .processes import fail, output_of, say, succeeds
 from .stamps import is_done, mark_done
 
 _PYBULLET = ROOT / "requirements-pybullet.txt"
@@ -115,3 +115,5 @@ def _install(requirements: str) -> None:
         and succeeds(*pip, "--no-deps", "--editable", ROOT)
     ):
         fail("pip could not install the packages; its reason is above, and docs/installing.md may help")
+    # From Python 3.12 this module warns of a docstring as it is compiled, so that is done here, unseen.
+    output_of(VENV_PYTHON, "-c", "import sgfmill.sgf_grammar")

@@ -34,7 +34,8 @@ def write_manifest(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
     """
     earlier = _earlier_rows(path) or []
     is_input = bool(earlier) and current_ledger().as_read(path) is not None
-    lines = {row[0]: row for row in earlier if is_input or (path.parent / row[0]).exists()}
+    has_file = os.path.exists  # Path.exists raises for a long name
+    lines = {row[0]: row for row in earlier if is_input or has_file(path.parent / row[0])}
     for described in rows:
         fields = dict(zip(_INERTIA, described.get("inertia_g_mm2", ()), strict=False))
         fields |= {**described, "file": Path(described["file"]).name, "version": FORMAT_VERSION}

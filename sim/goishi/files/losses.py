@@ -27,11 +27,19 @@ def what_is_lost(kind: Kind | None, old: bytes, new: bytes) -> str | None:
     """Return words for the first thing that the `old` bytes hold and the `new` lack, or None if all stays."""
     if kind is None or kind not in _HOLDINGS:
         return None if old == new else "what it holds"
-    names = [name for name, _ in _HOLDINGS[kind](old) - _HOLDINGS[kind](new)]
+    names = [name for name, _ in _holdings(kind, old) - _holdings(kind, new)]
     if names:
         return min(names, key=lambda name: (name != _GAMES, name != _MOVES))
     unread = "\N{REPLACEMENT CHARACTER}".encode()
     return "text that is in another encoding" if new.count(unread) > old.count(unread) else None
+
+
+def _holdings(kind: Kind, data: bytes) -> _Holdings:
+    """Return what a file of this kind holds. One that is damaged is kept only by the very same bytes."""
+    try:
+        return _HOLDINGS[kind](data)
+    except (ValueError, TypeError, KeyError, RecursionError, csv.Error):
+        return _Holdings([("what it holds", data)])
 
 
 def _record(data: bytes) -> _Holdings:
@@ -59,12 +67,9 @@ def _record(data: bytes) -> _Holdings:
 
 
 def _voronoi_game(data: bytes) -> _Holdings:
-    try:
-        game = json.loads(as_text(data))
-        aims = [move if move == "pass" else tuple(map(float, move["aim"])) for move in game.get("moves", ())]
-        return _Holdings((_MOVES, numbered) for numbered in enumerate(aims)) + _Holdings(_fields(game))
-    except (ValueError, TypeError, KeyError, RecursionError):
-        return _Holdings([("what it holds", data)])
+    game = json.loads(as_text(data))
+    aims = [move if move == "pass" else tuple(map(float, move["aim"])) for move in game.get("moves", ())]
+    return _Holdings((_MOVES, numbered) for numbered in enumerate(aims)) + _Holdings(_fields(game))
 
 
 def _fields(value: object) -> Iterator[tuple[str, None]]:

@@ -32,6 +32,8 @@ class RefusedError(EngineError):
 class GtpConnection:
     def __init__(self, arguments: list[str], timeout_s: float) -> None:
         self._label, self._timeout_s = Path(arguments[0]).name, timeout_s
+        if any("\0" in argument for argument in arguments):
+            raise EngineError("an engine's command cannot hold a null character")
         # Debian keeps GNU Go in a folder that is not on every PATH.
         program = shutil.which(arguments[0]) or shutil.which(arguments[0], path="/usr/games") or arguments[0]
         try:

@@ -14,14 +14,15 @@ from goishi.files import read_text, unused_path, write_own
 FORMAT_VERSION = 1
 _MOST_BYTES = 1_000_000
 _Side = Annotated[int, msgspec.Meta(ge=200, le=16384)]
+_Typed = Annotated[str, msgspec.Meta(pattern=r"^[^\ud800-\udfff]*$")]  # Dear ImGui takes only valid Unicode
 
 
 class NewGame(msgspec.Struct):
     """What the dialog for a new game last started. It checks these as it checks what is typed."""
 
-    board: str = "19"
+    board: _Typed = "19"
     rules: str = "japanese"
-    komi: str = ""  # empty for the usual one
+    komi: _Typed = ""  # empty for the usual one
     handicap: int = 0
     free_handicap: bool = False
     material: str = ""  # empty for slate and shell
