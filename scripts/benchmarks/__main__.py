@@ -7,6 +7,7 @@ NAMES = (
     "wobble",
     "piles",
     "exact",
+    "sandbox",
     "board",
     "game",
     "memory",

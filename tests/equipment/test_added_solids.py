@@ -131,7 +131,7 @@ def test_it_is_in_an_exported_scene(tmp_path):
 def test_a_bowl_is_carried_over_it_to_be_tipped():
     with new_world("exact", scene=TABLE.scene(open_bowls=True)) as world:
         bowl = TABLE.bowls[Color.BLACK]
-        tipping = Tipping(world, TABLE, bowl, (-40.0, 0.0))
+        tipping = Tipping(world, TABLE.solids, bowl, (-40.0, 0.0))
         rho, z = bowl.outer_mm.T
         outside = [
             Pose((r * math.cos(a), r * math.sin(a), h))

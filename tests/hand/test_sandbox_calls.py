@@ -103,6 +103,8 @@ GOOD_CALLS = {
     "let_go": {"stone_id": 0},
     "remove": {"stone_id": 0},
     "bump": {"direction_deg": 0},
+    "place_row": {"x_mm": 0, "y_mm": 25, "color": "white", "count": 1},
+    "lift_bowl": {"color": "white"},
 }
 BAD_VALUES = [math.nan, math.inf, -math.inf, "1", 1j, [[1]], True, 10**400, object(), np.ones(2)]
 

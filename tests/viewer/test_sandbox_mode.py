@@ -3,18 +3,24 @@
 import ctypes
 import json
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from goishi import Equipment, Goban, Sandbox
 from goishi.core.pose import GRAVITY_MM_S2
-from goishi.graphics.camera import Ray
+from goishi.equipment.gaps import poses_of
+from goishi.graphics.camera import Camera, Ray
+from goishi.video import replays
+from goishi.viewer.sandbox import live, saving
 from goishi.viewer.sandbox.choices import Tool
 from goishi.viewer.sandbox.mode import SandboxMode
 from goishi.viewer.sandbox.pointer import Stroke
+from goishi.viewer.sandbox.tab import SandboxTab
 from goishi.viewer.settings import Settings
 from goishi.viewer.shell import Shell
 from tests.support.desktop import wait_until
@@ -171,3 +177,59 @@ def flicked_speeds(folder, speeds_mm_s, frame_s):
 @needs_desktop
 def test_a_flick_within_one_slow_frame_has_the_pointers_speed(tmp_path):
     assert np.median(flicked_speeds(tmp_path, [700] * 3, frame_s=0.25)) == pytest.approx(700, rel=0.15)
+
+
+def test_a_cradle_is_laid_out_and_struck_wherever_the_pointer_is_and_can_be_struck_again(mode):
+    point(mode, 0, 0)
+    laid = np.array(press(mode, "N"))
+    for _ in range(2):
+        moved_mm = (press(mode, "K") - laid)[1:, 0]
+        assert moved_mm[:-1].max() < 2
+        assert moved_mm[-1] > 50
+        press(mode, "CTRL+Z")
+
+
+def test_the_solver_is_compiled_once_and_the_wait_is_explained_with_the_bowls_in_sight(monkeypatch):
+    compiling = Future()
+    submitted = []
+    shell = Shell(SimpleNamespace(submit=lambda task: submitted.append(task) or compiling), Settings())
+    tab = SandboxTab(shell)
+    monkeypatch.setattr(live, "is_compiled", lambda _: True)
+    tab.prepare()
+    assert submitted == []
+    monkeypatch.setattr(live, "is_compiled", lambda _: False)
+    tab.prepare()
+    tab.show()
+    assert submitted == [live.compile_solver]
+    tab.mode.advance(0.1)
+    assert tab.mode.waiting_for.startswith("Compiling the solver")
+    assert len(tab.mode.snapshot().stones) == 361
+    compiling.set_result(None)
+    tab.mode.advance(0.1)
+    assert tab.mode.waiting_for == ""
+    assert "at rest" in tab.mode.title
+
+
+def test_a_film_has_the_hand_the_stones_and_the_camera_that_the_window_had(mode, monkeypatch):
+    click(mode, 0, 0)
+    first, second = Camera((0, 0, 0), 900, 50), Camera((0, 0, 0), 500, 80)
+    mode.draw_over_picture(first, (0, 0), (640, 400))
+    point(mode, -100, 0, 0)
+    assert mode.grab()
+    point(mode, 100, 0, 0)
+    mode.drag()
+    mode.let_go()
+    shown = [(mode.advance(0.04), mode.snapshot())[1] for _ in range(14)]
+    mode.draw_over_picture(second, (0, 0), (640, 400))
+
+    filmed = []
+    monkeypatch.setattr(replays, "write_output", lambda _, __, moments: filmed.extend(moments))
+    monkeypatch.setattr(saving, "FilmDialog", lambda _, __, write, *___: filmed.append(write))
+    next(control for control in mode.controls() if "CTRL+F" in control.keys).act()
+    filmed.pop()(Path("sweep.mp4"), cameras=list(mode._saving._cameras), fps=125, speed=0.5)
+    assert {moment.camera for moment in filmed} == {first}
+    for moment, snapshot in zip(filmed[9::10], shown, strict=True):
+        palms = [each.props[0].solid.pose.position_mm for each in (moment.snapshot, snapshot)]
+        assert palms[0] == pytest.approx(palms[1])
+        assert poses_of(moment.snapshot.stones) == pytest.approx(poses_of(snapshot.stones), abs=1e-3)
+    assert shown[-1].stones[-1].pose.position_mm[0] > 20

@@ -9,6 +9,7 @@ from goishi.core.pose import Place, Pose, orientation
 from goishi.equipment.geometry import RoundedBox
 from goishi.equipment.goban import Goban
 from goishi.equipment.scene import Solid, box_scene
+from goishi.equipment.side_of_hand import hand_solids
 from goishi.equipment.surfaces import BOARD_WOOD
 
 _PANE_MM = 3.0  # the thickness of a box's wall
@@ -59,6 +60,11 @@ def glass_walls(sides_mm: tuple[float, float], height_mm: float) -> tuple[Prop, 
         pose = Pose((x, y, height_mm / 2), wall.pose.quaternion)
         panes.append(Prop(wall._replace(geometry=pane, pose=pose), Substance.GLASS))
     return tuple(panes)
+
+
+def hand_props(pose: Pose | None) -> tuple[Prop, ...]:
+    """Return the parts of the hand that sweeps a sandbox, if it has a pose."""
+    return tuple(Prop(part, Substance.SKIN) for part in hand_solids(pose)) if pose else ()
 
 
 def coverings(goban: Goban, surfaces: Sequence[str], places_mm: Sequence[Place]) -> tuple[Prop, ...]:

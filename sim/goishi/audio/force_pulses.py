@@ -43,7 +43,7 @@ def force_pulses_of(impact: Impact, equipment: Equipment) -> Iterator[ForcePulse
     impulse_n_s = impact.impulse_g_mm_s / 1e6
     solid = _struck_solid(impact, equipment)
 
-    struck = impact.struck
+    struck: Struck = impact.struck
     if struck is Struck.STONE:
         restitution = contact_law(material, material).restitution * impact.rebounds
         speed_m_s = impulse_n_s / (mass_kg / 2 * (1 + restitution))

@@ -8,6 +8,7 @@ import numpy as np
 from goishi.appearance import solids
 from goishi.appearance.faces import Face, FaceKind
 from goishi.core.color import Color
+from goishi.core.pose import ZERO, Pose
 from goishi.equipment.dishes import Dish
 from goishi.equipment.equipment import Equipment
 from goishi.equipment.geometry import Plane
@@ -65,13 +66,20 @@ def dish_body(dish: Dish, owner: Color = Color.BLACK, tolerance_mm: float | None
     return Body(name, _wooden(f"{owner}-{name}{size}", solids.dish_faces(dish, owner, tolerance_mm)))
 
 
-def table_model(equipment: Equipment, tolerance_mm: float | None = None, dishes: bool = True) -> list[Placed]:
+def table_model(
+    equipment: Equipment,
+    tolerance_mm: float | None = None,
+    dishes: bool = True,
+    lifted_bowls: Mapping[Color, Pose] | None = None,
+) -> list[Placed]:
     """Return a table's solids in their places. The board has its legs, and the endless floor is left out."""
     model = [Placed("board", board_body(equipment.goban, tolerance_mm))]
     for solid, pose, faces, owned_dish in solids.shown_solids(equipment, tolerance_mm):
         name = solid.name.replace(" ", "-")
         if owned_dish:
             owner, dish = owned_dish
+            if dish.deep and lifted_bowls and owner in lifted_bowls:
+                pose = lifted_bowls[owner].carrying(pose.moved_to(ZERO))
             if dishes:
                 model.append(Placed(name, replace(dish_body(dish, owner, tolerance_mm), name=name), *pose))
         elif solid not in equipment.goban.solids and not isinstance(solid.geometry, Plane):

@@ -9,6 +9,7 @@ import numpy as np
 
 from goishi.clips.clip import Clip, Track
 from goishi.core.color import Color
+from goishi.core.pose import Pose
 from goishi.equipment.dishes import Dish
 from goishi.equipment.equipment import Equipment
 from goishi.equipment.goban import Goban
@@ -71,14 +72,16 @@ class SceneFile:
         clips: Iterable[Clip] = (),
         names: Mapping[int, str] | None = None,
         dishes: bool = True,
+        lifted_bowls: Mapping[Color, Pose] | None = None,
     ) -> None:
         """Write the table's solids, and the stones as they lie before the clips, which play in turn.
 
         `names` gives the stones' names by their ids. Without `dishes`, the bowls and lids are left out.
+        `lifted_bowls` gives the foot's pose of any bowl that is not in its usual place.
         """
         tolerance_mm = self._detail.tolerance_mm
         self._require_tolerance([equipment.goban, *(equipment.dishes if dishes else ())])
-        model = table_model(equipment, tolerance_mm, dishes)
+        model = table_model(equipment, tolerance_mm, dishes, lifted_bowls)
         stones = list(stones)
         tracks = _tracks_by_stone(clips)
         present = {stone.id for stone in stones}

@@ -95,7 +95,9 @@ def export(
         _export_table(thing, SceneFile(path, form, choice.turns is not None, detail), choice, on_turn)
     elif isinstance(thing, Sandbox | StillSandbox):
         refuse_idle(values, EXPORT_PARAMETERS, ())
-        SceneFile(path, form, False, detail).write(thing.equipment, thing.all_stones)
+        SceneFile(path, form, False, detail).write(
+            thing.equipment, thing.all_stones, lifted_bowls=thing.lifted_bowls
+        )
     elif isinstance(thing, Pile):
         refuse_idle(values, EXPORT_PARAMETERS, ())
         scene = SceneFile(path, form, False, detail)

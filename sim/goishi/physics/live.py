@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from goishi.clips.clip import FRAME_S, Impact
 from goishi.physics.world import World
@@ -21,6 +21,7 @@ class LiveWorld:
         """Unless the world `is_heard`, its impacts are left out, which saves time."""
         self._world = world
         self._is_heard = is_heard
+        self.on_frame: Callable[[Sequence[Impact]], None] | None = None  # is called after each whole frame
         self._scripts: list[Iterator[object]] = []
         self._stopped = False
         self._frame_has_begun = False  # whether the scripts have acted for the present frame
@@ -58,12 +59,15 @@ class LiveWorld:
         impacts: list[Impact] = []
         for _ in range(frames):
             self.begin_frame()
+            struck: Sequence[Impact] = ()
             if self.busy:
                 elapsed_s = self._world.time_s - start_s
                 step_s = FRAME_S - self.simulated_s
-                clip = self._world.advance(step_s, step_s, tracks=False, impacts=self._is_heard)
-                impacts += [impact.delayed(elapsed_s) for impact in clip.impacts]
+                struck = self._world.advance(step_s, step_s, tracks=False, impacts=self._is_heard).impacts
+                impacts += [impact.delayed(elapsed_s) for impact in struck]
             self._end_frame()
+            if self.on_frame:
+                self.on_frame(struck)
             if not self.busy or time.perf_counter() > deadline:
                 return impacts
         self._asked_s = asked_s - frames * FRAME_S

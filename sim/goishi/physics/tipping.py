@@ -1,7 +1,7 @@
 """Pours a bowl: it is carried over a place, turned over, and put back. Its stones run out by themselves."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,13 +9,12 @@ from numpy.typing import NDArray
 from goishi.clips.clip import FRAME_S
 from goishi.core.pose import GRAVITY_MM_S2, Place, Pose, ease, orientation
 from goishi.equipment.dishes import Dish
-from goishi.equipment.equipment import Equipment, bowl_name
 from goishi.equipment.gaps import highest_solid_mm
-from goishi.equipment.scene import Scene
+from goishi.equipment.scene import Scene, Solid
 from goishi.equipment.stones import Stone
 from goishi.physics.world import World
 
-_CAREFUL_MM_S2 = 0.3 * GRAVITY_MM_S2  # any more acceleration would throw stones out of a full bowl
+CAREFUL_MM_S2 = 0.3 * GRAVITY_MM_S2  # any more acceleration would throw stones out of a full bowl
 _CLEARANCE_MM = 16.0  # over whatever the bowl passes
 _PASSING_IN_RADII = 1.2  # the bowl passes over whatever is this near to its path
 
@@ -44,11 +43,12 @@ _eased = np.vectorize(ease)
 class Tipping:
     """One pour of one of a world's open bowls. `pose` is that of the middle of the bowl's foot."""
 
-    def __init__(self, world: World, equipment: Equipment, bowl: Dish, place_mm: Place) -> None:
+    def __init__(self, world: World, solids: Sequence[Solid], bowl: Dish, place_mm: Place) -> None:
+        """The bowl is one of the `solids`, which are the world's."""
         self._world = world
         self._bowl = bowl
-        self._name = next(bowl_name(color) for color, each in equipment.bowls.items() if each == bowl)
-        self._other_solids = Scene(tuple(solid for solid in equipment.solids if solid.name != self._name))
+        self._name = next(solid.name for solid in solids if solid == bowl.solid(solid.name))
+        self._other_solids = Scene(tuple(solid for solid in solids if solid.name != self._name))
         self.pose = Pose(bowl.base_mm)
 
         offset = np.subtract(place_mm, bowl.base_mm[:2])
@@ -192,4 +192,4 @@ def _frame_times_s(duration_s: float) -> _Array:
 
 def _careful_s(distance_mm: float) -> float:
     """Return how long a careful hand takes over a distance. The peak acceleration of `ease` is 10/√3."""
-    return max(math.sqrt(10 / math.sqrt(3) * distance_mm / _CAREFUL_MM_S2), 0.4)
+    return max(math.sqrt(10 / math.sqrt(3) * distance_mm / CAREFUL_MM_S2), 0.4)

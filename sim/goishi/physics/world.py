@@ -60,6 +60,11 @@ class World(ABC):
     def awake(self) -> Collection[int]:
         """The ids of the stones that move, are held, or may be about to be touched."""
 
+    @property
+    def is_compiled(self) -> bool:
+        """Whether time can pass at once. If not, the first step compiles the solver, and stores it."""
+        return True
+
     def positions_mm(self) -> NDArray[np.float64]:
         """Return (n, 3) positions, in the order of `stones`."""
         return np.reshape([stone.pose.position_mm for stone in self.stones.values()], (-1, 3))

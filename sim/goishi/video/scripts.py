@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from goishi.appearance.props import hand_props
 from goishi.clips.playback import Playback
 from goishi.core.progress import progress
 from goishi.equipment.equipment import Equipment
@@ -93,7 +94,10 @@ def sandbox_moments(sandbox: Sandbox | StillSandbox, framing: Framing, output: O
 
     def look() -> Snapshot:
         return Snapshot(
-            sandbox.all_stones, coordinates=framing.coordinates, lifted_bowls=sandbox.lifted_bowls
+            sandbox.all_stones,
+            coordinates=framing.coordinates,
+            lifted_bowls=sandbox.lifted_bowls,
+            props=hand_props(sandbox.hand),
         )
 
     rig = Rig(camera())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from imgui_bundle import imgui
 
 from goishi.graphics.camera import Size
-from goishi.graphics.plot import ACCENT, INK
+from goishi.graphics.plot import ACCENT, FAINT, INK
 from goishi.viewer import long_work, widgets
 from goishi.viewer.controls import Control, in_menu_order, key_name
 from goishi.viewer.focus import KeyboardFocus
@@ -80,8 +80,12 @@ class Frame:
     def _panel(self, box: Box, top: int) -> None:
         """The mode's widgets, which scroll, under the inset, which does not."""
         shell, tall = self._shell, 0
-        if shell.settings.inset and shell.mode.watched:
+        if shell.settings.inset and (shell.mode.watched or shell.mode.keeps_room_for_inset):
             tall = max(round(min(box.width / _INSET_ASPECT, _INSET_SHARE * box.height)), 1)
+        if tall and not shell.mode.watched:
+            with _pane("No close-up", box.left, top, box.width, tall):
+                widgets.text("The next stone that you handle is shown here, close up.", FAINT)
+        elif tall:
             self.inset = Box(box.left, box.bottom + box.height - tall, box.width, tall)
             edge = (box.left, top), (box.left + em(0.2), top + tall)
             imgui.get_background_draw_list().add_rect_filled(*edge, imgui.get_color_u32(imgui.Col_.window_bg))

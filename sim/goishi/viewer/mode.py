@@ -26,6 +26,7 @@ class Mode(ABC):
 
     first_view = "seat"
     has_board_cursor = True  # whether the keys can move the pointer from point to point
+    keeps_room_for_inset = False  # even while nothing is `watched`, so that the panel stays still
     pointer_help: tuple[tuple[str, str], ...] = ()  # what to do with the mouse, and what that does
 
     def __init__(self, equipment: Equipment) -> None:
@@ -95,6 +96,10 @@ class Mode(ABC):
         if name == "close" and (watched := self.watched):
             return self._follower.camera(watched, size)
         return named_view(name, self.equipment, size)
+
+    def scroll(self, steps: float) -> bool:
+        """Return whether the mode takes this turn of the wheel. If not, it zooms."""
+        return False
 
     def grab(self) -> bool:
         """Return whether the mode takes the drag that starts at `pointer`. If not, it turns the camera."""

@@ -48,6 +48,9 @@ class Tab(ABC, Generic[_Mode]):
         """The actions that this tab offers in every view."""
         return []
 
+    def prepare(self) -> None:
+        """Start any slow work that the tab will need. This is called after the window's first frame."""
+
     def open(self, path: Path) -> bool:
         """Open a file that was dropped on the window, if this tab takes files, and say whether it does."""
         return False

@@ -148,7 +148,7 @@ class TableView:
             self._shell.attempt(self._mode.click)
 
     def on_mouse_scroll(self, x: float, y: float, _across: float, up: float) -> None:
-        if self._takes((x, y)):
+        if self._takes((x, y)) and not self._mode.scroll(up):
             self._move_camera(self.camera.zoomed(0.88**up))
 
     def _click_at_cursor(self) -> None:

@@ -45,6 +45,7 @@ class Viewer:
         self._shown: tuple[Any, ...] | None = None
         self._insets: WeakKeyDictionary[Mode, Inset] = WeakKeyDictionary()
         self._last_snapshot = Snapshot()
+        self._unprepared = list(shell.tabs)
         self._still_s = self._skipped_s = 0.0
         self._windowed_size = self._size
         window.push_handlers(self._table)
@@ -89,6 +90,8 @@ class Viewer:
         widgets = self._toolkit.lay_out(self._size, elapsed_s, self._lay_out)
 
         self._draw(widgets, elapsed_s)
+        while self._unprepared:
+            self._unprepared.pop().prepare()
         if (title := f"Goishi - {shell.mode.title}") != self._window.caption:
             self._window.set_caption(title)
 

@@ -1,29 +1,40 @@
 """A sandbox's world, and the heaps in its bowls, which are filled again whenever they run out."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import count
 from typing import NamedTuple
 
+import numpy as np
+
 from goishi.core.color import Color
 from goishi.core.pose import Pose, Vector
 from goishi.equipment.equipment import Equipment, bowl_name
+from goishi.equipment.gaps import highest_solid_mm
 from goishi.equipment.scene import Scene
+from goishi.equipment.side_of_hand import AWAY, hand_solids
 from goishi.equipment.stones import Stone, StoneKind
 from goishi.errors import InputError
 from goishi.physics.heaps import settled_heap
 from goishi.physics.solvers import ABILITIES, new_world
-from goishi.physics.tipping import Tipping
 
 Heap = tuple[Stone, ...]  # lowest first
 
 
-class LiftedBowl(NamedTuple):
-    """A bowl that is being poured. In the present frame it goes from `pose_before` to `tipping.pose`."""
+class Movement(NamedTuple):
+    """The poses between which a bowl or the hand goes in the present frame."""
 
-    tipping: Tipping
-    pose_before: Pose
+    before: Pose
+    after: Pose
+
+
+class LiftedBowl(NamedTuple):
+    """A bowl in the air, and the function that picks out those of some stones which have not left it."""
+
+    movement: Movement
+    within: Callable[[Iterable[Stone]], list[Stone]]
 
 
 def bowlful_task(equipment: Equipment, kind: StoneKind) -> Callable[[], Heap]:
@@ -49,6 +60,7 @@ class SandboxBowls:
         self.solver = solver
         self.are_open = ABILITIES[solver].holds_heaps
         self.bowlfuls: dict[StoneKind, Heap] = {}  # the full heaps that have been settled so far
+        self.standing = dict(equipment.bowls)  # each bowl where it stands, or last stood
         self._ids = count(-1, -1)
         heaps = {color: self._numbered(self.bowlful(equipment.kind(color))) for color in Color}
         if self.are_open:
@@ -59,22 +71,42 @@ class SandboxBowls:
     def start_world(self, resting: Iterable[Stone], still_heaps: Mapping[Color, Iterable[Stone]]) -> None:
         """Make a new `world` of these stones, with any heaps that lie outside it."""
         self.lifted: dict[Color, LiftedBowl] = {}  # one bowl at most, so that two never meet
+        self.hand: Movement | None = None  # the side of the hand, while it sweeps
         # A stone that has not moved since it was last found in a heap is still the same object.
         self._found_in_heap: dict[int, Stone] = {}
         self._still = {color: list(heap) for color, heap in still_heaps.items()}
-        self.world = new_world(self.solver, resting, self.scene)
+        self.world = new_world(self.solver, resting, self.with_hand(self.scene, AWAY))
 
     @property
     def scene(self) -> Scene:
         """The table's solids, with any lifted bowl where it is at the end of the present frame."""
-        return self.scene_with({color: bowl.tipping.pose for color, bowl in self.lifted.items()})
+        return self.scene_with({color: bowl.movement.after for color, bowl in self.lifted.items()})
 
     def scene_with(self, bowl_poses: Mapping[Color, Pose]) -> Scene:
-        """Return the table's solids, with some bowls moved to these poses."""
-        scene = self.equipment.scene(open_bowls=self.are_open)
-        if not bowl_poses:
+        """Return the table's solids, with some bowls in these poses, and the others where they stand."""
+        return self._moved(self.equipment.scene(open_bowls=self.are_open), bowl_poses)
+
+    @property
+    def open_scene(self) -> Scene:
+        """The table's solids with the bowls where they stand, and with no covers."""
+        return self._moved(self.equipment.scene(open_bowls=True), {})
+
+    def with_hand(self, scene: Scene, pose: Pose) -> Scene:
+        """Return a scene with the side of the hand added, if the solver could move that."""
+        if not ABILITIES[self.solver].moves_solids:
             return scene
-        return scene.with_poses({bowl_name(color): pose for color, pose in bowl_poses.items()})
+        return replace(scene, solids=scene.solids + hand_solids(pose))
+
+    @property
+    def set_elsewhere(self) -> dict[Color, Pose]:
+        """The pose of the foot of each bowl that was last set down away from its usual place."""
+        usual = self.equipment.bowls
+        return {color: Pose(bowl.base_mm) for color, bowl in self.standing.items() if bowl != usual[color]}
+
+    @property
+    def carry_height_mm(self) -> float:
+        """The height above which a stone can be carried anywhere, with the bowls where they stand."""
+        return max(self.equipment.carry_height_mm, highest_solid_mm(self.open_scene, [(0.0, 0.0)], math.inf))
 
     @property
     def still_heaps(self) -> dict[Color, Heap]:
@@ -90,7 +122,7 @@ class SandboxBowls:
     def stones_outside(self) -> list[Stone]:
         """The world's stones, but for those in a standing bowl's heap or still inside a lifted bowl."""
         stones = self.world.stones.values()
-        carried = {stone.id for bowl in self.lifted.values() for stone in bowl.tipping.within(stones)}
+        carried = {stone.id for bowl in self.lifted.values() for stone in bowl.within(stones)}
         return [
             stone
             for stone in stones
@@ -121,7 +153,10 @@ class SandboxBowls:
         """Fill the bowl of this kind's colour if it is empty, or holds another kind. It yields as `fill`."""
         heap = self.heap(kind.color)
         if not heap or heap[0].kind != kind:
-            yield from self.fill(kind.color, self.bowlful(kind))
+            shift = np.subtract(self.standing[kind.color].base_mm, self.equipment.bowls[kind.color].base_mm)
+            moved = Pose(tuple(shift.tolist()))
+            bowlful = [stone._replace(pose=moved.carrying(stone.pose)) for stone in self.bowlful(kind)]
+            yield from self.fill(kind.color, bowlful)
 
     def fill(self, color: Color, heap: Iterable[Stone]) -> Iterator[None]:
         """Put a heap in place of whatever lies in a standing bowl. It yields while the hand is in there."""
@@ -148,11 +183,15 @@ class SandboxBowls:
         self.take_away(stone)
         self.world.add(stone._replace(id=stone_id))
 
+    def _moved(self, scene: Scene, bowl_poses: Mapping[Color, Pose]) -> Scene:
+        poses = {bowl_name(color): pose for color, pose in {**self.set_elsewhere, **bowl_poses}.items()}
+        return scene.with_poses(poses) if poses else scene
+
     def _stones_in(self, color: Color) -> list[Stone]:
         return [stone for stone in self.world.stones.values() if self._is_in_bowl(stone, color)]
 
     def _is_in_bowl(self, stone: Stone, color: Color) -> bool:
-        bowl = self.equipment.bowls[color]
+        bowl = self.standing[color]
         position_mm = stone.pose.position_mm
         return bowl.holds(position_mm) and position_mm[2] < bowl.lip_z_mm + stone.kind.shape.width_mm
 

@@ -17,8 +17,9 @@ from goishi.core.color import Color
 from goishi.core.pose import ZERO, Motion, Pose, Vector, blend
 from goishi.equipment.equipment import bowl_name
 from goishi.equipment.gaps import poses_of
+from goishi.equipment.side_of_hand import AWAY, OUTLINE_MM, hand_solids
 from goishi.equipment.stones import Stone
-from goishi.game.sandbox.bowls import SandboxBowls
+from goishi.game.sandbox.bowls import Movement, SandboxBowls
 from goishi.hand import paths
 from goishi.physics.laws import GRIP_LAG_S
 from goishi.physics.live import LiveWorld
@@ -84,34 +85,45 @@ class Clock:
 
     @property
     def lifted_bowls(self) -> dict[Color, Pose]:
-        """The pose at present of the foot of any bowl that is in the air."""
-        return self._bowl_poses(self._live.simulated_s + self._live.owed_s or FRAME_S)
+        """The pose at present of the foot of any bowl that is in the air, or stands away from its place."""
+        return self._bowls.set_elsewhere | self._bowl_poses(self._into_frame_s)
+
+    @property
+    def hand(self) -> Pose | None:
+        """The pose at present of the side of the hand, if it is on the table."""
+        return self._bowls.hand and _pose_at(self._bowls.hand, self._into_frame_s)
+
+    @property
+    def _into_frame_s(self) -> float:
+        """How far the present is into the latest frame that the scripts acted for."""
+        return self._live.simulated_s + self._live.owed_s or FRAME_S
 
     def _bowl_poses(self, into_frame_s: float) -> dict[Color, Pose]:
         """Return the poses of the lifted bowls at a time of the latest frame that the scripts acted for."""
-        return {
-            color: blend(bowl.pose_before, bowl.tipping.pose, into_frame_s / FRAME_S)
-            for color, bowl in self._bowls.lifted.items()
-        }
+        return {color: _pose_at(bowl.movement, into_frame_s) for color, bowl in self._bowls.lifted.items()}
 
     def _look_ahead(self) -> _Preview:
         """Simulate the time that is owed in a copy of whatever moves, and of whatever that could reach."""
         live = self._live
         live.begin_frame()
         moving = [self._world.state(stone_id) for stone_id in self._world.awake]
+        hand = self._bowls.hand
         scene = self._bowls.scene_with(self._bowl_poses(live.simulated_s))
+        scene = self._bowls.with_hand(scene, _pose_at(hand, live.simulated_s) if hand else AWAY)
         with new_world(self._bowls.solver, self._sleepers_near(moving), scene) as copy:
             for state in moving:
                 _copy_into(copy, state, live.owed_s)
             for color, pose in self._bowl_poses(live.simulated_s + FRAME_S).items():
                 copy.move_solid(bowl_name(color), paths.still(pose))
+            for part in hand_solids(_pose_at(hand, live.simulated_s + FRAME_S)) if hand else ():
+                copy.move_solid(part.name, paths.still(part.pose))
             if self._acceleration_mm_s2 != ZERO:
                 copy.accelerate(self._acceleration_mm_s2)
             clip = copy.advance(live.owed_s, live.owed_s, tracks=False)
             return _Preview({stone_id: copy.state(stone_id) for stone_id in copy.awake}, clip.impacts)
 
     def _sleepers_near(self, moving: list[StoneState]) -> list[Stone]:
-        """Return the sleeping stones that one of these could reach within a frame."""
+        """Return the sleeping stones that one of these, or the hand, could reach within a frame."""
         moving_ids = {state.stone.id for state in moving}
         sleepers = [stone for stone in self._world.stones.values() if stone.id not in moving_ids]
         places_mm = poses_of(sleepers)[:, :3]
@@ -119,7 +131,14 @@ class Clock:
         for stone, motion, _, _ in moving:
             reach_mm = _REACH_WIDTHS * stone.kind.shape.width_mm + math.hypot(*motion.velocity_mm_s) * FRAME_S
             is_near |= np.linalg.norm(places_mm - stone.pose.position_mm, axis=1) < reach_mm
+        if self._bowls.hand:
+            from_hand_mm = np.linalg.norm(places_mm - self._bowls.hand.after.position_mm, axis=1)
+            is_near |= from_hand_mm < 2 * np.abs(OUTLINE_MM).max()
         return [sleepers[index] for index in np.flatnonzero(is_near)]
+
+
+def _pose_at(movement: Movement, into_frame_s: float) -> Pose:
+    return blend(*movement, into_frame_s / FRAME_S)
 
 
 def _copy_into(world: World, state: StoneState, duration_s: float) -> None:

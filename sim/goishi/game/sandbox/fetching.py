@@ -12,7 +12,7 @@ from goishi.core.pose import ZERO, Place, Pose, orientation
 from goishi.equipment.gaps import clear_height, highest_solid_mm, near_from_above
 from goishi.equipment.stones import Stone, StoneKind
 from goishi.errors import InputError
-from goishi.game.sandbox.bowls import LiftedBowl, SandboxBowls
+from goishi.game.sandbox.bowls import LiftedBowl, Movement, SandboxBowls
 from goishi.hand import paths
 from goishi.hand.hand import Hand, Script
 from goishi.hand.path_out import path_out
@@ -60,7 +60,6 @@ class Fetcher:
     def __init__(self, bowls: SandboxBowls, live: LiveWorld, dragged: Container[int], seed: int) -> None:
         """`dragged` is a live view of the ids of the stones that the user holds."""
         self._bowls = bowls
-        self._equipment = bowls.equipment
         self._world = bowls.world
         self._live = live
         self._dragged = dragged
@@ -80,6 +79,11 @@ class Fetcher:
     def room(self) -> int:
         """How many more stones the sandbox can take."""
         return MAX_STONES - self._stone_count - self._promised
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether any stone is still to be drawn from a bowl, or any bowl to be poured."""
+        return any(self._queues.values())
 
     def drop(self, kind: StoneKind, place_mm: Place, height_mm: float) -> int:
         """Start to drop a stone from its bowl, and return its id."""
@@ -173,10 +177,10 @@ class Fetcher:
     def _lift_out(self, stone_id: int, drop: _Drop) -> _BowlScript:
         """Free a stone from its heap, if it is still in its bowl, and start its delivery."""
         stone = self._world.stones[stone_id]
-        bowl = self._equipment.bowls[drop.kind.color]
+        bowl = self._bowls.standing[drop.kind.color]
         if bowl.holds(stone.pose.position_mm):
             heap = self._bowls.heap(drop.kind.color)
-            poses = path_out(stone, heap, self._equipment.scene(open_bowls=True)).poses
+            poses = path_out(stone, heap, self._bowls.open_scene).poses
             path = paths.through_pile(poses)
             if not self._bowls.are_open:  # it must pass through the bowl's cover before it meets anything
                 x, y, z = poses[-1].position_mm
@@ -195,7 +199,7 @@ class Fetcher:
         tilted = Stone(stone_id, drop.kind, Pose(ZERO, turn))
         states = (world.state(other_id) for other_id in world.stones if other_id >= 0)
         lying_mm = [state.stone.pose.position_mm[2] for state in states if state.at_rest]
-        above_mm = max([self._equipment.carry_height_mm, *lying_mm])
+        above_mm = max([self._bowls.carry_height_mm, *lying_mm])
 
         end_mm = self._clear_height_mm(tilted, drop.place_mm) + drop.height_mm
         path = paths.arch(world.stones[stone_id].pose, Pose((*drop.place_mm, end_mm), turn), above_mm)
@@ -223,8 +227,10 @@ class Fetcher:
         """Pour up to `most` stones. Unless the bowl `refills`, the pour ends once that is empty."""
         left = most
         while left:
+            while kind.color in self._bowls.lifted:
+                yield None
             yield from self._bowls.supply(kind)
-            while self._bowls.lifted or self._in_hand:
+            while self._bowls.lifted or self._bowls.hand or self._in_hand:
                 yield None
             heap = self._bowls.heap(kind.color)
             if not heap:  # the user has taken its last stone meanwhile
@@ -253,13 +259,13 @@ class Fetcher:
         for stone, stone_id in zip(heap[:count], ids, strict=True):
             self._bowls.draw(stone, stone_id)
 
-        tipping = Tipping(self._world, self._equipment, self._equipment.bowls[color], place_mm)
+        tipping = Tipping(self._world, self._bowls.scene.solids, self._bowls.standing[color], place_mm)
         pose_before = tipping.pose
         for _ in tipping.frames():
-            self._bowls.lifted[color] = LiftedBowl(tipping, pose_before)
+            self._bowls.lifted[color] = LiftedBowl(Movement(pose_before, tipping.pose), tipping.within)
             pose_before = tipping.pose
             yield None
-        self._bowls.lifted[color] = LiftedBowl(tipping, tipping.pose)
+        self._bowls.lifted[color] = LiftedBowl(Movement(tipping.pose, tipping.pose), tipping.within)
         if len(heap) > count:
             yield from self._bowls.fill(color, heap[:-count])
         del self._bowls.lifted[color]

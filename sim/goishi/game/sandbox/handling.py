@@ -153,7 +153,7 @@ class Handler:
         x, y, z = stone.pose.position_mm
         width_mm = stone.kind.shape.width_mm
         if not (self._equipment.goban.covers(x, y) and z > 0):
-            return self._equipment.carry_height_mm + width_mm / 2
+            return self._bowls.carry_height_mm + width_mm / 2
         is_high_up = z > 0.8 * width_mm  # so it is on a pile or in the air, and is not pulled down
         return z if is_high_up else _level_height_mm(stone)
 
@@ -166,9 +166,9 @@ class Handler:
         place_mm = stone.pose.position_mm[:2]
         on_board = covers(*place_mm) and covers(*goal_mm)
         if on_board:
-            top_mm = highest_solid_mm(self._equipment.scene(), [place_mm, goal_mm], stone.kind.shape.width_mm)
+            top_mm = highest_solid_mm(self._bowls.open_scene, [place_mm, goal_mm], stone.kind.shape.width_mm)
         else:
-            top_mm = self._equipment.carry_height_mm
+            top_mm = self._bowls.carry_height_mm
         for other in sorted(self._world.stones.values(), key=lambda each: -each.pose.position_mm[2]):
             x, y, z = other.pose.position_mm
             if z + other.kind.shape.width_mm / 2 < top_mm:

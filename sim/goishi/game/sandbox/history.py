@@ -9,11 +9,13 @@ import numpy as np
 from goishi.clips.clip import Impact
 from goishi.core.color import Color
 from goishi.core.pose import Motion, Pose
+from goishi.equipment.dishes import Dish
 from goishi.equipment.equipment import Equipment
 from goishi.equipment.gaps import poses_of
 from goishi.equipment.stones import Stone
 from goishi.game.sandbox.bowls import Heap
 from goishi.game.sandbox.fetching import Agenda
+from goishi.game.sandbox.free_hand import Tasks
 from goishi.game.sandbox.handling import Hold
 
 UNDO_STEPS = 100
@@ -46,6 +48,8 @@ class Checkpoint(NamedTuple):
     still_heaps: dict[Color, Heap]
     agenda: Agenda
     holds: dict[int, Hold]
+    standing: dict[Color, Dish]
+    tasks: Tasks
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,7 @@ class StillSandbox:
     stones: dict[int, Stone]
     all_stones: list[Stone]
     lifted_bowls: dict[Color, Pose]
+    hand: Pose | None = None
     busy = False
 
     def advance(self, duration_s: float) -> list[Impact]:

@@ -7,16 +7,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from goishi.core.pose import Motion, Pose
+from goishi.core.pose import Motion, Place, Pose
 from goishi.equipment.gaps import gaps, near_from_above, top_mm
+from goishi.equipment.goban import Goban
 from goishi.equipment.scene import Scene
-from goishi.equipment.stones import Stone
+from goishi.equipment.stones import Stone, StoneKind
 from goishi.errors import InputError, require_between
 from goishi.physics.release import MAX_GAP_MM, MAX_SPEED_MM_S, MAX_SPIN_RAD_S
 
 _REACH_MM = 2000.0  # from the centre of the board
 # Rounded figures, and the poses of stones that have settled, overlap by less than this.
 _MOST_OVERLAP_MM = 0.05
+_CRADLE_GAP_MM = 0.1  # so that a blow passes from one stone to the next as an impact of its own
 
 
 def require_within_reach(x_mm: float, y_mm: float) -> None:
@@ -45,6 +47,18 @@ def require_clear(stone: Stone, others: Sequence[Stone], scene: Scene) -> None:
         if gap_mm < -_MOST_OVERLAP_MM:
             name = f"stone {other.id}" if other.id >= 0 else f"a stone of the {other.kind.color} bowl"
             raise InputError(f"{subject} would be {-gap_mm:.2f} mm inside {name}")
+
+
+def cradle_row(goban: Goban, kind: StoneKind, middle_mm: Place, count: int) -> list[Pose]:
+    """Return the poses of a striker, and of so many stones in a row to its right.
+
+    Raises InputError unless all are on the board.
+    """
+    steps = np.array([0, *range(2, count + 2)])
+    x_mm = middle_mm[0] + (kind.shape.width_mm + _CRADLE_GAP_MM) * (steps - steps[-1] / 2)
+    if not all(goban.covers(x, middle_mm[1]) for x in x_mm):
+        raise InputError(f"a row of {count} stones and its striker would not be on the board there")
+    return [kind.lying_at(x, middle_mm[1]) for x in x_mm.tolist()]
 
 
 def read_pose(position_mm: ArrayLike, quaternion: ArrayLike) -> Pose:

@@ -13,21 +13,31 @@ from goishi.clips.clip import Impact
 from goishi.core.argument_types import checked, require_type
 from goishi.core.color import Color
 from goishi.core.notebook import ShownInNotebooks
-from goishi.core.pose import GRAVITY_MM_S2, UPRIGHT, ZERO, Motion, Pose
+from goishi.core.pose import GRAVITY_MM_S2, STILL, UPRIGHT, ZERO, Motion, Place, Pose
 from goishi.equipment.equipment import Equipment
 from goishi.equipment.stones import Stone, StoneKind
 from goishi.errors import InputError, require_between
 from goishi.game.sandbox.bowls import Heap, SandboxBowls, bowlful_task
 from goishi.game.sandbox.clock import Clock
 from goishi.game.sandbox.fetching import MAX_STONES, Fetcher
+from goishi.game.sandbox.free_hand import FreeHand
 from goishi.game.sandbox.handling import Handler, Hold
 from goishi.game.sandbox.history import UNDO_STEPS, Checkpoint, PackedStones, StillSandbox
-from goishi.game.sandbox.placing import read_motion, read_pose, require_clear, require_within_reach
+from goishi.game.sandbox.placing import (
+    cradle_row,
+    read_motion,
+    read_pose,
+    require_clear,
+    require_within_reach,
+)
+from goishi.game.sandbox.recording import Recorder
 from goishi.game.sandbox.traces import Sampling, Traces, record_traces
+from goishi.physics.carrying import Carry
 from goishi.physics.contact_forces import Contacts
 from goishi.physics.live import LiveWorld
 from goishi.physics.release import MAX_SPEED_MM_S, MAX_SPIN_RAD_S
 from goishi.physics.solvers import AUTO, EXACT, solver_named
+from goishi.physics.sweeping import MAX_SWEEP_MM_S, USUAL_SWEEP_MM_S
 
 MAX_FLICK_MM_S = MAX_SPEED_MM_S
 
@@ -56,6 +66,7 @@ class Sandbox(ShownInNotebooks):
         self.kinds = {color: self.equipment.kind(color) for color in Color}  # of the stones still to come
         self._seed = seed
         self._closed = False
+        self._recorder: Recorder | None = None
         self._bowls = SandboxBowls(self.equipment, self.solver)
         self._enter_world()
         self._fresh = self._checkpoint()
@@ -88,8 +99,28 @@ class Sandbox(ShownInNotebooks):
 
     @property
     def lifted_bowls(self) -> dict[Color, Pose]:
-        """The pose of the foot of any bowl that is being poured."""
+        """The pose of the foot of any bowl that is in the air, or was set down away from its usual place."""
         return self._clock.lifted_bowls
+
+    @property
+    def carried_bowl(self) -> Color | None:
+        """The colour of the bowl that `lift_bowl` has taken, until `set_bowl_down` is called."""
+        return self._free_hand.carried_bowl
+
+    @property
+    def bowl_tilt_deg(self) -> float:
+        """The tilt that `tip_bowl` last asked of the bowl that is held, or 0 if none is."""
+        return math.degrees(self._free_hand.open_carry().tilt_goal_rad) if self.carried_bowl else 0.0
+
+    @property
+    def has_free_hand(self) -> bool:
+        """Whether a `sweep` could begin, or a bowl be lifted."""
+        return self._free_hand.is_able
+
+    @property
+    def hand(self) -> Pose | None:
+        """The pose of the hand that sweeps, while it is in sight. Its palm faces along its own y."""
+        return self._clock.hand
 
     @property
     def busy(self) -> bool:
@@ -168,13 +199,21 @@ class Sandbox(ShownInNotebooks):
         kind = self._next_kind(kind) if isinstance(kind, str) else kind
         pose = read_pose(position_mm, quaternion)
         motion = read_motion(velocity_mm_s, angular_velocity_rad_s)
-        self._require_room(1)
-        self._bowls.require_not_covered(pose.position_mm)
-        require_clear(Stone(0, kind, pose), self.all_stones, self._bowls.scene_with(self.lifted_bowls))
-        self._begin_action("place")
-        stone_id = self._fetcher.new_id()
-        self._world.add(Stone(stone_id, kind, pose), motion)
-        return stone_id
+        return self._place_all("place", kind, [pose], motion)[0]
+
+    @checked
+    def place_row(self, x_mm: float, y_mm: float, color: str = "white", count: int = 5) -> list[int]:
+        """Lay out Newton's cradle on the board about this place, and return the ids from left to right.
+
+        The first is the striker, which lies a width apart. `count` more follow along x, 0.1 mm apart.
+        Raises InputError if the row would not be wholly on the board, or if anything lies in its way.
+        """
+        require_within_reach(x_mm, y_mm)
+        require_between("count", count, 1, MAX_STONES)
+        kind = self._next_kind(color)
+        return self._place_all(
+            "row", kind, cradle_row(self.equipment.goban, kind, (x_mm, y_mm), count), STILL
+        )
 
     @checked
     def motion(self, stone_id: int) -> Motion:
@@ -199,6 +238,8 @@ class Sandbox(ShownInNotebooks):
         require_within_reach(x_mm, y_mm)
         require_between("height", height_mm, 0, 1000, "mm")
         self._require_room(1)
+        if self.carried_bowl:
+            self._free_hand.require_free()
         kind = self._stocked_kind(color)
         self._begin_action("drop")
         return self._fetcher.drop(kind, (x_mm, y_mm), height_mm)
@@ -216,6 +257,7 @@ class Sandbox(ShownInNotebooks):
         self._require_room(1 if count is None else count)
         kind = self._stocked_kind(color)
         self._fetcher.require_not_poured(kind.color)
+        self._free_hand.require_free()
         self._begin_action("pour")
         self._fetcher.pour(kind, (x_mm, y_mm), count)
 
@@ -287,6 +329,74 @@ class Sandbox(ShownInNotebooks):
         self._handler.let_go(stone_id)
 
     @checked
+    def sweep(
+        self, start_mm: Place, end_mm: Place, speed_mm_s: float = USUAL_SWEEP_MM_S, hold: bool = False
+    ) -> None:
+        """Put the side of a hand down at one place, push it to another, and lift it unless you `hold` it.
+
+        If anything lies at the start, the hand comes down behind that. A stroke that starts on the board, or
+        within 100 mm of reaching it, is at the height of its top, and any other is on the floor. The hand
+        slows as it nears a bowl, a lid or the board's side, slides along that, and stops where stones jam.
+        Raises InputError on pybullet, or while a bowl is held or poured.
+        """
+        require_within_reach(*start_mm)
+        require_within_reach(*end_mm)
+        require_between("speed", speed_mm_s, 1, MAX_SWEEP_MM_S, "mm/s")
+        self._free_hand.require_able()
+        self._begin_action("sweep")
+        self._free_hand.sweep(start_mm, end_mm, speed_mm_s)
+        self._free_hand.open_sweep().is_ending = not hold
+        self._free_hand.resume()
+
+    @checked
+    def move_hand(self, x_mm: float, y_mm: float) -> None:
+        """Send the hand that a `sweep` holds on the table straight to this place, from wherever it is."""
+        require_within_reach(x_mm, y_mm)
+        sweep = self._free_hand.open_sweep()
+        self._go_on_with("sweep")
+        sweep.head_for((x_mm, y_mm))
+
+    def lift_hand(self) -> None:
+        """Let the hand that a `sweep` holds on the table finish its stroke, and take it away."""
+        sweep = self._free_hand.open_sweep()
+        self._go_on_with("sweep")
+        sweep.is_ending = True
+
+    @checked
+    def lift_bowl(self, color: str) -> None:
+        """Pick a bowl up with its stones, and hold it. It keeps just above whatever lies along its way.
+
+        Raises InputError on pybullet, while a bowl is held or poured, or while the hand is held on the table.
+        """
+        owner = Color.named(color)
+        self._free_hand.require_able()
+        self._require_room(len(self._bowls.heap(owner)))
+        self._begin_action("carry")
+        self._free_hand.take_bowl(owner)
+        self._free_hand.resume()
+
+    @checked
+    def carry_bowl(self, x_mm: float, y_mm: float) -> None:
+        """Take the bowl that is held over this place."""
+        require_within_reach(x_mm, y_mm)
+        self._held_bowl().head_for((x_mm, y_mm))
+
+    @checked
+    def tip_bowl(self, tilt_deg: float, direction_deg: float | None = None) -> None:
+        """Tip the bowl that is held, from 0° for upright to 180°. Each stone gets an id as it runs out.
+
+        `direction_deg` is clockwise from +y. By default a tilted bowl keeps its direction, and an upright
+        one tips the way that it was carried.
+        """
+        require_between("tilt", tilt_deg, 0, 180, "degrees")
+        direction_rad = None if direction_deg is None else math.radians(direction_deg)
+        self._held_bowl().tip(math.radians(tilt_deg), direction_rad)
+
+    def set_bowl_down(self) -> None:
+        """Right the bowl that is held, and stand it at the nearest free place on the board or the floor."""
+        self._held_bowl().set_down()
+
+    @checked
     def remove(self, stone_id: int) -> None:
         """Take a stone out of the sandbox. Any that lay on it fall."""
         self._require_available(stone_id)
@@ -307,8 +417,9 @@ class Sandbox(ShownInNotebooks):
     def undo(self) -> None:
         """Go back to the moment before the last action, of the last 100. Raises InputError if there is none.
 
-        All from taking hold of a stone to letting it go is one action. What was moving at that moment goes
-        on moving, a stone in the hand is set down, and a bowl that was in the air is poured again.
+        All from taking hold of a stone or a bowl to letting it go is one action, and so is a whole sweep.
+        What was moving at that moment goes on moving: a stone in the hand is set down, a sweep is finished,
+        a bowl that was being poured is poured again, and one that was held is held again.
         """
         self._require_open()
         if not self._history:
@@ -318,7 +429,13 @@ class Sandbox(ShownInNotebooks):
 
     def still(self) -> StillSandbox:
         """Return the table as it looks now, for `render` or `export` to take later or in another process."""
-        return StillSandbox(self.equipment, self.stones, self.all_stones, self.lifted_bowls)
+        return StillSandbox(self.equipment, self.stones, self.all_stones, self.lifted_bowls, self.hand)
+
+    def record(self) -> Recorder:
+        """Return a recorder, which keeps the last half minute that `advance` or `settle` simulates."""
+        self._recorder = Recorder()
+        self._recorder.watch(self._bowls, self._live, self._clock)
+        return self._recorder
 
     @checked
     def bump(self, direction_deg: float = 0.0) -> None:
@@ -333,6 +450,9 @@ class Sandbox(ShownInNotebooks):
         self._clock = Clock(self._bowls, self._live)
         self._handler = Handler(self._bowls, self._live)
         self._fetcher = Fetcher(self._bowls, self._live, self._handler.holds, self._seed)
+        self._free_hand = FreeHand(self._bowls, self._live, self._fetcher, self._handler.holds)
+        if self._recorder:
+            self._recorder.watch(self._bowls, self._live, self._clock)
         # Motions are slow to read, and a program may place a thousand stones before any time passes.
         self._motions: dict[int, Motion] = {}
         self._motions_read_s = self._world.time_s
@@ -341,11 +461,14 @@ class Sandbox(ShownInNotebooks):
         """Make the world ready to be changed. Raises InputError if the sandbox is closed."""
         self._require_open()
         self._clock.catch_up()
+        self._free_hand.resume()
 
     def _begin_action(self, name: str) -> None:
         """Remember the moment before an action, for `undo`. All its arguments must have been checked."""
         self._catch_up()
         self._history.append((name, self._checkpoint()))
+        if self._recorder:
+            self._recorder.note_action()
 
     def _begin_handling(self, name: str, stone_id: int) -> None:
         """Begin an action on a stone, unless the user still holds it, so that the last action goes on."""
@@ -355,6 +478,35 @@ class Sandbox(ShownInNotebooks):
         else:
             self._begin_action(name)
 
+    def _go_on_with(self, name: str) -> None:
+        """Go on with the free hand's action or, if another has come between, begin it anew."""
+        if self.last_action == name:
+            self._catch_up()
+        else:
+            self._begin_action(name)
+
+    def _held_bowl(self) -> Carry:
+        """Return the carrying of the bowl that is held, ready to be changed. Raises InputError if none is."""
+        carry = self._free_hand.open_carry()
+        self._go_on_with("carry")
+        return carry
+
+    def _place_all(self, action: str, kind: StoneKind, poses: list[Pose], motion: Motion) -> list[int]:
+        """Put new stones in as one action, and return their ids. Raises InputError unless all have room."""
+        self._require_room(len(poses))
+        others = self.all_stones
+        scene = self._bowls.scene_with(self.lifted_bowls)
+        if self.hand:
+            scene = self._bowls.with_hand(scene, self.hand)
+        for pose in poses:
+            self._bowls.require_not_covered(pose.position_mm)
+            require_clear(Stone(0, kind, pose), others, scene)
+        self._begin_action(action)
+        ids = [self._fetcher.new_id() for _ in poses]
+        for stone_id, pose in zip(ids, poses, strict=True):
+            self._world.add(Stone(stone_id, kind, pose), motion)
+        return ids
+
     def _checkpoint(self) -> Checkpoint:
         world = self._world
         known = self._motions if self._motions_read_s == world.time_s else {}
@@ -362,11 +514,19 @@ class Sandbox(ShownInNotebooks):
         self._motions_read_s = world.time_s
         agenda, stones = self._fetcher.hand_over()
         holds = {stone_id: replace(hold) for stone_id, hold in self._handler.holds.items()}
-        return Checkpoint(PackedStones(stones, self._motions), self._bowls.still_heaps, agenda, holds)
+        return Checkpoint(
+            PackedStones(stones, self._motions),
+            self._bowls.still_heaps,
+            agenda,
+            holds,
+            dict(self._bowls.standing),
+            self._free_hand.hand_over(),
+        )
 
     def _restore(self, checkpoint: Checkpoint) -> None:
         stones = list(checkpoint.stones)
         self._world.close()
+        self._bowls.standing = dict(checkpoint.standing)
         self._bowls.start_world([stone for stone, motion in stones if not motion], checkpoint.still_heaps)
         self._enter_world()
         for stone, motion in stones:
@@ -375,6 +535,7 @@ class Sandbox(ShownInNotebooks):
         for stone_id, hold in checkpoint.holds.items():
             if stone_id in self._world.stones:
                 self._handler.take(stone_id, replace(hold, ending=True))
+        self._free_hand.take_over(checkpoint.tasks)
         self._fetcher.take_over(checkpoint.agenda)
 
     def _take(self, action: str, stone_id: int) -> Hold:
@@ -437,8 +598,3 @@ def _bump(clock: Clock, direction_rad: float) -> Iterator[None]:
         clock.accelerate((push * math.sin(direction_rad), push * math.cos(direction_rad), 0.8 * push))
         yield
     clock.accelerate(ZERO)
-
-
-def warm_up(equipment: Equipment, solver: str) -> None:
-    """Compile the solver and settle the heaps, so that any process then finds them in the caches."""
-    Sandbox(equipment, solver=solver).close()

@@ -72,7 +72,7 @@ class Pouring:
         world = self.world
         random = np.random.default_rng(pour.seed)
         if pour.tips_a_bowl:
-            tipping = Tipping(world, pour.equipment, pour.bowl, (0.0, 0.0))
+            tipping = Tipping(world, pour.equipment.solids, pour.bowl, (0.0, 0.0))
             for _ in tipping.frames():
                 self.lifted_bowls = {pour.kind.color: tipping.pose}
                 yield

@@ -55,11 +55,19 @@ class EntryPoint(Generic[_Argument]):
             raise RuntimeError(f"the compiled function {self._function.__name__} raised an exception")
         return result.value
 
-    def _machine_code(self, packed: Packed[_Argument]) -> bytes:
-        """Return the stored code if it is of these very sources, and otherwise compile and store it."""
+    def is_compiled(self, argument: _Argument) -> bool:
+        """Return whether a call with an argument like this one would find its code stored."""
+        return read_cached(self._paths(pack(argument))) is not None
+
+    def _paths(self, packed: Packed[_Argument]) -> list[Path]:
+        """Return the files that may hold the code of these very sources."""
         target = repr((self._digest, packed.layout, llvmlite.__version__, _processor()))
         name = f"{self._function.__name__}-{hashlib.sha256(target.encode()).hexdigest()[:20]}.code"
-        paths = [self._source.with_name("__pycache__") / name, user_cache_folder("solver") / name]
+        return [self._source.with_name("__pycache__") / name, user_cache_folder("solver") / name]
+
+    def _machine_code(self, packed: Packed[_Argument]) -> bytes:
+        """Return the stored code, or else compile and store it."""
+        paths = self._paths(packed)
         code = read_cached(paths)
         if code is None:
             from goishi.physics.exact.compiler import compile_entry_point

@@ -74,6 +74,34 @@ def wake_among_others(sim: Simulation, stones: Numbers) -> None:
     sim.state.clock["has_changed"] = True
 
 
+def force_on(sim: Simulation, pieces: Sequence[int]) -> Numbers:
+    """Return the force with which the stones pushed on these pieces of solids in their last step."""
+    neighbours = sim.neighbours
+    is_wanted = np.zeros(len(neighbours.nodes), bool)
+    is_wanted[pieces] = True
+    touched = is_wanted[neighbours.pairs["first"]] & (neighbours.pairs["contacts"] != 0)
+    # A pair that was dropped keeps its last contacts, but no stone links to it any more.
+    numbers = _pairs_of(sim, np.unique(np.minimum(neighbours.pairs["second"][touched], len(is_wanted) - 1)))
+    _, points = _last_contacts(sim, numbers[touched[numbers]])
+    pushes = neighbours.points["normal_force"][points] @ neighbours.points["normal"][points]
+    return -np.asarray(pushes + neighbours.points["friction_force"][points].sum(axis=0), float)
+
+
+def _pairs_of(sim: Simulation, stones: Numbers) -> Numbers:
+    """Return the numbers of the pairs to which these bodies link."""
+    neighbours = sim.neighbours
+    is_linked = np.arange(neighbours.links.shape[1]) < neighbours.nodes["link_count"][stones, None]
+    numbers: Numbers = neighbours.links[stones, :, 1][is_linked]
+    return numbers
+
+
+def _last_contacts(sim: Simulation, numbers: Numbers) -> tuple[Numbers, Numbers]:
+    """Return the pair and the point of each contact that these pairs had in their last step."""
+    pairs = sim.neighbours.pairs
+    indices, slots = np.nonzero(pairs["contacts"][numbers, None] >> np.arange(POINTS_PER_PAIR) & 1)
+    return numbers[indices], slots * len(pairs) + numbers[indices]
+
+
 def read_loads(sim: Simulation, stones: Numbers) -> Loads:
     """Return the contacts of these bodies that bore a force in their last step.
 
@@ -82,12 +110,7 @@ def read_loads(sim: Simulation, stones: Numbers) -> Loads:
     """
     neighbours = sim.neighbours
     pairs = neighbours.pairs
-    is_linked = np.arange(neighbours.links.shape[1]) < neighbours.nodes["link_count"][stones, None]
-    numbers = np.unique(neighbours.links[stones, :, 1][is_linked])
-    was_contact = pairs["contacts"][numbers, None] >> np.arange(POINTS_PER_PAIR) & 1
-    indices, slots = np.nonzero(was_contact)
-    numbers = numbers[indices]
-    points = slots * len(pairs) + numbers
+    numbers, points = _last_contacts(sim, np.unique(_pairs_of(sim, stones)))
     weight = sim.model.constants["mass_g"][pairs["second"][numbers]] * math.hypot(*sim.state.clock[0].gravity)
     bears = neighbours.points["normal_force"][points] > _LEAST_WEIGHTS * weight
     numbers = numbers[bears]

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, ValuesView
 from itertools import pairwise
 from typing import cast
 
@@ -43,6 +43,16 @@ class _Stones(Mapping[int, Stone]):
         self.stale: set[int] = set()
 
     def __getitem__(self, stone_id: int) -> Stone:
+        return self._up_to_date()[stone_id]
+
+    def values(self) -> ValuesView[Stone]:
+        """Return the stones as they are now, far more quickly than by one id at a time."""
+        return dict(self._up_to_date()).values()
+
+    def __contains__(self, stone_id: object) -> bool:
+        return stone_id in self.known
+
+    def _up_to_date(self) -> dict[int, Stone]:
         if self.stale:
             ids = list(self.stale)
             numbers = [self.numbers[each] for each in ids]
@@ -53,7 +63,7 @@ class _Stones(Mapping[int, Stone]):
                     each, self.known[each].kind, Pose(tuple(position), tuple(quaternion))
                 )
             self.stale.clear()
-        return self.known[stone_id]
+        return self.known
 
     def __iter__(self) -> Iterator[int]:
         return iter(self.known)
@@ -114,6 +124,10 @@ class ExactWorld(World):
     def counters(self) -> Counters:
         """The work that this world has done."""
         return self._sim.counters[0]
+
+    @property
+    def is_compiled(self) -> bool:
+        return run.is_compiled(Run(cast(Simulation, self._packed), 0, FRAME_S, False))
 
     def positions_mm(self) -> Numbers:
         return self._sim.state.bodies["position"][list(self._stones.numbers.values())]
@@ -220,24 +234,7 @@ class ExactWorld(World):
         self._clock.has_changed = True
 
     def force_on_g_mm_s2(self, names: Collection[str]) -> Numbers:
-        neighbours = self._sim.neighbours
-        pairs = neighbours.pairs
-        is_wanted = np.zeros(len(self._ids), bool)
-        is_wanted[[number for name in names for number in self._pieces[name]]] = True
-        touching = np.flatnonzero(pairs["contacts"] * is_wanted[pairs["first"]])
-        if not len(touching):
-            return np.zeros(3)
-        # A pair that was dropped keeps its last contacts, but is no longer among its stone's links.
-        stones = np.minimum(pairs["second"][touching], len(self._ids) - 1)
-        is_linked = neighbours.links[stones, :, 1] == touching[:, None]
-        is_linked &= np.arange(is_linked.shape[1]) < neighbours.nodes["link_count"][stones, None]
-        touching = touching[is_linked.any(axis=1)]
-        slots, indices = np.nonzero(pairs["contacts"][touching] >> np.arange(POINTS_PER_PAIR)[:, None] & 1)
-        numbers = slots * len(pairs) + touching[indices]
-        points = neighbours.points
-        pushed = points["normal_force"][numbers] @ points["normal"][numbers]
-        force: Numbers = -(pushed + points["friction_force"][numbers].sum(axis=0)).astype(float)
-        return force
+        return loads.force_on(self._sim, [number for name in names for number in self._pieces[name]])
 
     def accelerate(self, acceleration_mm_s2: Vector) -> None:
         self._clock.gravity = np.subtract((0, 0, -GRAVITY_MM_S2), acceleration_mm_s2)
@@ -390,7 +387,9 @@ class ExactWorld(World):
         lengths = [len(path) for path in self._paths.values()]
         self._sim.state.activity["path_first"][list(self._paths)] = np.cumsum([0, *lengths])[:-1]
         paths = np.concatenate([np.empty((0, 7)), *self._paths.values()])
-        self._sim = self._sim._replace(state=self._sim.state._replace(paths=paths))
+        if len(paths) > len(self._sim.state.paths):  # a new table must be packed again, which is slow
+            self._sim = self._sim._replace(state=self._sim.state._replace(paths=paths))
+        self._sim.state.paths[: len(paths)] = paths
         self._paths_changed = False
 
     def _forget(self, stone_id: int) -> int:

@@ -18,13 +18,25 @@ class Tool(StrEnum):
     POUR = "Pour"
     SPIN = "Spin"
     REMOVE = "Remove"
+    ROW = "Row"
+
+
+class DragTool(StrEnum):
+    """What a drag does. Unless it turns the camera, one that starts on a bowl carries that."""
+
+    SLIDE = "Slide"
+    LIFT = "Lift"
+    SWEEP = "Sweep"
+    CAMERA = "Turn view"
 
 
 class Choices:
-    """The sandbox's tool, whether a drag lifts, and each colour's next kind of stone."""
+    """The sandbox's tools, and each colour's next kind of stone."""
 
     def __init__(self, equipment: Equipment) -> None:
-        self.tool, self.lifts, self.color = Tool.DROP, False, Color.WHITE
+        self.tool = Tool.DROP
+        self.drag = DragTool.SLIDE
+        self.color = Color.WHITE
         self._kinds = {color: equipment.kind(color) for color in Color}
         # One from a file, or with values of its own, stays on offer.
         own = (kind.material for kind in self._kinds.values())
@@ -60,4 +72,4 @@ class Choices:
         self.color = self.color.opponent
 
     def swap_lifting(self) -> None:
-        self.lifts = not self.lifts
+        self.drag = DragTool.SLIDE if self.drag is DragTool.LIFT else DragTool.LIFT

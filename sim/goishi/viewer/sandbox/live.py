@@ -1,23 +1,52 @@
 """A sandbox that opens and fills its bowls in the background, so that the window stays alive."""
 
+import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from functools import partial
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from goishi.clips.clip import FRAME_S, Impact
 from goishi.equipment.equipment import Equipment
 from goishi.equipment.stones import StoneKind
+from goishi.game.bowls import Bowls
 from goishi.game.sandbox.bowls import Heap
 from goishi.game.sandbox.history import StillSandbox
-from goishi.game.sandbox.sandbox import Sandbox, warm_up
+from goishi.game.sandbox.preparing import compile_solver, is_compiled, settle_heaps
+from goishi.game.sandbox.recording import Recorder
+from goishi.game.sandbox.sandbox import Sandbox
 from goishi.viewer.shell import Shell
 
 # The real time that the physics may take between two frames: this share of the time that it is to simulate,
 # within these limits. A pile that needs more plays in slow motion.
-_BUDGET_SHARE, _BUDGET_S = 0.8, (0.04, 0.2)
+_BUDGET_SHARE = 0.8
+_BUDGET_S = (0.04, 0.2)
+_HECTIC_STONES = 30
 
 Request = Callable[[Sandbox], object]
+
+
+class _Job(NamedTuple):
+    """Slow work that a worker does before the sandbox opens."""
+
+    doing: str
+    result: Future[None]
+    started_at: float
+
+
+_compiling: WeakKeyDictionary[Shell, _Job] = WeakKeyDictionary()
+
+
+def start_compiling(shell: Shell, solver: str) -> _Job | None:
+    """Have a worker compile a solver, unless one already does. Return the job, if one is needed."""
+    if is_compiled(solver):
+        return None
+    if shell not in _compiling:
+        doing = "Compiling the solver, once only. That takes about half a minute"
+        _compiling[shell] = _Job(doing, shell.workers.submit(compile_solver), time.monotonic())
+    return _compiling[shell]
 
 
 class LiveSandbox:
@@ -27,28 +56,42 @@ class LiveSandbox:
     """
 
     def __init__(self, shell: Shell, equipment: Equipment, seed: int, solver: str) -> None:
-        self._shell, self._new_sandbox = shell, partial(Sandbox, equipment, seed, solver)
-        self._warming = shell.workers.submit(warm_up, equipment, solver)
-        self._opening: Future[Sandbox] | None = None
+        self._shell = shell
+        self._equipment = equipment
+        self._seed = seed
+        self._solver = solver
+        self._job = start_compiling(shell, solver)
+        self._has_heaps = Bowls.are_stored(equipment)
         self._stocking: Future[Heap] | None = None
         self._waiting: deque[Request] = deque()
         self.sandbox: Sandbox | None = None
-        self.seen = StillSandbox(equipment, {}, [], {})
+        self.recorder = Recorder()
+        self.seen = StillSandbox(
+            equipment, {}, Bowls.filled(equipment).stones() if self._has_heaps else [], {}
+        )
+        self.is_hectic = False  # whether a bowl, the hand or many stones move
         self._busy = self._touched = False
         self._spare_s = 0.0  # time that has passed, but is less than one of the solver's frames
 
     @property
     def state(self) -> str:
-        return (
-            "filling the bowl" if self._stocking else "moving" if self._busy or self._waiting else "at rest"
-        )
+        if self._stocking:
+            return "filling the bowl"
+        return "moving" if self._busy or self._touched or self._waiting else "at rest"
+
+    @property
+    def waiting_for(self) -> str:
+        """The slow work that is going on, in words."""
+        if self._job:
+            return f"{self._job.doing}: {time.monotonic() - self._job.started_at:.0f} s so far"
+        return "Filling the bowl with the new kind of stone" if self._stocking else ""
 
     @property
     def is_waiting(self) -> bool:
         return bool(self._waiting)
 
     def touch(self) -> Sandbox:
-        """The sandbox, to act at once on a stone that has been seen in it."""
+        """Return the sandbox, which must be open, to act on it at once."""
         assert self.sandbox
         self._touched = True
         return self.sandbox
@@ -61,7 +104,8 @@ class LiveSandbox:
 
     def advance(self, duration_s: float) -> list[Impact]:
         """Let time pass. With none to pass and nothing asked for, the sandbox is not touched."""
-        if not (sandbox := self.sandbox or self._open()):
+        sandbox = self.sandbox or self._open()
+        if not sandbox:
             return []
         self._catch_up(sandbox)
         if not (self._touched or (duration_s and self._busy)):
@@ -70,7 +114,14 @@ class LiveSandbox:
         # A part of a frame would be simulated twice, and the eye would not see the difference.
         frames, self._spare_s = divmod(self._spare_s + duration_s + 1e-12, FRAME_S)
         impacts = sandbox.advance(frames * FRAME_S, budget_s)
-        self.seen, self._busy, self._touched = sandbox.still(), sandbox.busy, False
+        bowl_was_at = self.seen.lifted_bowls
+        self.seen = sandbox.still()
+        self._busy = sandbox.busy
+        self._touched = False
+        if frames:
+            has_solid = self.seen.hand or sandbox.carried_bowl or self.seen.lifted_bowls != bowl_was_at
+            self.is_hectic = bool(has_solid) or sandbox.moving_count > _HECTIC_STONES
+        self.is_hectic &= self._busy
         return impacts
 
     def close(self) -> None:
@@ -78,18 +129,25 @@ class LiveSandbox:
             self.sandbox.close()
 
     def _open(self) -> Sandbox | None:
-        if not self._opening and self._warming.done():
-            self._warming.result()
-            # Even from its cache, the solver takes a second to load.
-            self._opening = (loader := ThreadPoolExecutor(1)).submit(self._new_sandbox)
-            loader.shutdown(wait=False)
-        if self._opening and self._opening.done():
-            self.sandbox, self._touched = self._opening.result(), True
-        return self.sandbox
+        """Go on to the next job once the last is done, and after all of them return the open sandbox."""
+        if self._job:
+            if not self._job.result.done():
+                return None
+            self._job.result.result()
+            self._job = None
+        if not self._has_heaps:
+            self._has_heaps = True
+            settling = self._shell.workers.submit(settle_heaps, self._equipment, self._solver)
+            self._job = _Job("Filling the bowls", settling, time.monotonic())
+            return None
+        self.sandbox = Sandbox(self._equipment, self._seed, self._solver)
+        self.recorder = self.sandbox.record()
+        return self.touch()
 
     def _catch_up(self, sandbox: Sandbox) -> None:
         """Do what was asked for, as far as the next heap that is not yet settled."""
-        if (stocking := self._stocking) and stocking.done():
+        stocking = self._stocking
+        if stocking and stocking.done():
             self._stocking = None
             if not self._shell.attempt(lambda: sandbox.stock(stocking.result())):
                 self._waiting.popleft()
