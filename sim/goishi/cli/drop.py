@@ -75,6 +75,7 @@ def wobble(
         from goishi.viewer.bench.throw import Throw
 
         named = {"material": stones.material_text, "surface": typed["surface"]}
+        named |= {} if stones.names_a_color else {"color": None}  # so that slate can turn it black
         with window.opened() as app:
             app.bench.show_throws([Throw(each | named) for each in inputs])
         return

@@ -23,6 +23,7 @@ class StoneChoice:
             if text is not None
         }
         self.material_text = typed.get("material")  # a name, or a file's path
+        self.names_a_color = "color" in levels
         self._levels = fields_for(StoneSpec, levels)
         self._count = math.prod(map(len, levels.values()))
         StoneSpec(**{field: values[0] for field, values in self._levels.items()}).require_one_measure()

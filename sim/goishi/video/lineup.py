@@ -194,7 +194,8 @@ def row_of(kinds: Sequence[StoneKind], spacing_widths: float) -> tuple[Equipment
 
 def _telling_apart(drops: Sequence[Drop]) -> list[str]:
     """Return a short label for each drop, made of just enough of its inputs to tell them apart."""
-    inputs = [drop.describe() for drop in drops]
+    # A toss is known by its seed, and not by the tilt that it drew.
+    inputs = [drop.describe() | ({"tilt_deg": f"toss {drop.seed}"} if drop.toss else {}) for drop in drops]
     labels = [""] * len(drops)
     for name in inputs[0]:
         longer = [f"{label} {_words(name, each[name])}" for label, each in zip(labels, inputs, strict=True)]
@@ -210,7 +211,8 @@ def _words(name: str, value: object) -> str:
     """Return an input as a label gives it: `size 33`, `tilt 10` or `black`."""
     if value is None or isinstance(value, str):
         return value or ""
-    return f"{name.partition('_')[0]} {format(value, 'g' if isinstance(value, float) else '')}"
+    title = " ".join(name.split("_")[: 2 if name.startswith("stone_") else 1])
+    return f"{title} {format(value, 'g' if isinstance(value, float) else '')}"
 
 
 def _heading(direction_deg: float) -> tuple[float, float]:

@@ -2,15 +2,23 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from imgui_bundle import imgui
 
+from goishi.equipment.equipment import Equipment
+from goishi.graphics.camera import Size
 from goishi.graphics.plot import FAINT
+from goishi.graphics.snapshot import Snapshot
+from goishi.video.filming import Moment, write_output
+from goishi.video.spec import Output
 from goishi.viewer import widgets
 from goishi.viewer.long_work import save_in_job
 from goishi.viewer.shell import Dialog, Shell
+from goishi.viewer.shown_view import ShownView
 
 Keywords = dict[str, Any]
 
@@ -68,6 +76,20 @@ class PictureDialog(Dialog):
         return {"resolution": _SIZES[self._size]}
 
 
+def ask_for_picture(shell: Shell, stem: str) -> None:
+    """Open the dialog for a picture of what the window now shows, with its marks and from its camera."""
+    snapshot = replace(shell.mode.snapshot(), preview=None, coordinates=shell.settings.coordinates)
+    shell.dialog = PictureDialog(
+        shell, stem, partial(_photograph, shell.mode.equipment, snapshot, shell.view)
+    )
+
+
+def _photograph(
+    equipment: Equipment, snapshot: Snapshot, view: ShownView, path: Path, resolution: Size
+) -> None:
+    write_output(Output(path, resolution), equipment, [Moment(snapshot, view.camera_for(resolution), [])])
+
+
 class FilmDialog(PictureDialog):
     """Asks for a film's size, speed, format and length. `write` gets them as the keywords of `video.Output`.
 
@@ -104,11 +126,9 @@ class FilmDialog(PictureDialog):
         keywords |= {"fps": fps, "speed": speed}
         if self._whole_s:
             widgets.field("Length")
-            pattern = f"%.1f of {self._whole_s:.1f} s"
-            flags = imgui.SliderFlags_.always_clamp | imgui.SliderFlags_.no_round_to_format
-            _, self._length_s = imgui.slider_float(
-                "##Length", self._length_s, _SHORTEST_S, self._whole_s, pattern, flags
-            )
+            shown = f"{self._length_s:.1f} of {self._whole_s:.1f} s"
+            length_s = widgets.slider("##Length", self._length_s, _SHORTEST_S, self._whole_s, 0.1, shown)
+            self._length_s = min(max(length_s, _SHORTEST_S), self._whole_s)
             keywords["duration_s"] = self._length_s
             film_s = self._length_s / speed
             widgets.text(f"The film lasts {film_s:.1f} s, and has {math.ceil(film_s * fps):,} frames.", FAINT)

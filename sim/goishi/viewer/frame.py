@@ -69,6 +69,7 @@ class Frame:
         self.inset = None
         if side:
             self._panel(Box(int(width - side), bottom, side, int(height - top - bottom)), top)
+            bottom += self._graph(width - side, height - bottom, height - top - bottom)
         self.picture = Box(0, bottom, max(int(width - side), 1), max(int(height - top - bottom), 1))
         self._show_overflow(top)
         self._show_dialog(width, height)
@@ -91,6 +92,14 @@ class Frame:
             imgui.get_background_draw_list().add_rect_filled(*edge, imgui.get_color_u32(imgui.Col_.window_bg))
         with _pane(f"Panel of {shell.tab.name}", box.left, top + tall, box.width, box.height - tall):
             shell.mode.draw_panel()
+
+    def _graph(self, width: float, foot: float, room: float) -> int:
+        """The mode's pane under the picture, if it has one. Returns its height."""
+        tall = round(self._shell.mode.graph_height(room))
+        if tall:
+            with _pane("Graph", 0, foot - tall, width, tall):
+                self._shell.mode.draw_graph()
+        return tall
 
     def _menu_bar(self, controls: list[Control]) -> int:
         imgui.begin_main_menu_bar()

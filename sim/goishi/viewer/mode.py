@@ -69,6 +69,13 @@ class Mode(ABC):
     def draw_panel(self) -> None:
         """Lay out the widgets of the panel beside the picture. The panel scrolls if they do not fit."""
 
+    def graph_height(self, room: float) -> float:
+        """Return how many pixels of the picture's height `draw_graph` takes, while the panel is shown."""
+        return 0.0
+
+    def draw_graph(self) -> None:  # noqa: B027 - only a mode with a graph needs it
+        """Lay out the pane under the picture."""
+
     def draw_timeline(self) -> None:  # noqa: B027 - only a mode with a timeline needs it
         """Lay out one line of widgets, in the room that the buttons leave under the picture."""
 

@@ -13,6 +13,7 @@ from goishi.viewer.controls import Control
 from goishi.viewer.mode import Mode
 from goishi.viewer.saving_process import SavingProcess
 from goishi.viewer.settings import Settings
+from goishi.viewer.shown_view import ShownView
 from goishi_meshes import ShapeError
 
 _MESSAGE_S = 3.0
@@ -73,6 +74,7 @@ class Shell:
     """The state of the application, apart from its window."""
 
     tab: Tab[Any]  # the one that is shown
+    view: ShownView  # how the window sees its table, once there is a window
 
     def __init__(self, workers: Executor, settings: Settings) -> None:
         self.workers, self.settings = workers, settings

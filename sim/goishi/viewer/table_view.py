@@ -18,6 +18,7 @@ from goishi.viewer.focus import is_covered
 from goishi.viewer.frame import Box
 from goishi.viewer.mode import Mode
 from goishi.viewer.shell import Shell
+from goishi.viewer.shown_view import ShownView
 
 _CLICK_SLOP_PX = 5
 _ORBIT_DEG_PER_PX = 0.3
@@ -63,6 +64,7 @@ class TableView:
         self._rig.advance(elapsed_s)
         if self.camera != before:
             self._moved_at = time.monotonic()
+        self._shell.view = ShownView(self.name, self.camera, box.size)
         self.aim()
 
     def look(self, name: str) -> None:

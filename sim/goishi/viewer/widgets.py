@@ -30,6 +30,13 @@ def text(words: str, colour: Colour = INK) -> None:
     imgui.pop_style_color()
 
 
+def text_line(words: str, colour: Colour = INK) -> None:
+    """One line in any script, which is never wrapped, as in a tooltip or a table's cell."""
+    imgui.push_style_color(imgui.Col_.text, vector(colour))
+    imgui.text_unformatted(fonts.cover(words))
+    imgui.pop_style_color()
+
+
 def label(words: str) -> str:
     """Users' words as a widget's label, in which ImGui would hide all that follows `##`."""
     return fonts.cover(words).replace("##", "# #")
@@ -108,9 +115,9 @@ def field(name: str, width_em: float = 0.0) -> None:
     _name_row(name, FAINT, em(5.5), em(width_em) or -1)
 
 
-def panel_field(name: str, colour: Colour = FAINT) -> None:
+def panel_field(name: str, colour: Colour = FAINT, name_em: float = 4.2) -> None:
     """Write the name of a panel's row, and leave the rest of the row to the next widget."""
-    _name_row(name, colour, imgui.get_style().window_padding.x + em(4.2), -1)
+    _name_row(name, colour, imgui.get_style().window_padding.x + em(name_em), -1)
 
 
 def _name_row(name: str, colour: Colour, widget_left: float, widget_width: float) -> None:

@@ -12,10 +12,13 @@ from goishi.equipment.stones import Stone
 from goishi.lab.drop import Drop, Trial
 from goishi.lab.solvers import is_quick
 from goishi.video.lineup import POISED_S, Lineup, Row
+from goishi.viewer.bench.readings import Readings
 from goishi.viewer.bench.throw import Throw
 from goishi.viewer.shell import Shell
 
 _RELEASE = ("tilt_deg", "direction_deg", "gap_mm", "spin_rad_s", "velocity_mm_s", "angular_velocity_rad_s")
+_TOSS = ("toss", "seed")
+_LEAST_TOSS_MM = 20
 _STEADY_S = 0.12  # a slider that has been still for this long has its drop simulated
 _NOTICED_S = 0.7  # a longer wait is explained
 _MOST_QUICK_DROPS = 3
@@ -31,7 +34,7 @@ class Bench:
         self._shell, self.throws, self.chosen = shell, list(throws), len(throws) - 1
         self.alike = len(throws) > 1  # whether all are let go as the chosen one is
         self.row = Row([throw.drop for throw in throws])
-        self.lineup: Lineup | None = None
+        self.readings: Readings | None = None
         self.held = False  # by the mouse, so that the stones stay poised
         self.time_s = 0.0  # in the lineup's clip
         self._playback = Playback(self.row.poised)
@@ -39,10 +42,20 @@ class Bench:
         self._changed_at, self._is_asked_for = time.monotonic(), False  # of the row, and its lineup
         self._running: tuple[Row | None, Future[Lineup]] | None = None
         self._is_warm = False
+        self._tosses = 0
 
     @property
     def throw(self) -> Throw:
         return self.throws[self.chosen]
+
+    @property
+    def lineup(self) -> Lineup | None:
+        return self.readings.lineup if self.readings else None
+
+    @property
+    def trial_time_s(self) -> float:
+        """The time since the stones were let go."""
+        return max(self.time_s - POISED_S, 0.0)
 
     @property
     def stones(self) -> list[Stone]:
@@ -63,7 +76,7 @@ class Bench:
         throw = self.throw.changed(**changes)
         shared: dict[str, Any] = {"slope_deg": throw.drop.slope_deg}  # there is only one board
         if self.alike:
-            shared |= {name: throw.values.get(name) for name in _RELEASE}
+            shared |= {name: throw.values.get(name) for name in (*_RELEASE, *_TOSS)}
         if not (self._is_warm or self._running):
             # A slider will soon ask for the exact solver, so a worker loads it now. This lineup is not shown.
             self._is_warm = True
@@ -71,6 +84,12 @@ class Bench:
         self._arrange(
             [throw if each is self.throw else _sharing(each, shared, throw) for each in self.throws]
         )
+
+    def toss(self) -> None:
+        """Toss the chosen stone anew, from high enough to tumble."""
+        drop = self.throw.drop
+        self._tosses = max(self._tosses, drop.seed) + 1
+        self.change(toss=True, seed=self._tosses, gap_mm=max(drop.release.gap_mm, _LEAST_TOSS_MM))
 
     def pin(self) -> None:
         """Keep the chosen throw, and choose a copy beside it. Raises InputError if the board is full."""
@@ -109,7 +128,7 @@ class Bench:
     def _arrange(self, throws: list[Throw]) -> None:
         # The board and the row's direction stay, so that neither the table nor the camera changes.
         self.row = Row([throw.drop for throw in throws], self.row.equipment, self.row.direction_deg)
-        self.throws, self.lineup = throws, None
+        self.throws, self.readings = throws, None
         self._changed_at, self._is_asked_for = time.monotonic(), False
         self.seek(0.0)
 
@@ -123,16 +142,17 @@ class Bench:
             self._is_asked_for, self._running = True, (self.row, self._shell.workers.submit(task))
 
     def _take(self, lineup: Lineup) -> None:
-        self.lineup, self._trials = lineup, dict(zip(self.row.drops, lineup.trials, strict=True))
+        self.readings = Readings(lineup)
+        self._trials = dict(zip(self.row.drops, lineup.trials, strict=True))
         self.seek(self.time_s)
 
 
 def _sharing(throw: Throw, shared: dict[str, Any], model: Throw) -> Throw:
     """A throw with the model's shared inputs. A stone with another kind of base takes its tilt from level."""
     has_flat_base = throw.drop.kind.shape.has_flat_base
-    if "tilt_deg" in shared and has_flat_base != model.drop.kind.shape.has_flat_base:
+    if "tilt_deg" in shared and not model.drop.toss and has_flat_base != model.drop.kind.shape.has_flat_base:
         shared = shared | {"tilt_deg": model.changed(shape=throw.drop.kind.shape.name).drop.release.tilt_deg}
-    return Throw(throw.values | shared)
+    return Throw(throw.values | shared, throw.color_is_chosen)
 
 
 def _is_quick(wobble: Drop | Trial) -> bool:

@@ -1,80 +1,152 @@
 """What is drawn over the bench's picture: the contact's track, the centre of mass, the axis, and words."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
-from imgui_bundle import imgui
 from numpy.typing import ArrayLike
 
 from goishi.equipment.stones import Stone
-from goishi.graphics.camera import Camera, Offset, Size
-from goishi.graphics.plot import INK
-from goishi.lab.trace import Trace
-from goishi.viewer.fonts import fonts
-from goishi.viewer.theme import Colour, packed
-from goishi.viewer.widgets import em
+from goishi.graphics.camera import Camera, Offset
+from goishi.graphics.plot import INK, curve_colour, runs
+from goishi.lab.trace import Array, Trace
+from goishi.video.lineup import Lineup, Row, without_runaways
+from goishi.viewer.bench.pens import Pen
+from goishi.viewer.theme import Colour
+
+GUIDES = {  # by their settings: the name in the panel, the name in the menu, and the key
+    "contact_track": ("Track", "The contact point's track", "T"),
+    "centre_of_mass": ("Centre", "The centre of mass", "G"),
+    "axis": ("Axis", "The axis", "A"),
+}
 
 _TRACK, _AXIS, _DARK = (200, 30, 40), (20, 100, 220), (20, 18, 14)
 _TOUCHING_MM = 0.02
 _STRIDE, _TRACK_SAMPLES = 4, 8000  # a track has every fourth sample of the last 8 s
 _AXIS_WIDTHS = 0.45  # each way from the centre
+_STEADYING_SAMPLES = 120  # a name follows its stone's mean place over about two swings, and so does not shake
+_NAME_LINES = 3  # the most lines over which crowded names are spread
+_LINE_EMS = 1.6
 
 
 class Guides:
-    """Draws over a picture of this size, whose lower left is at the corner. Nothing hides a guide."""
+    """Draws with a pen over what a camera sees. Nothing hides a guide."""
 
-    def __init__(self, camera: Camera, corner: Offset, size: Size) -> None:
-        self._camera, self._size, self._shapes = camera, size, imgui.get_background_draw_list()
-        self._left, self._bottom = corner[0], imgui.get_io().display_size.y - corner[1]
+    def __init__(self, pen: Pen, camera: Camera) -> None:
+        self._pen = pen
+        self._camera = camera
 
-    def track(self, trace: Trace, time_s: float) -> None:
-        """The points at which a stone had lately touched the board, at this time of its trial."""
-        count = max(int(np.searchsorted(trace.time_s, time_s, "right")), 1)
-        samples = np.r_[max(count - _TRACK_SAMPLES, 0) // _STRIDE * _STRIDE : count - 1 : _STRIDE, count - 1]
-        touching = np.abs(trace.gap_mm[samples]) < _TOUCHING_MM
-        pixels, colour = self._pixels(trace.lowest_mm[samples]), packed(_TRACK)
-        for first, end in np.flatnonzero(np.diff(np.r_[False, touching, False])).reshape(-1, 2):
-            self._shapes.add_circle_filled(pixels[first], em(0.12), colour)
-            self._shapes.add_polyline([*pixels[first:end]], colour, thickness=em(0.11), flags=0)
-        if touching[-1]:
-            self._shapes.add_circle_filled(pixels[-1], em(0.3), colour)
+    def draw(self, row: Row, stones: Sequence[Stone], time_s: float, shown: Collection[str]) -> None:
+        """Draw those of GUIDES that are `shown` and any names, for a row's stones at a time of their trials.
 
-    def axis(self, stone: Stone) -> None:
-        reach_mm = np.multiply(stone.pose.axis, _AXIS_WIDTHS * stone.kind.shape.width_mm)
-        tail, head = self._pixels([stone.pose.position_mm - reach_mm, stone.pose.position_mm + reach_mm])
-        self._shapes.add_line(tail, head, packed(_AXIS), em(0.14))
-        self._shapes.add_circle_filled(head, em(0.22), packed(_AXIS))
-
-    def centre(self, stone: Stone) -> None:
-        """The engineers' sign for a centre of mass: a circle with two dark quarters."""
-        (middle,) = self._pixels([stone.pose.position_mm])
-        self._shapes.add_circle_filled(middle, em(0.45), packed(INK))
-        for start_rad in (0.0, np.pi):
-            self._shapes.path_line_to(middle)
-            self._shapes.path_arc_to(middle, em(0.45), start_rad, start_rad + np.pi / 2)
-            self._shapes.path_fill_convex(packed(_DARK))
-        self._shapes.add_circle(middle, em(0.45), packed(_DARK), thickness=em(0.08))
-
-    def names(self, places_mm: ArrayLike, names: Sequence[str], colours: Sequence[Colour]) -> None:
-        """A name under each of a row's places, unless the names would run into each other."""
-        pixels = self._pixels(places_mm)
-        room = np.abs(np.diff([pixel.x for pixel in pixels])).min()
-        if all(imgui.calc_text_size(name).x + em() < room for name in names):
-            for pixel, name, colour in zip(pixels, names, colours, strict=True):
-                self._plate(pixel.x, pixel.y + room / 6, name, colour)
+        A row that is no Lineup has not been simulated, and so has no tracks.
+        """
+        traces = row.traces if isinstance(row, Lineup) else []
+        by_id = {stone.id: stone for stone in without_runaways(stones)}
+        dropped = {index: by_id[first] for index, first in enumerate(row.first_ids) if first in by_id}
+        for trace in traces if "contact_track" in shown else ():
+            self._track(trace, time_s)
+        for stone in dropped.values():
+            if "axis" in shown:
+                self._axis(stone)
+            if "centre_of_mass" in shown:
+                self._centre(stone)
+        if len(row.drops) > 1:
+            taken: list[tuple[float, ...]] = []
+            for index, stone in dropped.items():
+                place_mm = _steady_place_mm(traces[index], time_s) if traces else stone.pose.position_mm
+                self._name(stone, place_mm, row.labels[index], curve_colour(index, len(row.drops)), taken)
+        if isinstance(row, Lineup):
+            self._tell_of_runaways(row, dropped)
 
     def caption(self, words: str) -> None:
-        """Words at the top of the picture."""
-        self._plate(self._left + self._size[0] / 2, self._bottom - self._size[1] + em(), words, INK)
+        """Write words at the top of the picture."""
+        self._plate(self._pen.size[0] / 2, self._pen.em, words, INK)
+
+    def _track(self, trace: Trace, time_s: float) -> None:
+        """The points at which a stone had lately touched the board, at this time of its trial."""
+        pen = self._pen
+        count = _samples_until(trace, time_s)
+        samples = np.r_[max(count - _TRACK_SAMPLES, 0) // _STRIDE * _STRIDE : count - 1 : _STRIDE, count - 1]
+        touching = np.abs(trace.gap_mm[samples]) < _TOUCHING_MM
+        pixels = self._pixels(trace.lowest_mm[samples])
+        for first, end in runs(touching):
+            pen.disc(pixels[first], 0.12 * pen.em, _TRACK)
+            pen.line(pixels[first:end], _TRACK, 0.11 * pen.em)
+        if touching[-1]:
+            pen.disc(pixels[-1], 0.3 * pen.em, _TRACK)
+
+    def _axis(self, stone: Stone) -> None:
+        pen = self._pen
+        reach_mm = np.multiply(stone.pose.axis, _AXIS_WIDTHS * stone.kind.shape.width_mm)
+        tail, head = self._pixels([stone.pose.position_mm - reach_mm, stone.pose.position_mm + reach_mm])
+        pen.line([tail, head], _AXIS, 0.14 * pen.em)
+        pen.disc(head, 0.22 * pen.em, _AXIS)
+
+    def _centre(self, stone: Stone) -> None:
+        """The engineers' sign for a centre of mass: a circle with two dark quarters."""
+        pen = self._pen
+        (middle,) = self._pixels([stone.pose.position_mm])
+        pen.disc(middle, 0.49 * pen.em, _DARK)
+        for start_deg in (90, 270):
+            pen.disc(middle, 0.41 * pen.em, INK, (start_deg, start_deg + 90))
+
+    def _name(
+        self, stone: Stone, place_mm: ArrayLike, name: str, colour: Colour, taken: list[tuple[float, ...]]
+    ) -> None:
+        """Write a name under its stone, or lower if another is there. `taken` has their x, y and widths."""
+        pen = self._pen
+        below_mm = self._camera.basis[1] * 0.6 * stone.kind.shape.width_mm
+        ((x, y),) = self._pixels([np.subtract(place_mm, below_mm)])
+        width = pen.width_of(name) + pen.em
+        line = _LINE_EMS * pen.em
+        for top in y + 0.3 * pen.em + line * np.arange(_NAME_LINES):
+            if all(abs(x - at) > (width + wide) / 2 or abs(top - up) > 0.9 * line for at, up, wide in taken):
+                taken.append((x, top, width))
+                self._plate(x, top, name, colour)
+                return
+
+    def _tell_of_runaways(self, lineup: Lineup, dropped: dict[int, Stone]) -> None:
+        """Say so at the foot of the picture, once a stone that will run away has left the board."""
+        edge_mm = -lineup.equipment.goban.half_outline_mm[1]
+        gone = [
+            label
+            for index, label in enumerate(lineup.labels)
+            if lineup.ran_away[index]
+            and (index not in dropped or dropped[index].pose.position_mm[1] < edge_mm)
+        ]
+        if gone:
+            who = (
+                "The stone"
+                if len(lineup.drops) == 1
+                else gone[0]
+                if len(gone) == 1
+                else f"{len(gone)} stones"
+            )
+            width, height = self._pen.size
+            self._plate(width / 2, height - 2 * self._pen.em, f"{who} ran away down the slope", INK)
 
     def _plate(self, middle: float, top: float, words: str, colour: Colour) -> None:
-        words, most = fonts.cover(words), self._size[0] - em(2)
-        width, height = imgui.calc_text_size(words, wrap_width=most)
-        left, top, edge = round(middle - width / 2), round(top), em(0.4)
-        corners = (left - edge, top - edge / 2), (left + width + edge, top + height + edge / 2)
-        self._shapes.add_rect_filled(*corners, packed(_DARK, 0.75), em(0.3))
-        self._shapes.add_text(imgui.get_font(), em(), (left, top), packed(colour), words, most)
+        pen = self._pen
+        width = pen.width_of(words)
+        left = round(middle - width / 2)
+        top = round(top)
+        edge = 0.4 * pen.em
+        pen.box((left - edge, top - edge / 2), (left + width + edge, top + pen.em + edge / 2), _DARK, 0.75)
+        pen.text((left, top), words, colour)
 
-    def _pixels(self, points_mm: ArrayLike) -> list[imgui.ImVec2]:
-        pixels = self._camera.project(points_mm, self._size).tolist()
-        return [imgui.ImVec2(self._left + x, self._bottom - y) for x, y in pixels]
+    def _pixels(self, points_mm: ArrayLike) -> list[Offset]:
+        width, height = self._pen.size
+        # A point behind the camera lands so far off that a line to it would be slow to draw.
+        pixels = np.clip(self._camera.project(points_mm, (width, height)), -4 * width, 5 * width)
+        return [(x, height - y) for x, y in pixels.tolist()]
+
+
+def _samples_until(trace: Trace, time_s: float) -> int:
+    return max(int(np.searchsorted(trace.time_s, time_s, "right")), 1)
+
+
+def _steady_place_mm(trace: Trace, time_s: float) -> Array:
+    now = _samples_until(trace, time_s) - 1
+    reach = min(_STEADYING_SAMPLES, now, len(trace.rows) - 1 - now)
+    place_mm: Array = trace.position_mm[now - reach : now + reach + 1].mean(axis=0)
+    return place_mm

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,13 +15,14 @@ from goishi.core.pose import Pose, compose, orientation
 from goishi.equipment.stones import Stone
 from goishi.game.bowls import Bowls
 from goishi.graphics.camera import Camera, Offset, Size
-from goishi.graphics.plot import curve_colour
 from goishi.graphics.snapshot import Snapshot
-from goishi.video.lineup import POISED_S
+from goishi.video.lineup import POISED_S, without_runaways
 from goishi.viewer.bench import results, saving
 from goishi.viewer.bench.bench import Bench
+from goishi.viewer.bench.graph import Graph
 from goishi.viewer.bench.grip import Grip, touch_mm
-from goishi.viewer.bench.guides import Guides
+from goishi.viewer.bench.guides import GUIDES, Guides
+from goishi.viewer.bench.pens import WindowPen
 from goishi.viewer.bench.sliders import Sliders
 from goishi.viewer.bench.throw import Throw
 from goishi.viewer.controls import EDIT, FILE, Control
@@ -32,11 +34,7 @@ _STEP_S = 0.004
 _SCRUBBING_S = 0.3  # after a step, another is expected for this long
 _TURN_RAD_PER_RAD_S = 0.04  # how far a held stone is seen to turn, for the spin that it is given
 _MENU = "Wobble"
-_GUIDES = {  # by their settings: the name in the panel, the name in the menu, and the key
-    "contact_track": ("Track", "The contact point's track", "T"),
-    "centre_of_mass": ("Centre", "The centre of mass", "G"),
-    "axis": ("Axis", "The axis", "A"),
-}
+_INPUT_ROWS = 13.3  # the room that is kept for either page of inputs
 
 
 class Button(NamedTuple):
@@ -45,6 +43,7 @@ class Button(NamedTuple):
     name: str
     explanation: str
     act: Callable[[], object]
+    enabled: bool = True
 
 
 class WobbleMode(Mode):
@@ -56,6 +55,9 @@ class WobbleMode(Mode):
         ("Click", "drop again"),
         ("Drag a stone up or down", "tip it"),
         ("Drag a stone sideways", "spin it"),
+        ("Click in the graph", "go to that moment"),
+        ("Wheel or right drag in the graph", "zoom it"),
+        ("Drag or double click in the graph", "slide it, or show all of it"),
         ("Ctrl and a click on a slider", "type its value"),
     )
 
@@ -67,11 +69,15 @@ class WobbleMode(Mode):
         self._drops, self._sought_at = 1, -math.inf
         self._grip: Grip | None = None
         self._was_gripped = False
+        self.graph = Graph()
 
     @property
     def title(self) -> str:
-        state = "at rest" if self.bench.is_over else "wobbling" if self.bench.lineup else "poised"
-        return f"Drop {self._drops}: {'paused' if self.paused else state}"
+        return f"Drop {self._drops}: {'paused' if self.paused else self._state()}"
+
+    @property
+    def waiting_for(self) -> str:
+        return "Simulating. The first time, that can take some seconds." if self.bench.is_waiting else ""
 
     @property
     def is_hectic(self) -> bool:
@@ -86,29 +92,34 @@ class WobbleMode(Mode):
         return impacts
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(
-            [*map(self._as_held, self.bench.stones), *self._in_bowls], props=self.bench.row.coverings
-        )
+        stones = map(self._as_held, without_runaways(self.bench.stones))
+        return Snapshot([*stones, *self._in_bowls], props=self.bench.row.coverings)
 
     def view(self, name: str, size: Size) -> Camera:
-        return self.bench.row.camera(self.bench.stones, size) if name == "close" else super().view(name, size)
+        bench = self.bench
+        if name == "close":
+            return (bench.lineup or bench.row).camera(bench.stones, size)
+        return replace(super().view(name, size), slope_deg=bench.throw.drop.slope_deg)
 
     def controls(self) -> list[Control]:
         shell, bench, pause = self._shell, self.bench, "Go on" if self.paused else "Pause"
-        copy, remove = partial(saving.copy_command, shell, bench), partial(self._remove, bench.chosen)
+        copy = partial(saving.copy_command, shell, bench)
         return [
             Control(
                 FILE, "Save the stone as a mesh...", partial(saving.save_mesh, shell, bench), ("CTRL+S",)
             ),
-            Control(FILE, "Save a film...", partial(saving.save_film, shell, bench), ("CTRL+SHIFT+S",)),
+            Control(FILE, "Save a film...", self._save_film, ("CTRL+SHIFT+S",)),
             Control(EDIT, "Copy the command that repeats the trial", partial(copy, "drop"), ("CTRL+C",)),
             Control(EDIT, "Copy the command that shows it", partial(copy, "wobble"), ("CTRL+SHIFT+C",)),
             Control(_MENU, "Drop again", self._drop, ("ENTER", "D"), "Drop again"),
-            Control(_MENU, "Pause, or at rest drop again", self._pause, ("SPACE",), pause),
+            Control(_MENU, "Toss the stone", self._toss, ("R",), "Toss"),
+            Control(_MENU, pause, self._pause, ("SPACE",), pause, widest_button="Pause"),
             Control(_MENU, "Step back 4 ms", lambda: self._seek(bench.time_s - _STEP_S), ("LEFT",)),
             Control(_MENU, "Step on 4 ms", lambda: self._seek(bench.time_s + _STEP_S), ("RIGHT",)),
-            Control(_MENU, "Pin this stone", self._pin, ("P",), starts_group=True),
-            Control(_MENU, "Take this stone away", remove, ("DELETE",), enabled=len(bench.throws) > 1),
+            Control(_MENU, "Pin this stone to compare", self._pin, ("P",), starts_group=True),
+            Control(_MENU, "Choose the next stone", self._choose_next, ("N",), enabled=len(bench.throws) > 1),
+            Control(_MENU, "Remove this stone", self._remove, ("DELETE",), enabled=len(bench.throws) > 1),
+            *(control._replace(button=None) for control in self._graph_controls()),
             *(
                 Control(
                     f"{_MENU}/Show",
@@ -117,35 +128,43 @@ class WobbleMode(Mode):
                     (key,),
                     checked=getattr(shell.settings, setting),
                 )
-                for setting, (_, label, key) in _GUIDES.items()
+                for setting, (_, label, key) in GUIDES.items()
             ),
         ]
 
     def draw_panel(self) -> None:
         shell, bench = self._shell, self.bench
-        if len(bench.throws) > 1 and (removed := results.draw_stones(bench)) is not None:
-            self._remove(removed)
-        if len(bench.throws) == 1:
-            results.draw_figures(bench)
-        results.draw_plot(bench)
+        results.draw_results(bench)
+        self._draw_buttons(
+            Button("Pin to compare", "Keep this stone, and change a copy beside it.", self._pin),
+            Button("Remove", "Take the chosen stone away.", self._remove, len(bench.throws) > 1),
+        )
         self._draw_inputs()
         imgui.separator()
-        for number, (setting, (name, label, _)) in enumerate(_GUIDES.items()):
+        for number, (setting, (name, label, _)) in enumerate(GUIDES.items()):
             if number:
                 imgui.same_line()
             if imgui.checkbox(name, getattr(shell.settings, setting))[0]:
                 self._switch(setting)
             imgui.set_item_tooltip(label)
-        mesh, film = partial(saving.save_mesh, shell, bench), partial(saving.save_film, shell, bench)
+        mesh = partial(saving.save_mesh, shell, bench)
         copy = partial(saving.copy_command, shell, bench, "drop")
         self._draw_buttons(
-            [
-                Button("Pin to compare", "Keep this stone, and change a copy beside it.", self._pin),
-                Button("Copy command", "Copy the command that repeats this trial.", copy),
-                Button("Save mesh...", "Save this stone as OBJ, STL, GLB and more.", mesh),
-                Button("Save film...", "Save a film of the drop, as MP4 or GIF.", film),
-            ]
+            Button("Save film...", "Save a film of the drop as it is shown, as MP4 or GIF.", self._save_film),
+            Button("Save mesh...", "Save this stone as OBJ, STL, GLB and more.", mesh),
         )
+        self._draw_buttons(Button("Copy command", "Copy the command that repeats this trial.", copy))
+
+    def graph_height(self, room: float) -> float:
+        return self.graph.height(room)
+
+    def draw_graph(self) -> None:
+        buttons = [control for control in self._graph_controls() if control.button]
+        clicked = self.graph.draw(self.bench.readings, self.bench.trial_time_s, buttons)
+        if isinstance(clicked, Control):
+            self._shell.attempt(clicked.act)
+        elif clicked is not None:
+            self._seek(POISED_S + clicked)
 
     def draw_timeline(self) -> None:
         bench = self.bench
@@ -156,17 +175,11 @@ class WobbleMode(Mode):
             self._seek(share * end_s)
 
     def draw_over_picture(self, camera: Camera, corner: Offset, size: Size) -> None:
-        guides, bench, settings = Guides(camera, corner, size), self.bench, self._shell.settings
-        for trace in bench.lineup.traces if bench.lineup and settings.contact_track else ():
-            guides.track(trace, bench.time_s - POISED_S)
-        for stone in self._thrown_stones():
-            if settings.axis:
-                guides.axis(self._as_held(stone))
-            if settings.centre_of_mass:
-                guides.centre(stone)
-        if (count := len(bench.throws)) > 1:
-            colours = [curve_colour(index, count) for index in range(count)]
-            guides.names([(x, y, 0.0) for x, y in bench.row.places_mm], bench.row.labels, colours)
+        bench = self.bench
+        guides = Guides(WindowPen(corner, size), camera)
+        shown = [guide for guide in GUIDES if getattr(self._shell.settings, guide)]
+        stones = [self._as_held(stone) for stone in bench.stones]
+        guides.draw(bench.lineup or bench.row, stones, bench.time_s - POISED_S, shown)
         if caption := self._caption():
             guides.caption(caption)
 
@@ -191,40 +204,81 @@ class WobbleMode(Mode):
         self._grip, self.bench.held = None, False
         self._drop(POISED_S)
 
+    def _graph_controls(self) -> list[Control]:
+        """The graph's actions. Those with a `button` have it over the graph."""
+        shell, bench, graph = self._shell, self.bench, self.graph
+        menu = f"{_MENU}/Graph"
+        size = "Shrink" if graph.is_large else "Enlarge"
+        table = partial(saving.save_table, shell, bench)
+        picture = partial(saving.save_graph, shell, bench, graph)
+        return [
+            Control(menu, f"{size} the graph", graph.switch_size, ("E",), size, starts_group=True),
+            Control(menu, "Zoom the graph in", partial(graph.zoom, 0.5), ("UP",)),
+            Control(menu, "Zoom the graph out", partial(graph.zoom, 2.0), ("DOWN",)),
+            Control(menu, "Show the whole graph", graph.show_all, ("W",), "Whole run"),
+            Control(menu, "Save the graph's numbers...", table, ("CTRL+E",), "Save CSV..."),
+            Control(menu, "Save a picture of the graph...", picture, ("CTRL+SHIFT+E",), "Save picture..."),
+        ]
+
     def _draw_inputs(self) -> None:
-        bench = self.bench
-        sliders = Sliders(bench.throw)
-        sliders.draw_stone()
-        imgui.separator()
-        sliders.draw_release()
+        sliders = Sliders(self.bench.throw)
+        foot = imgui.get_cursor_pos_y() + (1 + _INPUT_ROWS) * imgui.get_frame_height_with_spacing()
+        if imgui.begin_tab_bar("Inputs"):
+            if imgui.begin_tab_item("Stone and release")[0]:
+                sliders.draw_stone()
+                imgui.separator()
+                sliders.draw_release()
+                self._draw_alike()
+                sliders.draw_board()
+                imgui.end_tab_item()
+            if imgui.begin_tab_item("Friction and bounce")[0]:
+                sliders.draw_contacts()
+                imgui.end_tab_item()
+            imgui.end_tab_bar()
+        imgui.set_cursor_pos_y(foot)
         if sliders.changes:
             self._change(**sliders.changes)
-        if len(bench.throws) > 1:
-            changed, bench.alike = imgui.checkbox("Let all go alike", bench.alike)
-            imgui.set_item_tooltip("Every stone takes this tilt, gap and spin.")
-            if changed and bench.alike:
-                self._change()
 
-    def _draw_buttons(self, buttons: Sequence[Button]) -> None:
-        """Buttons of one width, in one line if there are three, and otherwise in pairs."""
-        columns, spacing = 3 if len(buttons) == 3 else 2, imgui.get_style().item_spacing.x
-        width = (imgui.get_content_region_avail().x + spacing) / columns - spacing
+    def _draw_alike(self) -> None:
+        bench = self.bench
+        imgui.begin_disabled(len(bench.throws) == 1)
+        changed, bench.alike = imgui.checkbox("Release all stones alike", bench.alike)
+        imgui.end_disabled()
+        imgui.set_item_tooltip("Pinned stones take this tilt, gap and spin too.")
+        if changed and bench.alike:
+            self._change()
+
+    def _draw_buttons(self, *buttons: Button) -> None:
+        """Buttons that share one line equally."""
+        spacing = imgui.get_style().item_spacing.x
+        width = (imgui.get_content_region_avail().x + spacing) / len(buttons) - spacing
         imgui.push_style_var_x(imgui.StyleVar_.frame_padding, 0.0)  # a narrow panel has no room for it
-        for number, (name, explanation, act) in enumerate(buttons):
-            if number % columns:
+        for number, (name, explanation, act, enabled) in enumerate(buttons):
+            if number:
                 imgui.same_line()
+            imgui.begin_disabled(not enabled)
             if imgui.button(name, (width, 0)):
                 self._greets = False
                 self._shell.attempt(act)
+            imgui.end_disabled()
             imgui.set_item_tooltip(explanation)
         imgui.pop_style_var()
+
+    def _state(self) -> str:
+        lineup = self.bench.lineup
+        if not lineup:
+            return "poised"
+        if not self.bench.is_over:
+            return "wobbling"
+        if any(lineup.ran_away):
+            return "ran away"
+        ends = zip(lineup.trials, lineup.fall_off, strict=True)
+        return "at rest" if all(trial.settled or fell for trial, fell in ends) else "cut short, still moving"
 
     def _caption(self) -> str:
         release = self.bench.throw.drop.release
         if self._grip:
             return f"Spin {release.spin_rad_s:g} rad/s" if self._grip.spins else f"Tilt {release.tilt_deg:g}°"
-        if self.bench.is_waiting:
-            return "Simulating. The first time, that can take some seconds."
         is_new = self._is_greeting or self._touched()
         return "Drag the stone down to tip it, or sideways to spin it" * bool(
             is_new and not self._was_gripped
@@ -262,8 +316,18 @@ class WobbleMode(Mode):
         self.bench.pin()
         self._drop()
 
-    def _remove(self, index: int) -> None:
-        self.bench.remove(index)
+    def _toss(self) -> None:
+        self.bench.toss()
+        self._drop()
+
+    def _save_film(self) -> None:
+        saving.save_film(self._shell, self.bench, self.graph)
+
+    def _choose_next(self) -> None:
+        self.bench.chosen = (self.bench.chosen + 1) % len(self.bench.throws)
+
+    def _remove(self) -> None:
+        self.bench.remove(self.bench.chosen)
         self._drop()
 
     def _switch(self, setting: str) -> None:

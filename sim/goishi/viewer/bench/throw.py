@@ -8,14 +8,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from goishi.equipment.materials import MATERIALS
+from goishi.equipment.materials import DEFAULT_MATERIALS, MATERIALS
 from goishi.equipment.stones import shape_named
 from goishi.equipment.surfaces import SURFACES
-from goishi.lab.spec import OTHER_STONES, PARAMETERS, make_drop
+from goishi.lab.spec import OTHER_STONES, PARAMETERS, Contact, make_drop
+from goishi.lab.toss import DRAWN
 from goishi.typed_values import read_values
 from goishi_meshes.shape import MIN_HEIGHT_PER_WIDTH, Shape
 
 BUILT_IN: dict[str, Mapping[str, object]] = {"material": MATERIALS, "surface": SURFACES}
+FIGURES = [name for name in Contact._fields if name not in ("surface", "lossless")]  # of the contacts
+_COLORS = {material.name: color for color, material in DEFAULT_MATERIALS.items()}  # slate is black
 _MARGIN_MM = 0.1  # keeps a measure clear of a limit that it may not reach
 
 
@@ -23,11 +26,13 @@ class Throw:
     """A drop's inputs by keyword. Its `drop` is read from the very words of its `command`.
 
     A material or a surface is given by its name or its file's path. None stands for an input's default.
+    Its colour follows its material unless `color_is_chosen`, which by default it is if it is given.
     Raises InputError if there can be no such drop.
     """
 
-    def __init__(self, values: Mapping[str, Any]) -> None:
+    def __init__(self, values: Mapping[str, Any], color_is_chosen: bool | None = None) -> None:
         self.values = {name: values[name] for name in PARAMETERS if values.get(name) is not None}
+        self.color_is_chosen = "color" in self.values if color_is_chosen is None else color_is_chosen
         for name in BUILT_IN.keys() & self.values.keys():
             word = self.values[name].strip()
             is_built_in = word.lower() in BUILT_IN[name]
@@ -54,6 +59,10 @@ class Throw:
         """This throw with other inputs. Those that can no longer hold beside them give way."""
         shape, values = self.drop.kind.shape, self.values | changes
         form = shape_named(values.get("shape", shape.name))
+        color_is_chosen = self.color_is_chosen or "color" in changes
+        if changes.get("material") in _COLORS and not color_is_chosen:
+            changes["color"] = values["color"] = _COLORS[changes["material"]]
+        values |= _figures_giving_way(changes)
         if "size" in changes:
             values |= {"width_mm": None, "height_mm": None}
         elif changes.keys() & {"width_mm", "height_mm"}:
@@ -63,6 +72,11 @@ class Throw:
             lean_deg = min(self.drop.release.tilt_deg, 180 - self.drop.release.tilt_deg)
             values["tilt_deg"] = round(180 - lean_deg if form.has_flat_base else lean_deg, 9)
             values["bevel_mm"] = None
+        if self.drop.toss and changes.keys() & DRAWN:
+            on_dome = 180 - PARAMETERS["tilt_deg"].default if form.has_flat_base else None
+            values |= {"toss": None, "seed": None, "tilt_deg": changes.get("tilt_deg", on_dome)}
+        if values.get("toss"):
+            values |= dict.fromkeys(DRAWN)
         if "spin_rad_s" in changes:
             values["angular_velocity_rad_s"] = None
         if values.get("width_mm") and changes.keys() & {"width_mm", "height_mm", "shape"}:
@@ -71,7 +85,16 @@ class Throw:
         if values.get("bevel_mm") is not None and changes.keys() & {"size", "width_mm", "height_mm", "color"}:
             low_mm, high_mm = bevels_mm(Throw(values | {"bevel_mm": None}).drop.kind.shape)
             values["bevel_mm"] = min(max(values["bevel_mm"], low_mm), high_mm)
-        return Throw(values)
+        return Throw(values, color_is_chosen)
+
+
+def _figures_giving_way(changes: Mapping[str, Any]) -> dict[str, None]:
+    """Return the inputs to forget, since they would hide what a new material, surface or figure does."""
+    if "material" in changes:
+        return dict.fromkeys(FIGURES)
+    if "surface" in changes:
+        return dict.fromkeys(name for name in FIGURES if OTHER_STONES not in PARAMETERS[name].needs)
+    return {"lossless": None} if changes.keys() & FIGURES else {}
 
 
 def heights_mm(width_mm: float, has_flat_base: bool) -> tuple[float, float]:
