@@ -208,6 +208,6 @@ def test_a_bare_start_is_the_bench_whose_stone_is_changed_tipped_pinned_and_save
         bench.writes("goishi drop --size 50 --color black --tilt ")
         bench.writes(" --direction ")
         bench.press("Pin to compare")
-        bench.box("Let all go alike")
+        bench.writes("Wobbles at")
         bench.press("Save mesh...", "Save")
         wait_until((tmp_path / "black-size50.obj").exists, "the mesh")

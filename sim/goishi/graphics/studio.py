@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from goishi.appearance.rooms import room_of
+from goishi.core.progress import progress
 from goishi.equipment.equipment import Equipment
 from goishi.graphics.camera import Camera, Size
 from goishi.graphics.context import headless_context
@@ -78,7 +79,7 @@ class Studio:
         exposures = round(
             max(min(wanted, _PIXELS_TO_SPEND / math.prod(size), _MOST_EXPOSURES), _LEAST_EXPOSURES)
         )
-        for exposure in range(exposures):
+        for exposure in progress("Exposing", "exposure", range(exposures)):
             # A Fibonacci spiral over the lens, and a Fibonacci lattice over the pixel.
             radius, angle = aperture_mm * math.sqrt((exposure + 0.5) / exposures), exposure * 2.39996
             lens = radius * math.cos(angle), radius * math.sin(angle)

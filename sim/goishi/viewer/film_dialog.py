@@ -126,8 +126,9 @@ class FilmDialog(PictureDialog):
         keywords |= {"fps": fps, "speed": speed}
         if self._whole_s:
             widgets.field("Length")
-            shown = f"{self._length_s:.1f} of {self._whole_s:.1f} s"
-            length_s = widgets.slider("##Length", self._length_s, _SHORTEST_S, self._whole_s, 0.1, shown)
+            shown = "all" if self._length_s == self._whole_s else f"{self._length_s:.1f} s"
+            most_s = self._whole_s + 0.05  # so that the last step is all of it
+            length_s = widgets.slider("##Length", self._length_s, _SHORTEST_S, most_s, 0.1, shown)
             self._length_s = min(max(length_s, _SHORTEST_S), self._whole_s)
             keywords["duration_s"] = self._length_s
             film_s = self._length_s / speed

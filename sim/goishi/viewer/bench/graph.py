@@ -20,7 +20,7 @@ _SMALL_EMS = 12.0
 _SMALL_SHARE = 0.3  # the most of the room that the small graph takes
 _LARGE_SHARE = 0.66
 _SHORTEST_SPAN_S = 0.02
-_CROWDED_PEAKS_PER_EM = 0.6  # beyond this, curves that overlap cannot be told apart
+_CROWDED_PEAKS_PER_EM = 1.0  # beyond this, curves that overlap cannot be told apart
 _X, _Y = implot.ImAxis_.x1, implot.ImAxis_.y1
 
 
@@ -79,7 +79,7 @@ class Graph:
         self._columns = max(round(imgui.get_content_region_avail().x), 1)
         if implot.begin_plot("##Graph", (-1, -1), flags | implot.Flags_.no_frame):
             self._draw_curves(is_stale=not readings)
-            if readings and implot.is_plot_hovered():
+            if readings and _is_under_pointer():
                 clicked_s = self._answer_pointer(readings)
             implot.end_plot()
         implot.pop_style_var(2)
@@ -192,6 +192,13 @@ class Graph:
         if imgui.is_mouse_clicked(0):
             self._is_clicking = True
         return time_s if self._is_clicking and imgui.is_mouse_released(0) else None
+
+
+def _is_under_pointer() -> bool:
+    """Return whether the pointer is in the plot. ImPlot's own answer comes too late for a tap on a screen."""
+    corner = implot.get_plot_pos()
+    is_within = imgui.is_mouse_hovering_rect(corner, corner + implot.get_plot_size())
+    return is_within and imgui.is_window_hovered(imgui.HoveredFlags_.allow_when_blocked_by_active_item)
 
 
 def _range_of(curves: list[Array]) -> Span:

@@ -93,13 +93,16 @@ class Guides:
     def _name(
         self, stone: Stone, place_mm: ArrayLike, name: str, colour: Colour, taken: list[tuple[float, ...]]
     ) -> None:
-        """Write a name under its stone, or lower if another is there. `taken` has their x, y and widths."""
+        """Write a name under its stone, or on another line if a name is there. `taken` has their x, y and widths."""
         pen = self._pen
         below_mm = self._camera.basis[1] * 0.6 * stone.kind.shape.width_mm
         ((x, y),) = self._pixels([np.subtract(place_mm, below_mm)])
         width = pen.width_of(name) + pen.em
         line = _LINE_EMS * pen.em
-        for top in y + 0.3 * pen.em + line * np.arange(_NAME_LINES):
+        lowest = pen.size[1] - line
+        first = min(y + 0.3 * pen.em, lowest) if y < pen.size[1] + 2 * line else y  # while its stone is seen
+        step = line if first + (_NAME_LINES - 1) * line <= lowest else -line
+        for top in first + step * np.arange(_NAME_LINES):
             if all(abs(x - at) > (width + wide) / 2 or abs(top - up) > 0.9 * line for at, up, wide in taken):
                 taken.append((x, top, width))
                 self._plate(x, top, name, colour)

@@ -34,6 +34,11 @@ _STEP_S = 0.004
 _SCRUBBING_S = 0.3  # after a step, another is expected for this long
 _TURN_RAD_PER_RAD_S = 0.04  # how far a held stone is seen to turn, for the spin that it is given
 _MENU = "Wobble"
+_STONE, _CONTACTS = "Stone and release", "Friction and bounce"
+_PAGES = {
+    _STONE: "The stone, how it is let go, and the board.",
+    _CONTACTS: "The values of its contacts with the board and with other stones.",
+}
 _INPUT_ROWS = 13.3  # the room that is kept for either page of inputs
 
 
@@ -44,6 +49,7 @@ class Button(NamedTuple):
     explanation: str
     act: Callable[[], object]
     enabled: bool = True
+    is_on: bool = False  # it stands for the page that is shown
 
 
 class WobbleMode(Mode):
@@ -69,6 +75,7 @@ class WobbleMode(Mode):
         self._drops, self._sought_at = 1, -math.inf
         self._grip: Grip | None = None
         self._was_gripped = False
+        self._page = _STONE
         self.graph = Graph()
 
     @property
@@ -139,6 +146,7 @@ class WobbleMode(Mode):
             Button("Pin to compare", "Keep this stone, and change a copy beside it.", self._pin),
             Button("Remove", "Take the chosen stone away.", self._remove, len(bench.throws) > 1),
         )
+        imgui.separator()
         self._draw_inputs()
         imgui.separator()
         for number, (setting, (name, label, _)) in enumerate(GUIDES.items()):
@@ -222,19 +230,21 @@ class WobbleMode(Mode):
 
     def _draw_inputs(self) -> None:
         sliders = Sliders(self.bench.throw)
-        foot = imgui.get_cursor_pos_y() + (1 + _INPUT_ROWS) * imgui.get_frame_height_with_spacing()
-        if imgui.begin_tab_bar("Inputs"):
-            if imgui.begin_tab_item("Stone and release")[0]:
-                sliders.draw_stone()
-                imgui.separator()
-                sliders.draw_release()
-                self._draw_alike()
-                sliders.draw_board()
-                imgui.end_tab_item()
-            if imgui.begin_tab_item("Friction and bounce")[0]:
-                sliders.draw_contacts()
-                imgui.end_tab_item()
-            imgui.end_tab_bar()
+        self._draw_buttons(
+            *(
+                Button(page, explanation, partial(setattr, self, "_page", page), is_on=page == self._page)
+                for page, explanation in _PAGES.items()
+            )
+        )
+        foot = imgui.get_cursor_pos_y() + _INPUT_ROWS * imgui.get_frame_height_with_spacing()
+        if self._page == _CONTACTS:
+            sliders.draw_contacts()
+        else:
+            sliders.draw_stone()
+            imgui.separator()
+            sliders.draw_release()
+            self._draw_alike()
+            sliders.draw_board()
         imgui.set_cursor_pos_y(foot)
         if sliders.changes:
             self._change(**sliders.changes)
@@ -253,13 +263,16 @@ class WobbleMode(Mode):
         spacing = imgui.get_style().item_spacing.x
         width = (imgui.get_content_region_avail().x + spacing) / len(buttons) - spacing
         imgui.push_style_var_x(imgui.StyleVar_.frame_padding, 0.0)  # a narrow panel has no room for it
-        for number, (name, explanation, act, enabled) in enumerate(buttons):
+        for number, (name, explanation, act, enabled, is_on) in enumerate(buttons):
             if number:
                 imgui.same_line()
             imgui.begin_disabled(not enabled)
+            shade = imgui.Col_.button_active if is_on else imgui.Col_.button
+            imgui.push_style_color(imgui.Col_.button, imgui.get_style().color_(shade))
             if imgui.button(name, (width, 0)):
                 self._greets = False
                 self._shell.attempt(act)
+            imgui.pop_style_color()
             imgui.end_disabled()
             imgui.set_item_tooltip(explanation)
         imgui.pop_style_var()

@@ -9,17 +9,18 @@ from typing import Any, NamedTuple, Self
 import goishi
 from goishi.game.sgf_poses import GESTURE
 from goishi.game.table import Table
-from goishi.graphics.camera import VIEWS
+from goishi.graphics.camera import Size
 from goishi.records.reading import parse_record
 from goishi.records.record import Record
 from goishi.records.voronoi import parse_voronoi
 from goishi.viewer import widgets
 from goishi.viewer.file_choice import MODEL_SUFFIXES
-from goishi.viewer.film_dialog import FilmDialog, Keywords, PictureDialog
+from goishi.viewer.film_dialog import FilmDialog, Keywords
 from goishi.viewer.games.autosave import suffix_for
 from goishi.viewer.games.saving import file_stem
 from goishi.viewer.long_work import save_in_job
 from goishi.viewer.shell import Shell
+from goishi.viewer.shown_view import ShownView
 
 
 class TableCopy(NamedTuple):
@@ -49,8 +50,8 @@ class TableCopy(NamedTuple):
         return Table.from_record(Record.of(node))
 
 
-def _render(copy: TableCopy, path: Path, **options: Any) -> None:
-    goishi.render(copy.table(), path, **options)
+def _film(copy: TableCopy, view: ShownView, path: Path, resolution: Size, **options: Any) -> None:
+    goishi.render(copy.table(), path, resolution=resolution, **view.framing_for(resolution), **options)
 
 
 def _export(copy: TableCopy, lift_dead: bool, path: Path) -> None:
@@ -63,41 +64,24 @@ def save_model(shell: Shell, table: Table, lift_dead: bool) -> None:
     save_in_job(shell, "Save a model", MODEL_SUFFIXES, file_stem(table), write)
 
 
-def ask_how_to_render(shell: Shell, table: Table, film: bool, lift_dead: bool) -> None:
-    """Open the dialog for a picture or a film of the table as it now stands."""
-    copy = TableCopy.of(table)
-    coordinates = shell.settings.coordinates and table.on_grid
-    write = partial(_render, copy, lift_dead=lift_dead, coordinates=coordinates)
-    rows = _Rows(table)
-    if film:
-        shell.dialog = FilmDialog(shell, file_stem(table), write, rows.draw_for_film)
-    else:
-        shell.dialog = PictureDialog(
-            shell, file_stem(table), partial(write, turn=copy.turn), rows.draw_camera
-        )
+def ask_for_film(shell: Shell, table: Table, lift_dead: bool, marks: Keywords) -> None:
+    """Open the dialog for a film of the table, as the window sees it. `marks` are keywords of `render`."""
+    turn = table.turn
+    spans = {
+        "The last move": (turn, turn),
+        "The last ten moves": (turn - 9, turn),
+        "The game up to here": (1, turn),
+        "The whole game": (1, table.turns),
+    }
+    spans = {name: span for name, span in spans.items() if 1 <= span[0] <= span[1]}
+    chosen = next(iter(spans))
 
-
-class _Rows:
-    """The rows that a game adds to the dialog for a picture or a film."""
-
-    def __init__(self, table: Table) -> None:
-        turn = table.turn
-        spans = {
-            "The last move": (turn, turn),
-            "The last ten moves": (turn - 9, turn),
-            "The game up to here": (1, turn),
-            "The whole game": (1, table.turns),
-        }
-        self._spans = {name: span for name, span in spans.items() if 1 <= span[0] <= span[1]}
-        self._span = next(iter(self._spans), "")
-        self._camera = "Seat"
-
-    def draw_camera(self) -> Keywords:
-        widgets.field("Camera")
-        self._camera = widgets.choice("##Camera", self._camera, [name.title() for name in VIEWS])
-        return {"camera": self._camera}
-
-    def draw_for_film(self) -> Keywords:
+    def draw_moves() -> Keywords:
+        nonlocal chosen
         widgets.field("Moves")
-        self._span = widgets.choice("##Moves", self._span, [*self._spans])
-        return {"turns": self._spans[self._span], **self.draw_camera()}
+        chosen = widgets.choice("##Moves", chosen, [*spans])
+        return {"turns": spans[chosen]}
+
+    coordinates = shell.settings.coordinates and table.on_grid
+    write = partial(_film, TableCopy.of(table), shell.view, lift_dead=lift_dead, coordinates=coordinates)
+    shell.dialog = FilmDialog(shell, file_stem(table), partial(write, **marks), draw_moves)

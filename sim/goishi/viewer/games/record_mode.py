@@ -82,6 +82,11 @@ class RecordMode(Mode):
                 self._background.step(forwards=True)
         return self._background.advance(duration_s)
 
+    @property
+    def marks_to_film(self) -> dict[str, bool]:
+        """The keywords with which `render` marks the board as the window does."""
+        return {"mark_last": self._marking}
+
     def snapshot(self) -> Snapshot:
         layout, spot = self._background.destination, self._background.last_spot
         last = layout.board.get(spot) if spot and self._marking else None

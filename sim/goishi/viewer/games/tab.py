@@ -23,15 +23,16 @@ from goishi.records.reading import read_any_record
 from goishi.records.record import Record
 from goishi.viewer.controls import FILE, Control
 from goishi.viewer.file_choice import choose_file
+from goishi.viewer.film_dialog import ask_for_picture
 from goishi.viewer.games.autosave import crashed_game, forget_crash, games_folder
 from goishi.viewer.games.dialogs import CarryOnDialog, Equip, NewGameDialog
-from goishi.viewer.games.exports import ask_how_to_render, save_model
+from goishi.viewer.games.exports import ask_for_film, save_model
 from goishi.viewer.games.game_mode import GameContext, GameMode, OpenOptions
 from goishi.viewer.games.go_mode import GoMode
 from goishi.viewer.games.opponents import Opponents, dismiss
 from goishi.viewer.games.recent import RecentGames
 from goishi.viewer.games.record_mode import GAME, RecordMode
-from goishi.viewer.games.saving import GameFile, players_of
+from goishi.viewer.games.saving import GameFile, file_stem, players_of
 from goishi.viewer.games.voronoi_mode import VoronoiMode
 from goishi.viewer.shell import Shell, Tab
 
@@ -196,14 +197,20 @@ class GamesTab(Tab[RecordMode]):
         def lifted() -> bool:
             return isinstance(self.mode, GameMode) and self.mode.dead_are_lifted
 
-        def ask_how(film: bool) -> None:
-            ask_how_to_render(self.shell, table, film, lifted())
+        def ask_how_to_film() -> None:
+            assert self.mode
+            ask_for_film(self.shell, table, lifted(), self.mode.marks_to_film)
 
         return [
             Control(FILE, "Save", save, ("CTRL+S",), starts_group=True),
             Control(FILE, "Save as...", partial(self._file.save_as, table), ("CTRL+SHIFT+S",)),
-            Control(FILE, "Save a picture...", partial(ask_how, False), starts_group=True),
-            Control(FILE, "Save a film...", partial(ask_how, True), enabled=table.turns > 0),
+            Control(
+                FILE,
+                "Save a picture...",
+                lambda: ask_for_picture(self.shell, file_stem(table)),
+                starts_group=True,
+            ),
+            Control(FILE, "Save a film...", ask_how_to_film, enabled=table.turns > 0),
             Control(FILE, "Save a model...", lambda: save_model(self.shell, table, lifted())),
         ]
 

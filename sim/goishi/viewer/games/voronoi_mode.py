@@ -42,6 +42,10 @@ class VoronoiMode(GameMode):
             self._shown = self._latest
         return impacts
 
+    @property
+    def marks_to_film(self) -> dict[str, bool]:
+        return super().marks_to_film | {"connections": self._connections}
+
     def snapshot(self) -> Snapshot:
         return replace(super().snapshot(), overlay=self._shown.overlay)
 
