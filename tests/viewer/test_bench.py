@@ -1,26 +1,35 @@
 """The wobble bench: its state with no window, and then the real window."""
 
+import csv
 import json
 import math
 import shlex
 import subprocess
 import sys
 from concurrent.futures import Future
+from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import goishi
 from goishi.cli.main import main
+from goishi.equipment.surfaces import SURFACES
 from goishi.errors import InputError
-from goishi.video.lineup import POISED_S
+from goishi.graphics.camera import Camera
+from goishi.video.lineup import POISED_S, Lineup
+from goishi.video.spec import Output
 from goishi.viewer.application import Application
 from goishi.viewer.bench import bench as bench_module
+from goishi.viewer.bench import results, saving
 from goishi.viewer.bench.mode import GREETING_DROPS, WobbleMode
+from goishi.viewer.bench.readings import Readings, thinned
 from goishi.viewer.bench.tab import GREETING
 from goishi.viewer.bench.throw import Throw, bevels_mm
 from goishi.viewer.settings import Settings
 from goishi.viewer.shell import Shell
+from goishi.viewer.shown_view import ShownView
 from tests.support.desktop import wait_until
 from tests.support.window import needs_desktop, window
 
@@ -194,6 +203,120 @@ def test_the_contact_of_a_rocking_stone_lies_under_the_centre_of_its_cap():
     assert math.hypot(*np.ptp(trace.lowest_mm[:, :2], axis=0)) > 5
 
 
+def test_the_frequency_is_that_of_the_moment_shown(shell):
+    mode = WobbleMode(shell, [Throw({"tilt_deg": 75, "gap_mm": 1})])
+    trial = simulated(mode, shell)
+    bench = mode.bench
+    assert results.frequency(bench, 0) == ("Wobbles at", "no swing")
+    # The axis passes the upright twice in a swing.
+    lean = trial.trace.axis[:, 1]
+    crossings_s = trial.trace.time_s[1:][lean[1:] * lean[:-1] < 0]
+    start_s, end_s = crossings_s[-35], crossings_s[-25]
+    bench.seek(POISED_S + (start_s + end_s) / 2)
+    title, words = results.frequency(bench, 0)
+    assert title == "Wobbles at"
+    assert float(words.removesuffix(" Hz")) == pytest.approx(5 / (end_s - start_s), rel=0.01)
+    assert 5 / (end_s - start_s) > 1.5 * trial.wobble_hz
+    bench.seek(60)
+    assert results.frequency(bench, 0)[0] == "Last swing"
+
+
+def test_a_stone_that_runs_down_a_slope_is_said_to_and_is_not_left_frozen(shell):
+    mode = WobbleMode(shell, [Throw({"slope_deg": 30})])
+    simulated(mode, shell)
+    count = len(mode.snapshot().stones)
+    camera = mode.view("close", SIZE)
+    mode.advance(60)
+    assert mode.title == "Drop 1: ran away"
+    assert results.figure(mode.bench, 0, "settle_time_s") == "runs away"
+    assert len(mode.snapshot().stones) == count - 1
+    assert mode.view("close", SIZE) == camera
+
+
+def test_compared_stones_stay_in_view_and_apart(shell):
+    mode = WobbleMode(shell, [Throw(GREETING)])
+    mode.bench.pin()
+    mode.bench.change(spin_rad_s=79)
+    simulated(mode, shell)
+    while not mode.bench.is_over:
+        mode.advance(0.02)
+        centres_mm = [stone.pose.position_mm for stone in mode.bench.stones]
+        pixels = mode.view("close", SIZE).project(centres_mm, SIZE)
+        assert pixels.min() > 0
+        assert (pixels / SIZE).max() < 1
+        assert math.dist(*centres_mm) > 0.95 * mode.bench.throw.drop.kind.shape.width_mm
+
+
+def test_slate_is_black_unless_the_user_chose_white():
+    slate = Throw({}).changed(material="slate")
+    assert slate.drop.kind.color == "black"
+    assert slate.changed(material="glass").drop.kind.color == "black"
+    assert slate.changed(material="clamshell").drop.kind.color == "white"
+    assert slate.changed(color="white").changed(material="slate").drop.kind.color == "white"
+    assert Throw({"color": "white"}).changed(material="slate").drop.kind.color == "white"
+
+
+def test_contact_values_and_tosses_are_repeated_by_the_command_and_give_way(shell, capsys):
+    mode = WobbleMode(shell, [Throw({"duration_s": 0.3})])
+    bench = mode.bench
+    bench.change(tangential_restitution=0.3, stone_friction=0.5)
+    bench.toss()
+    first = bench.throw.drop.release
+    bench.toss()
+    bench.change(shape="chinese")
+    assert bench.throw.drop.release.tilt_deg != first.tilt_deg
+    printed = output_of(bench.throw.command("drop"), capsys)
+    assert printed["tangential_restitution"] == 0.3
+    assert printed["tilt_deg"] == bench.throw.drop.release.tilt_deg
+    assert printed["drift_mm"] == simulated(mode, shell).drift_mm
+    bench.change(spin_rad_s=5)
+    assert bench.throw.drop.release.tilt_deg == 170
+    bench.change(surface="glass")
+    assert bench.throw.drop.kind.material.tangential_restitution == SURFACES["glass"].tangential_restitution
+
+
+def test_a_thinned_curve_keeps_every_peak():
+    time_s = np.arange(60_000) / 1000
+    values = np.zeros_like(time_s)
+    values[[17, 30_001, 59_998]] = 5, -3, 2
+    kept_s, kept = thinned(time_s, values, 700)
+    assert len(kept) < 1600
+    assert kept_s[kept != 0].tolist() == [0.017, 30.001, 59.998]
+
+
+def test_the_graph_is_saved_as_numbers_whose_labels_stay_text_and_as_a_picture(tmp_path):
+    trials = [goishi.drop(size=size, duration_s=0.3) for size in (25, 40)]
+    readings = Readings(Lineup(trials, ["=1+1", "$b$, c"]))
+    saving.write_table(readings, tmp_path / "graph.csv")
+    rows = list(csv.DictReader((tmp_path / "graph.csv").read_text().splitlines()))
+    assert {row["label"] for row in rows} == {"'=1+1", "$b$, c"}
+    tilts_deg = [float(row["tilt_deg"]) for row in rows if row["stone"] == "2"]
+    assert tilts_deg == pytest.approx(trials[1].trace.tilt_deg)
+    saving.write_graph(readings.curves("Spin"), (0.1, 0.2), tmp_path / "graph.svg")
+    assert "$b$, c" in (tmp_path / "graph.svg").read_text()
+    with pytest.raises(InputError, match="must end in"):
+        saving.write_graph(readings.curves("Spin"), (0.1, 0.2), tmp_path / "graph.txt")
+
+
+def test_a_film_has_the_windows_camera_guides_names_and_graph():
+    readings = Readings(Lineup([goishi.drop(size=size, duration_s=0.3) for size in (25, 40)]))
+    camera = Camera((5.0, 0.0, 3.0), 200.0, 40.0, -60.0)
+    view = ShownView(None, camera, (800, 300))
+    film = saving.BenchFilm(readings.lineup, view, ["axis"], readings.curves("Height"), False)
+    moment = next(film.moments(Output(Path("film.mp4"), (640, 360))))
+    assert moment.inset.curves.title == "Height"
+    # The film is narrower than the window, and so has the same width of the table.
+    corner_mm = camera.ray((800, 150), view.size).place_at(0.0)
+    assert moment.camera.project((*corner_mm, 0), (640, 360)) == pytest.approx((640, 180))
+    image = Image.new("RGB", (640, 360), "white")
+    moment.draw_over(image)
+    for stone in readings.lineup.poised:
+        x, y = moment.camera.project(stone.pose.position_mm, image.size).astype(int)
+        red, _, blue = np.asarray(image, int)[359 - y, x - 1 : x + 2].min(axis=0)
+        assert blue > red + 50, "no axis"
+        assert np.asarray(image)[359 - y : 359 - y + 90, x].max(axis=1).min() < 100, "no name"
+
+
 @needs_desktop
 def test_a_bare_start_is_the_bench_whose_stone_is_changed_tipped_pinned_and_saved(tmp_path):
     with window(tmp_path, size=(800, 720)) as bench:
@@ -207,7 +330,13 @@ def test_a_bare_start_is_the_bench_whose_stone_is_changed_tipped_pinned_and_save
         bench.press("Copy command")
         bench.writes("goishi drop --size 50 --color black --tilt ")
         bench.writes(" --direction ")
+        slider = bench.box("Slope")
         bench.press("Pin to compare")
-        bench.writes("Wobbles at")
+        bench.box("#stone 1")
+        assert bench.box("Slope") == slider
+        bench.says("at rest")
+        bench.do("mousemove", 200, 600, "click", 1)  # in the graph
+        bench.says("paused")
+        bench.writes("Click to go to")
         bench.press("Save mesh...", "Save")
         wait_until((tmp_path / "black-size50.obj").exists, "the mesh")

@@ -30,7 +30,7 @@ class _ReportedBar(tqdm):  # type: ignore[type-arg]  # only its stubs are generi
         rate = self.format_dict["rate"]
         left_s = (self.total - self.n) / rate if rate and self.total else None
         for listener in _listeners:
-            listener(Stage(self.unit, self.n, self.total, left_s))
+            listener(Stage(self.unit, int(self.n), int(self.total) if self.total else None, left_s))
 
 
 def report_to(listener: Callable[[Stage], object]) -> None:

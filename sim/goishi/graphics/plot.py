@@ -62,7 +62,8 @@ class Plot:
             zip(self.curves.labels, self.curves.time_s, self.curves.values, strict=True)
         ):
             colour = curve_colour(index, len(self.curves.labels))
-            shown = slice(*np.searchsorted(times, [start_s, self.now_s]), 3)
+            earliest, latest = np.searchsorted(times, [start_s, self.now_s])
+            shown = slice(earliest, latest, 3)
             points = list(map(place, times[shown].tolist(), values[shown].tolist()))
             for first, end in runs(np.isfinite(values[shown])):
                 draw.line(points[first:end], colour, round(1.2 * fine))

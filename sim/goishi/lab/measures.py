@@ -17,6 +17,7 @@ from goishi.lab.trace import Array, Trace
 SETTLED_WITHIN_DEG = 0.5
 _ON_EDGE_DEG = 45.0  # a stone that leans less, as on a neighbour, still shows one face
 _OFF_THE_SURFACE_MM = 0.005
+_FALLEN_MM = 0.5  # a stone so far below the surface has left a real board
 _LEAST_SWING_DEG = 0.01
 _HEAVY_LOSS = 0.87  # a peak's share of the one before; above it the troughs give the frequency to 0.3%
 _MOST_SWINGS = 1000  # that are looked at
@@ -68,9 +69,9 @@ def wobble_hz(trace: Trace) -> float | None:
 def swing_frequencies_hz(trace: Trace) -> Array:
     """Return the frequency at which the stone rocks at each sample, from the tilt's peaks to either side.
 
-    It is NaN where the stone is not swinging: in the air, turning over, clattering on a flat base or at rest.
+    It is NaN where the stone is not swinging: off the board, turning over, clattering or at rest.
     """
-    aloft = trace.gap_mm > _OFF_THE_SURFACE_MM
+    aloft = (trace.gap_mm > _OFF_THE_SURFACE_MM) | (trace.gap_mm < -_FALLEN_MM)
     tilt_deg = trace.tilt_deg
     if trace.slope_deg:
         tilt_deg = _angles_deg(trace, np.median(trace.axis[_last_true(aloft) or 0 :], axis=0))

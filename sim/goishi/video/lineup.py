@@ -4,14 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, product, repeat
+from itertools import accumulate, combinations, product, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
 from goishi.appearance.props import coverings
 from goishi.clips.clip import Clip
-from goishi.core.pose import Pose, Vector
+from goishi.core.pose import Place, Pose, Vector
 from goishi.equipment.equipment import Equipment, matching_board
 from goishi.equipment.goban import Goban
 from goishi.equipment.stones import Stone, StoneKind
@@ -30,6 +30,8 @@ _SPACING_WIDTHS = 1.25
 _MOST_ZOOM_FOR_ONE = 1.6  # a lone stone that would need a wider view than this is followed instead
 _WIDE_PITCH_DEG = 30.0  # from here, stones that have run apart do not hide each other
 _PATH_POINTS = 300
+_SPREADS = (1.0, 1.3, 1.7, 2.2, 3.0, 4.0, 6.0)  # by which a row's pitch may be multiplied
+_SPREAD_SHARE = 0.6  # of the board's width, beyond which a row is not spread
 
 
 class Row:
@@ -50,12 +52,16 @@ class Row:
         self.labels = _telling_apart(drops)
         self.direction_deg = drops[0].release.direction_deg if direction_deg is None else direction_deg
         east, north = _heading(self.direction_deg)
-        self.places_mm = [(along * east, along * north) for along in along_mm]
-        self.coverings = coverings(self.equipment.goban, [drop.surface for drop in drops], self.places_mm)
         self.first_ids = list(accumulate((len(drop.stones) for drop in drops[:-1]), initial=0))
+        self._stand_at([(along * east, along * north) for along in along_mm])
+
+    def _stand_at(self, places_mm: list[Place]) -> None:
+        drops = self.drops
+        self.places_mm = places_mm
+        self.coverings = coverings(self.equipment.goban, [drop.surface for drop in drops], places_mm)
         self.poised = [
             Stone(first + stone.id, stone.kind, Pose((*place, 0.0)).carrying(stone.pose))
-            for first, place, drop in zip(self.first_ids, self.places_mm, drops, strict=True)
+            for first, place, drop in zip(self.first_ids, places_mm, drops, strict=True)
             for stone in drop.stones
         ]
 
@@ -66,14 +72,13 @@ class Row:
         level_mm = stones[0].kind.shape.height_mm / 2 + min(z, 0)
         return stride_mm * round(x / stride_mm), stride_mm * round(y / stride_mm), level_mm
 
-    def camera(self, stones: Sequence[Stone], size: Size) -> Camera:
+    def close_camera(self, stones: Sequence[Stone], size: Size) -> Camera:
         """A close, low camera that sees the stones rock from the side."""
         gap_mm = min(max(drop.release.gap_mm for drop in self.drops), 100)
         # Among neighbours it looks down more, to see over them.
         pitches, pitch_deg = (2.1, 13.0) if len(stones) == len(self.drops) else (1.5, 35.0)
-        span_mm = max(
-            self._pitch_mm * max(1.12 * len(self.drops), len(self.drops) + 0.5, pitches), 3.0 * gap_mm
-        )
+        row_pitches = 1 + math.dist(self.places_mm[0], self.places_mm[-1]) / self._pitch_mm
+        span_mm = max(self._pitch_mm * max(1.12 * row_pitches, row_pitches + 0.5, pitches), 3.0 * gap_mm)
         x, y, z = self._focus_mm(stones)
         camera = close_up((x, y, z + 0.45 * gap_mm), span_mm, size, pitch_deg=pitch_deg)
         camera = replace(camera, slope_deg=self.drops[0].slope_deg)
@@ -81,7 +86,10 @@ class Row:
 
 
 class Lineup(Row):
-    """A row of drops with their trials, clip and plot. Each is simulated alone."""
+    """A row of drops with their trials, clip and plot. Each is simulated alone.
+
+    Stones that would pass through each other are stood further apart, if the board has room for that.
+    """
 
     def __init__(
         self,
@@ -96,6 +104,7 @@ class Lineup(Row):
         super().__init__(drops, equipment, direction_deg)
         self.labels = list(labels or self.labels)
         self.trials = [each if isinstance(each, Trial) else run_drop(each) for each in wobbles]
+        self._stand_at(_kept_apart(self.trials, self.places_mm, self.equipment))
         shown, self.fall_off = zip(
             *map(on_real_board, self.trials, repeat(self.equipment), self.places_mm), strict=True
         )
@@ -131,7 +140,7 @@ class Lineup(Row):
         """
         if size not in self._still_cameras:
             self._still_cameras[size] = self._still_camera(size)
-        return self._still_cameras[size] or super().camera(stones, size)
+        return self._still_cameras[size] or self.close_camera(stones, size)
 
     def subject_mm(self, size: Size) -> NDArray[np.float64]:
         """Return (n, 3) points that a film must show: the stones' whole ways, or a followed one's fall."""
@@ -143,7 +152,7 @@ class Lineup(Row):
         return np.vstack([end_mm + stone.kind.shape.width_mm * corners for end_mm in ends_mm])
 
     def _still_camera(self, size: Size) -> Camera | None:
-        close = super().camera(self.poised, size)
+        close = self.close_camera(self.poised, size)
         points_mm = self._swept_points_mm
         pixels = close.project(points_mm, size)
         if ((pixels > 0) & (pixels < size)).all():
@@ -172,6 +181,25 @@ class Lineup(Row):
             reach_mm = np.vstack([np.eye(3), -np.eye(3)]) * trace.kind.shape.width_mm / 2
             points_mm.append((way_mm[:, None] + reach_mm).reshape(-1, 3))
         return np.vstack(points_mm)
+
+
+def _kept_apart(trials: Sequence[Trial], places_mm: list[Place], equipment: Equipment) -> list[Place]:
+    """Return a row's places, spread just enough that its stones never meet, or as they are if none can."""
+    samples = np.arange(0, max(len(trial.trace.rows) for trial in trials), 5)
+    ways_mm = [trial.trace.position_mm.take(samples, axis=0, mode="clip") for trial in trials]
+    radii_mm = [trial.drop.kind.shape.width_mm / 2 for trial in trials]
+
+    def stay_apart(first: int, second: int, spread: float) -> bool:
+        offset_mm = spread * np.subtract((*places_mm[first], 0), (*places_mm[second], 0))
+        distances_mm = np.linalg.norm(ways_mm[first] - ways_mm[second] + offset_mm, axis=1)
+        return bool(distances_mm.min() >= radii_mm[first] + radii_mm[second])
+
+    for spread in _SPREADS:
+        if spread * math.hypot(*places_mm[0]) > _SPREAD_SHARE * min(equipment.goban.half_outline_mm):
+            break
+        if all(stay_apart(*pair, spread) for pair in combinations(range(len(trials)), 2)):
+            return [(spread * x, spread * y) for x, y in places_mm]
+    return places_mm
 
 
 def without_runaways(stones: Sequence[Stone]) -> list[Stone]:

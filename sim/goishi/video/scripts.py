@@ -19,7 +19,7 @@ from goishi.graphics.rig import Rig
 from goishi.graphics.snapshot import Snapshot
 from goishi.video.cameras import points_on, stones_camera, table_camera
 from goishi.video.filming import Moment, on_no_points
-from goishi.video.lineup import Lineup, Row, row_of, without_runaways
+from goishi.video.lineup import Lineup, row_of, without_runaways
 from goishi.video.shutter import expose
 from goishi.video.spec import Framing, Output
 
@@ -120,7 +120,7 @@ def wobble_moments(lineup: Lineup, framing: Framing, output: Output) -> Iterator
     A picture has the release, beside the whole plot.
     """
     # A picture shows only the release, so it needs no room for where the stones go.
-    close = (Row(lineup.drops) if output.is_still else lineup).camera(lineup.poised, output.resolution)
+    close = (lineup.close_camera if output.is_still else lineup.camera)(lineup.poised, output.resolution)
     subject_mm = points_on(lineup.poised) if output.is_still else lineup.subject_mm(output.resolution)
     first = stones_camera(framing, close, subject_mm, lineup.equipment, output)
     follows = framing.camera not in ("seat", "overhead") and not framing.look_at_mm

@@ -103,7 +103,7 @@ class Bench:
 
     def seek(self, time_s: float) -> None:
         """Show the stones as they are at this time of the clip."""
-        self._playback, self.time_s = Playback(self.row.poised), 0.0
+        self._playback, self.time_s = Playback((self.lineup or self.row).poised), 0.0
         if self.lineup:
             self._playback.add(self.lineup.clip)
         self._play(max(time_s, 0.0))

@@ -93,7 +93,7 @@ class Guides:
     def _name(
         self, stone: Stone, place_mm: ArrayLike, name: str, colour: Colour, taken: list[tuple[float, ...]]
     ) -> None:
-        """Write a name under its stone, or on another line if a name is there. `taken` has their x, y and widths."""
+        """Write a name under its stone, clear of the `taken` ones, each an x, a y and a width."""
         pen = self._pen
         below_mm = self._camera.basis[1] * 0.6 * stone.kind.shape.width_mm
         ((x, y),) = self._pixels([np.subtract(place_mm, below_mm)])

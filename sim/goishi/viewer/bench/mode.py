@@ -100,12 +100,13 @@ class WobbleMode(Mode):
 
     def snapshot(self) -> Snapshot:
         stones = map(self._as_held, without_runaways(self.bench.stones))
-        return Snapshot([*stones, *self._in_bowls], props=self.bench.row.coverings)
+        return Snapshot([*stones, *self._in_bowls], props=(self.bench.lineup or self.bench.row).coverings)
 
     def view(self, name: str, size: Size) -> Camera:
         bench = self.bench
         if name == "close":
-            return (bench.lineup or bench.row).camera(bench.stones, size)
+            camera = bench.lineup.camera if bench.lineup else bench.row.close_camera
+            return camera(bench.stones, size)
         return replace(super().view(name, size), slope_deg=bench.throw.drop.slope_deg)
 
     def controls(self) -> list[Control]:

@@ -93,7 +93,8 @@ class FilmPen(Pen):
     def disc(self, middle: Offset, radius: float, colour: Colour, sector_deg: Offset | None = None) -> None:
         x, y = middle
         bounds = _fine((x - radius, y - radius), (x + radius, y + radius))
-        self._draw.pieslice(bounds, *(sector_deg or (0, 360)), colour)
+        start_deg, end_deg = sector_deg or (0, 360)
+        self._draw.pieslice(bounds, start_deg, end_deg, colour)
 
     def box(self, corner: Offset, far_corner: Offset, colour: Colour, opacity: float) -> None:
         rounding = 0.3 * _FINENESS * self.em
