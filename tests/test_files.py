@@ -46,6 +46,11 @@ WRITERS = [
     ("plot", f"drop {BRIEF} --plot", "a.svg a.pdf"),
     ("output", "fit wobble.csv -o", "a.toml"),
     ("plot", "fit wobble.csv --plot", "a.png"),
+    ("plot", "pour --count 1 --into box --plot", "a.svg"),
+    ("contacts", "pour --count 1 --into box --contacts", "a.csv"),
+    ("annotations", f"pour --count 1 --into box {SMALL} --draft -o b.png --annotations", "a.json"),
+    ("annotations", f"wobble {BRIEF} {SMALL} --draft -o b.png --annotations", "a.json"),
+    ("annotations", f"render game.sgf --move 1 {SMALL} --draft -o b.png --annotations", "a.json"),
     ("output", "match --board 2 --gesture snap -o", "a.sgf"),
 ]
 TESTED_APART = {("sweep", "output"), ("sweep", "plot")}
@@ -98,9 +103,10 @@ def test_every_command_and_request_that_can_write_is_tested_here():
 
 
 @pytest.mark.parametrize(
-    ("command", "name"), [(command, name) for _, command, names in WRITERS for name in names.split()]
+    ("parameter", "command", "name"),
+    [(parameter, command, name) for parameter, command, names in WRITERS for name in names.split()],
 )
-def test_a_command_replaces_only_its_own_kind_and_keeps_the_permissions(goishi, command, name):
+def test_a_command_replaces_only_its_own_kind_and_keeps_the_permissions(goishi, parameter, command, name):
     if command.startswith("fit"):
         goishi("drop", "--tilt", 5, "--duration", 0.6, "--trace", "wobble.csv")
     path, command = Path(name), f"{command} {name}"
@@ -115,7 +121,7 @@ def test_a_command_replaces_only_its_own_kind_and_keeps_the_permissions(goishi, 
     # What it wrote passes both checks, the early and the late, that a second run would make.
     written = path.read_bytes()
     with command_ledger([path]):
-        require_replaceable(path, Kind.TRACE if "--trace" in command else None)
+        require_replaceable(path, OUTPUTS[parameter])
         with written_whole(path) as stream:
             stream.write(written)
 

@@ -73,6 +73,10 @@ def _first_frame_s(cache: str) -> float:
         )
         with subprocess.Popen([sys.executable, "-m", "goishi"], env=environment) as window:
             while " - " not in desktop.title:  # it is set once a frame has been shown
+                if window.poll() is not None:
+                    raise RuntimeError(
+                        f"the window ended with status {window.returncode}, and showed nothing"
+                    )
                 time.sleep(0.05)
             seconds = time.perf_counter() - started
             window.terminate()
