@@ -48,7 +48,7 @@ WRITERS = [
     ("plot", "fit wobble.csv --plot", "a.png"),
     ("plot", "pour --count 1 --into box --plot", "a.svg"),
     ("contacts", "pour --count 1 --into box --contacts", "a.csv"),
-    ("annotations", f"pour --count 1 --into box {SMALL} --draft -o b.png --annotations", "a.json"),
+    ("annotations", f"pour --count 1 --source stream {SMALL} --draft -o b.png --annotations", "a.json"),
     ("annotations", f"wobble {BRIEF} {SMALL} --draft -o b.png --annotations", "a.json"),
     ("annotations", f"render game.sgf --move 1 {SMALL} --draft -o b.png --annotations", "a.json"),
     ("output", "match --board 2 --gesture snap -o", "a.sgf"),

@@ -25,7 +25,9 @@ def read_experiment(path: Path, overrides: Mapping[str, object]) -> Plan:
     with blaming(path):
         table = parse_toml(text)
         if (version := table.pop("version", None)) not in (1, FILE_VERSION):
-            raise InputError(f"this Goishi reads experiments that say `version = {FILE_VERSION}`, or 1")
+            raise InputError(
+                f"this Goishi reads experiments that say `version = {FILE_VERSION}`, or 1, unquoted"
+            )
         if unknown := sorted(table.keys() - _KEYWORDS.keys() - SWEEP_PARAMETERS.keys()):
             raise InputError(f"unknown key {unknown[0]!r}; the keys are {', '.join(_KEYWORDS)}")
         if twice := [name for key, name in _KEYWORDS.items() if key != name and table.keys() >= {key, name}]:
