@@ -53,6 +53,8 @@ def draw_progress(shell: Shell, right: float) -> None:
     if width < em(_BAR_EMS[0]):
         return  # the File menu can still cancel
     words = describe(job) + (f" (and {len(shell.jobs) - 1} more)" if shell.jobs[1:] else "")
+    if shell.finished:
+        words = f"Quitting after this. {words}"
     if imgui.calc_text_size(words).x > width - em():
         words = _how_far(job)
 

@@ -34,10 +34,10 @@ _STEP_S = 0.004
 _SCRUBBING_S = 0.3  # after a step, another is expected for this long
 _TURN_RAD_PER_RAD_S = 0.04  # how far a held stone is seen to turn, for the spin that it is given
 _MENU = "Wobble"
-_STONE, _CONTACTS = "Stone and release", "Friction and bounce"
+_STONE, _CONTACTS = "The drop", "Contacts"
 _PAGES = {
     _STONE: "The stone, how it is let go, and the board.",
-    _CONTACTS: "The values of its contacts with the board and with other stones.",
+    _CONTACTS: "Friction, bounce and resistance, against the board and between stones.",
 }
 _INPUT_ROWS = 13.3  # the room that is kept for either page of inputs
 

@@ -11,14 +11,14 @@ from goishi.viewer.bench.readings import FREQUENCY
 from goishi.viewer.theme import vector
 from goishi.viewer.widgets import em
 
-_FIGURES = {"settle_time_s": "Settles in", "drift_mm": "Drifts", "face": "Rests"}
+_FIGURES = {"settle_time_s": "Settles in", "drift_mm": "Drifts", "face": "Rests", "bounces": "Bounces"}
 _MORE = {
     "wobble_hz": "First swing",
     "stop_time_s": "Stops in",
     "peak_tilt_deg": "Tilts up to",
-    "bounces": "Bounces",
     "solver": "Solver",
 }
+_AT_REST = ("settle_time_s", "stop_time_s", "drift_mm", "face")
 _FACES = {"up": "face up", "down": "face down", "rim": "on its rim"}
 _LINES = 1 + len(_FIGURES)
 _COLUMN_EMS = 5.0
@@ -55,7 +55,7 @@ def figure(bench: Bench, index: int, name: str) -> str:
     if not lineup:
         return "..."
     # The trial's own results are those of an endless board.
-    if name in (*_FIGURES, "stop_time_s") and lineup.fall_off[index]:
+    if name in _AT_REST and lineup.fall_off[index]:
         return "runs away" if lineup.ran_away[index] else "falls off"
     value = getattr(lineup.trials[index].measured, name)
     if value is None:
@@ -76,11 +76,12 @@ def _draw_figures(bench: Bench) -> None:
 
 def _draw_stones(bench: Bench) -> None:
     """A table with a line for each stone, by which to choose it."""
+    column_width = min(em(_COLUMN_EMS), 0.3 * imgui.get_content_region_avail().x)
     if not imgui.begin_table("Results", 3, imgui.TableFlags_.no_pad_inner_x):
         return
     imgui.table_setup_column("", imgui.TableColumnFlags_.width_stretch)
     for _ in range(2):
-        imgui.table_setup_column("", imgui.TableColumnFlags_.width_fixed, em(_COLUMN_EMS))
+        imgui.table_setup_column("", imgui.TableColumnFlags_.width_fixed, column_width)
     for heading in ("Stone", "Wobbles at", "Settles in"):
         imgui.table_next_column()
         widgets.text_line(heading, FAINT)

@@ -5,12 +5,12 @@ from functools import partial
 
 import goishi
 from goishi.game.sandbox.recording import KEPT_S
-from goishi.graphics.camera import Camera, Viewpoint
+from goishi.graphics.camera import Camera
 from goishi.video.replays import TimedCamera, film_replay
 from goishi.viewer import widgets
 from goishi.viewer.controls import FILE, Control
 from goishi.viewer.file_choice import MODEL_SUFFIXES
-from goishi.viewer.film_dialog import FilmDialog, Keywords, PictureDialog
+from goishi.viewer.film_dialog import FilmDialog, Keywords, ask_for_picture
 from goishi.viewer.long_work import save_in_job
 from goishi.viewer.sandbox.live import LiveSandbox
 from goishi.viewer.shell import Shell
@@ -56,16 +56,7 @@ class Saving:
         }
 
     def _picture(self) -> None:
-        _, camera = self._cameras[-1]
-        write = partial(
-            goishi.render,
-            self._live.seen,
-            camera=Viewpoint(camera.yaw_deg % 360, camera.pitch_deg, camera.distance_mm),
-            look_at_mm=camera.target_mm,
-            coordinates=self._shell.settings.coordinates
-            and self._live.seen.equipment.goban.line_width_mm > 0,
-        )
-        self._shell.dialog = PictureDialog(self._shell, _STEM, write)
+        ask_for_picture(self._shell, _STEM)
 
     def _film(self, last_action_only: bool) -> None:
         replay = self._live.recorder.replay(last_action_only)
