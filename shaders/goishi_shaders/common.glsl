@@ -14,8 +14,8 @@ layout(std140) uniform Frame {
     vec4 room;        // 1 if the key light is a window; how quickly light fades from the table; the count of boxes
     vec4 board;       // half its outline, its thickness, the floor's z
     vec4 dishes[4];   // the centre of each one's mouth, and the mouth's radius
-    vec4 dish_bodies[4];  // an ellipsoid round each: the centre's z, the radius, half the height; its heap's level
-    vec4 dish_axes[4];    // w: 1 for a bowl that is lifted, whose `dishes` then has its centre's x and y
+    vec4 dish_bodies[4];  // an ellipsoid round each: its centre's depth, its radius, half its height; the heap's depth
+    vec4 dish_axes[4];    // w: 1 for a bowl that is lifted
     vec4 boxes[3 * 12];   // for each other solid, the arguments of `past_box`
 };
 
@@ -83,7 +83,8 @@ vec2 past(Occluder o, vec3 p) {
 }
 
 Occluder dish_occluder(int i) {
-    return Occluder(vec3(dishes[i].xy, dish_bodies[i].x), dish_axes[i].xyz, dish_bodies[i].y, dish_bodies[i].z);
+    vec3 axis = dish_axes[i].xyz;
+    return Occluder(dishes[i].xyz - dish_bodies[i].x * axis, axis, dish_bodies[i].y, dish_bodies[i].z);
 }
 
 vec2 past_lifted_bowls(vec3 p) {
@@ -113,10 +114,12 @@ vec2 past_board(vec3 p) {
 }
 
 // Likewise for a point inside a dish, which gets its light through the mouth.
-vec2 through_mouth(vec3 p, vec4 mouth) {
-    float depth = max(mouth.z - p.z, 0.0), t = depth / key_light.z;
-    float blur = t * key_light.w * 1.2 + 0.5;
-    float key = 1.0 - smoothstep(-blur, blur, distance(p.xy + t * key_light.xy, mouth.xy) - mouth.w);
-    float to_lip = max(mouth.w - distance(p.xy, mouth.xy), 0.0) + 0.45 * mouth.w;
+vec2 through_mouth(vec3 p, vec4 mouth, vec3 axis) {
+    vec3 across = p - mouth.xyz;
+    float height = dot(across, axis), depth = max(-height, 0.0), rising = max(dot(key_light.xyz, axis), 0.05);
+    across -= height * axis;
+    float t = depth / rising, blur = min(t * key_light.w * 1.2, mouth.w) + 0.5;
+    float key = 1.0 - smoothstep(-blur, blur, length(across + t * key_light.xyz - depth * axis) - mouth.w);
+    float to_lip = max(mouth.w - length(across), 0.0) + 0.45 * mouth.w;
     return vec2(mix(1.0, key, smoothstep(0.0, 2.0, depth)), to_lip * to_lip / (to_lip * to_lip + depth * depth));
 }

@@ -1,9 +1,12 @@
 // The room: a window or a lamp as the key light, a lesser window, a pale ceiling, dim walls, and light off the ground.
 
+const vec3 LESSER_WINDOW = vec3(0.56, -0.7, 0.443);  // behind Black
+
 // The light pools on the table, and falls away into the room.
 float pool(vec3 p) {
     vec2 off = (p.xy - 260.0 * key_light.xy) / (board.xy + 430.0);
-    return 0.92 / (1.0 + room.y * dot(off, off));
+    float far = 0.25 / (0.6 + room.y);  // what the walls send back
+    return far + (0.92 - far) / (1.0 + 1.3 * room.y * dot(off, off));
 }
 
 // Diffuse light on a surface. `open` is the share of the key and of the room that reaches it.
@@ -16,7 +19,7 @@ vec3 diffuse_light(vec3 normal, vec2 open, vec3 ground, float wrap) {
 // Light that has passed between the wood and the stones, from a light map's texel. Each pass reddens it.
 vec3 bounced_light(vec4 past_stones) {
     float shade = 1.0 - 0.5 * (past_stones.r + past_stones.g), gap = 0.3 + past_stones.g;
-    return (vec3(0.13, 0.055, 0.02) * shade + vec3(0.58, 0.39, 0.2) * (1.0 - past_stones.b)) * gap * level_light;
+    return (vec3(0.2, 0.07, 0.02) * shade + vec3(0.66, 0.4, 0.17) * (1.0 - past_stones.b)) * gap * level_light;
 }
 
 // The share of all light that is left in the narrow gap round a point of contact.
@@ -45,8 +48,8 @@ vec3 overhead(vec3 direction, float blur, vec2 open) {
 }
 
 vec3 mirrored(vec3 direction, float blur, vec2 open, vec3 ground) {
-    // The lesser window, behind Black, gives upright surfaces something to reflect.
-    float lesser = window_seen(direction, vec3(0.56, -0.7, 0.443), vec2(0.2, 0.3), blur);
+    // The lesser window gives upright surfaces something to reflect.
+    float lesser = window_seen(direction, LESSER_WINDOW, vec2(0.2, 0.3), blur);
     vec3 above = overhead(direction, blur, open) + ceiling * (7.0 * lesser * open.y);
     return mix(ground, above, smoothstep(-0.5 * blur, 0.5 * blur, direction.z));
 }

@@ -14,11 +14,11 @@ void main() {
     vec2 outside = abs(p.xy) - board.xy;
     if (legs.z == 0.0) light *= 1.0 - 0.7 * exp(-0.3 * length(max(outside, 0.0)));
     for (int i = 0; i < 4; i++) {
-        vec4 body = dish_bodies[i];
-        light *= past(dish_occluder(i), p);
+        Occluder dish = dish_occluder(i);
+        light *= past(dish, p);
         // No light gets under a foot.
-        float foot = smoothstep(0.4, 0.85, distance(p.xy, dishes[i].xy) / body.y);
-        light *= mix(foot, 1.0, smoothstep(0.0, 30.0, body.x - body.z - map.z));
+        float foot = smoothstep(0.4, 0.85, distance(p.xy, dish.centre.xy) / dish.radius);
+        light *= mix(foot, 1.0, smoothstep(0.0, 30.0, dish.centre.z - dish.half_height - map.z));
         vec2 leg = legs.xy * vec2(i % 2 * 2 - 1, i / 2 * 2 - 1);
         if (legs.z > 0.0) {
             light *= past(Occluder(vec3(leg, map.z + legs.z), up, legs.z, legs.z), p);

@@ -8,13 +8,14 @@ uniform int neighbour_count;
 
 in vec3 on_quad;
 flat in vec4 centre, turn, albedo;
-flat in vec4 shape;    // the cap's radius and offset, the core's radius and the bevel's
-flat in vec4 rim;      // the conic, the cosine at which the cap ends, and whether the base is flat
+flat in vec4 shape, rim;
 flat in vec4 surface;  // blur, reflectance, bloom, and the depth of heap over it
 flat in vec4 state;    // opacity, marked, a number of its own, its dish
 flat in vec4 lines;    // how growth lines tint it, and its translucency
 flat in vec4 mottle;   // how slate's marks tint it, and what covers the board beneath it
+flat in vec4 heap;     // the way out of its heap, and the depth of that towards the key light
 flat in vec4 mouth;    // of its dish
+flat in vec3 dish_axis;
 flat in ivec3 nearer, further;
 flat in float pixel;
 flat in vec2 under_solids;
@@ -23,42 +24,11 @@ out vec4 colour;
 
 const vec3 DISH_ALBEDO = vec3(0.12, 0.06, 0.02);
 
-// Where the normal has this cosine from the axis, a smooth rim's core lies this far from its tip.
-// conic: the tip's radius and the eccentricity, as goishi_meshes.profile has them.
-vec2 on_conic(vec2 normal, vec2 conic) {
-    float q = sqrt(max(1.0 - conic.y * conic.y * normal.y * normal.y, 1e-7)), z = conic.x * normal.y / q;
-    return vec2(-z * normal.y / (q + normal.x), z);
-}
-
-// The outward normal nearest to a point in the stone's frame, and the distance along it.
-vec4 surface_near(vec3 p) {
-    float rho = length(p.xy) + 1e-6;
-    bool under = rim.w > 0.0 && p.z < 0.0;
-    vec2 from_cap = vec2(rho, abs(p.z) + shape.y), from_rim = vec2(rho - shape.z, abs(p.z));
-    if (under) from_rim.x = max(from_rim.x, 0.0);
-    bool on_cap = !under && from_cap.y > rim.z * length(from_cap);
-    vec2 from = on_cap ? from_cap : from_rim;
-    float size = length(from) + 1e-6;
-    vec2 normal = from / size;
-    if (SMOOTH_RIMS && rim.x > 0.0 && !on_cap) {
-        // Bisect for the normal that passes through the point.
-        float cosine = 0.5 * rim.z, stride = cosine;
-        for (int i = 0; i < 10; i++) {
-            normal = vec2(sqrt(1.0 - cosine * cosine), cosine);
-            from = from_rim - on_conic(normal, rim.xy);
-            stride *= 0.5;
-            cosine += from.y * normal.x > from.x * normal.y ? stride : -stride;
-        }
-        size = dot(from, normal);
-    }
-    return vec4(p.xy * (normal.x / rho), p.z < 0.0 ? -normal.y : normal.y, size - (on_cap ? shape.x : shape.w));
-}
-
 // What the ground sends up at a place.
 vec3 ground_light(vec2 at, bool on_board) {
     vec4 past_stones = textureLod(board_light, 0.5 + 0.5 * at / board.xy, 0.0);
     vec3 lit = key_colour * key_light.z * past_stones.r + ceiling * past_stones.g + bounced_light(past_stones);
-    return on_board ? (mottle.w == OVER_CLOTH ? CLOTH_ALBEDO : board_albedo) * lit : floor_albedo * level_light * 0.8;
+    return on_board ? (mottle.w == OVER_CLOTH ? CLOTH_ALBEDO : board_albedo) * lit * (0.3 + 0.7 * past_stones.a) : floor_albedo * level_light * 0.8;
 }
 
 vec2 pattern_at(vec3 local, float own, float pitch, float level) {
@@ -71,8 +41,8 @@ vec2 pattern_at(vec3 local, float own, float pitch, float level) {
 vec3 scattered_light(float entering, vec3 normal, vec3 ray, float thin) {
     float way = 0.5 - 0.5 * dot(normal, key_light.xyz);
     float onward = 0.5 + 0.5 * dot(ray, key_light.xyz);  // more goes on than turns back
-    vec3 leaving = exp(-way * vec3(1.6, 1.82, 2.2)) * vec3(1.5, 1.55, 1.68) + vec3(0.55, 0.46, 0.33) * thin;
-    return leaving * (0.92 + 0.85 * onward * onward) * pow(vec3(entering + 1e-4), vec3(0.72, 0.8, 0.97));
+    vec3 leaving = exp(-way * vec3(2.0, 2.2, 2.55)) * vec3(1.5, 1.55, 1.68) + vec3(0.55, 0.46, 0.33) * thin;
+    return leaving * (0.72 + 1.7 * onward * onward) * pow(vec3(entering + 1e-4), vec3(0.72, 0.8, 0.97));
 }
 
 void main() {
@@ -81,22 +51,13 @@ void main() {
     float middle = -dot(from, along);
     from += middle * along;
 
-    // The stone is convex, so the distance along the ray has one minimum. Bisect for it: its depth
-    // says how much of the pixel is covered. Newton's method then closes on the surface from outside.
-    float nearest = 0.0, stride = 0.5 * centre.w;
-    for (int i = 0; i < 8; i++) {
-        nearest -= stride * sign(dot(surface_near(from + nearest * along).xyz, along));
-        stride *= 0.5;
-    }
-    float covered = clamp(0.5 - surface_near(from + nearest * along).w / pixel, 0.0, 1.0);
+    // The ray's least distance from the surface says how much of the pixel is covered.
+    float nearest = nearest_along(shape, rim, centre.w, from, along, 8);
+    float covered = clamp(0.5 - surface_near(shape, rim, from + nearest * along).w / pixel, 0.0, 1.0);
     if (covered == 0.0) discard;
-    float t = -centre.w;
-    for (int i = 0; i < 5; i++) {
-        vec4 near = surface_near(from + t * along);
-        t = min(t - near.w / min(dot(near.xyz, along), -1e-3), nearest);
-    }
+    float t = entry_along(shape, rim, centre.w, from, along, nearest, 5);
     vec3 local = from + t * along;
-    vec3 facing = surface_near(local).xyz, normal = rotate(turn, facing);
+    vec3 facing = surface_near(shape, rim, local).xyz, normal = rotate(turn, facing);
     vec3 p = eye.xyz + (middle + t) * ray;
     vec4 clip = view_projection * vec4(p, 1.0);
     gl_FragDepth = 0.5 + 0.5 * clip.z / clip.w;
@@ -119,9 +80,13 @@ void main() {
     float q2 = max(1.0 - rim.y * rim.y * facing.z * facing.z, 1e-7);
     bool on_rim = facing.z < rim.z && facing.z > (rim.w > 0.0 ? -0.9999 : -rim.z);
     float curve = on_rim ? shape.w + rim.x / (q2 * sqrt(q2)) + 1e-3 : shape.x;
-    float blur = surface.x * (0.75 + 0.5 * fract(own * 5.7)) + min(1.2 * pixel / curve, 0.5);
-    // Softer layers polish away sooner, and ripple the reflection.
-    vec3 bounce = normalize(reflect(ray, normal) + rotate(turn, vec3(0.25 * lines.g * (pattern.r - 0.2), 0.0, 0.0)));
+    // No two shells have kept the same polish: a few are still like glass, and most are satin.
+    float wear = fract(own * 5.7);
+    float blur = surface.x * (0.75 + 0.5 * wear) + abs(lines.g) * wear * (0.2 + wear) + min(1.2 * pixel / curve, 0.5);
+    // A stone is ground by hand, and so is not quite true. Softer layers polish away sooner, and ripple it.
+    vec2 untrue = 0.07 * sin(0.42 * local.yx + vec2(40.0, 67.0) * own);
+    vec3 ripple = vec3(untrue.x + 0.6 * lines.g * (pattern.r - 0.2), untrue.y, 0.0);
+    vec3 bounce = normalize(reflect(ray, normal) + rotate(turn, ripple));
     vec2 open = vec2(1.0);
     vec4 seen = vec4(0.0);  // neighbours in the reflection, and how much of it they fill
     vec3 glow = vec3(0.0);  // light off pale neighbours
@@ -139,35 +104,47 @@ void main() {
     }
 
     bool on_board = state.w < 0.0 && centre.z > 0.0 && all(lessThan(abs(centre.xy), board.xy));
-    vec2 sheltered = state.w >= 0.0 && state.w < 4.0 ? through_mouth(p, mouth) : vec2(1.0);
-    if (state.w < 4.0) sheltered *= under_solids;
-    if (centre.z < 0.0) sheltered *= past_board(p);
+    vec2 sheltered = under_solids;
+    if (state.w >= 0.0) sheltered *= through_mouth(p, mouth, dish_axis);
     // Light dies away into a heap, and the little that goes deep has been through many stones.
-    float buried = max(surface.w - 0.7 * (p.z - centre.z) - 2.0, 0.0) * min(surface.w, 1.0);
-    sheltered *= exp(-buried / vec2(8.0, 15.0));
+    vec3 offset = p - centre.xyz + 3.0 * normal;
+    vec2 depths = vec2(heap.w, surface.w);
+    depths = max(depths - vec2(dot(offset, key_light.xyz), dot(offset, heap.xyz)), 0.0) * min(0.25 * depths, 1.0);
+    float buried = depths.y, heaped = min(dot(heap.xyz, heap.xyz) * 4.0, 1.0);
+    vec2 through_heap = exp(-depths / vec2(22.0, 11.0));  // of the light that spreads through pale stones
+    vec2 lit_within = sheltered * through_heap;
+    sheltered *= through_heap * through_heap * vec2(through_heap.x, 1.0);
     vec3 below = ground_light(p.xy + normal.xy * (2.0 + 1.2 * p.z), on_board) * mix(open.y, 1.0, 0.4);
-    if (state.w >= 0.0) below = (0.3 * albedo.rgb + DISH_ALBEDO) * level_light * sheltered.y * open.y;
+    vec3 off_heap = (0.25 * albedo.rgb + 0.5 * DISH_ALBEDO) * level_light * open.y;
+    below = mix(below, off_heap, state.w >= 0.0 ? 1.0 : 0.8 * heaped * smoothstep(4.0, 20.0, p.z)) * sheltered.y;
     vec3 light = diffuse_light(normal, open * sheltered, below * 0.8, 0.06);
-    light += glow * level_light * vec3(1.0, 0.9, 0.74) * (0.3 * sheltered.y * (0.35 + 0.65 * open.y));
+    light += ceiling * (0.4 * max(dot(normal, LESSER_WINDOW), 0.0) * open.y * sheltered.y);
+    light += glow * level_light * vec3(1.0, 0.9, 0.74) * (0.3 * lit_within.y * (0.35 - 0.25 * heaped + 0.65 * open.y));
+    // Where the key light is cut off, a part of it still comes back from what it falls on nearby.
+    float rebound = (1.0 - open.x * sheltered.x) * lit_within.y * open.y * open.y * (0.2 + 0.27 * heaped);
+    light += albedo.rgb * level_light * vec3(1.0, 0.92, 0.8) * (rebound * (0.7 + 0.3 * normal.z));
     // Close to where it touches, the underside sees only its own shadow.
-    float clear = on_board ? smoothstep(-0.6, 3.2, p.z) : 1.0;
-    light *= 0.3 + 0.7 * clear;
+    float clear = on_board ? smoothstep(-0.3, 3.0, p.z) : 1.0;
+    light *= 0.2 + 0.8 * clear;
 
-    float entering = (0.7 * sheltered.x * (0.5 + 0.5 * open.x) + 0.3 * sheltered.y) * mix(state.w < 0.0 ? 0.55 : 0.25, 1.0, open.y);
+    float entering = (0.7 * lit_within.x * (0.5 + 0.5 * open.x) + 0.3 * lit_within.y) * mix(0.45 - 0.4 * heaped, 1.0, open.y);
     vec3 scattered = scattered_light(entering, normal, ray, pow(rho + 1e-3, 8.0) * (1.0 - facing.z * facing.z));
     // Underneath, it has passed to the wood and back.
-    scattered *= mix(vec3(1.0), vec3(1.25, 0.85, 0.42), smoothstep(0.1, 1.0, -normal.z)) * (0.65 + 0.35 * clear);
-    light = mix(light, scattered * level_light, 0.52 * lines.w);
-    light *= exp(-buried * vec3(0.0, 0.01, 0.03));
+    scattered *= mix(vec3(1.0), vec3(1.25, 0.85, 0.42), smoothstep(0.1, 1.0, -normal.z)) * (0.25 + 0.75 * clear);
+    light = mix(light, scattered * level_light, 0.48 * lines.w);
+    light *= 1.0 - 0.22 * (1.0 - cosine) * max(normal.z + 0.4, 0.0);  // less gets out at a slant
+    // Light that has come by way of wood or of other stones is warm.
+    float second_hand = 0.06 * buried + (1.0 - open.y * under_solids.y) + 0.6 * (1.0 - open.x * sheltered.x);
+    light *= 1.0 + min(second_hand, 2.0) * vec3(0.06, 0.0, -0.11);
 
     vec3 mirror_ground = ground_light(p.xy + bounce.xy * min(p.z / max(-bounce.z, 0.05), 30.0), on_board);
     vec3 mirror = mirrored(bounce, blur, open * sheltered, state.w < 0.0 ? mirror_ground : below);
     // Honed slate scatters a wide, cool haze round the highlight, in which its marks show.
     float haze = 1.0 / (1.0 + 3.5 * (1.0 - dot(bounce, key_light.xyz)));
-    mirror += key_colour * vec3(0.88, 1.01, 1.22) * (surface.z * 3.25 * haze * haze * smoothstep(-0.3, 0.3, bounce.z) * open.x * sheltered.x);
+    mirror += key_colour * vec3(0.88, 1.01, 1.22) * (surface.z * 2.3 * (0.7 + 0.6 * wear) * haze * haze * smoothstep(-0.3, 0.3, bounce.z) * open.x * sheltered.x);
     // Light that turns back just under shell's polish makes a narrow halo.
     mirror += key_colour * (3.0 * lines.w * haze * haze * haze * haze * open.x * sheltered.x * cosine);
-    mirror = mirror * (1.0 - seen.a) * (1.0 + 2.2 * surface.z * pattern.g) + seen.rgb * level_light * sheltered.y;
+    mirror = mirror * (1.0 - seen.a) * (1.0 + 2.2 * surface.z * pattern.g) + seen.rgb * level_light * vec3(1.0, 0.92, 0.78) * (sheltered.y * mix(1.0, 0.15 + 0.7 * open.y, heaped));
     // Only a sliver of a pixel on the outline is seen at a grazing angle.
     light = mix(tint * light, mirror, reflectance(max(cosine, min(0.8 * sqrt(pixel / curve), 0.4)), surface.y, blur));
     colour = vec4(to_display(light * pool(p)), covered * state.x);

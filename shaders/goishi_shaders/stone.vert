@@ -5,10 +5,11 @@ in int stone;
 
 out vec3 on_quad;
 // The stone's own texels, since software would fetch them again for every pixel.
-flat out vec4 centre, turn, shape, rim, albedo, surface, state, lines, mottle, mouth;
+flat out vec4 centre, turn, shape, rim, albedo, surface, state, lines, mottle, heap, mouth;
+flat out vec3 dish_axis;
 flat out ivec3 nearer, further;  // its neighbours
 flat out float pixel;  // how much of the stone one pixel takes in, with the lens's blur
-flat out vec2 under_solids;  // the shadow of a lifted bowl or a hand is soft enough to take once for a stone
+flat out vec2 under_solids;  // the shadows of the solids are soft enough to take once for a stone
 
 void main() {
     centre = stone_texel(stone, CENTRE);
@@ -20,7 +21,10 @@ void main() {
     state = stone_texel(stone, STATE);
     lines = stone_texel(stone, LINES);
     mottle = stone_texel(stone, MOTTLE);
-    mouth = dishes[clamp(int(state.w), 0, 3)];
+    heap = stone_texel(stone, HEAP);
+    int dish = max(int(state.w), 0);
+    mouth = dishes[dish];
+    dish_axis = dish_axes[dish].xyz;
     vec4 first = stone_texel(stone, NEIGHBOURS);
     nearer = ivec3(first.xyz);
     further = ivec3(first.w, stone_texel(stone, NEIGHBOURS + 1).xy);
@@ -37,5 +41,7 @@ void main() {
     vec2 extent = vec2(centre.w, reach) * range / max(range - centre.w, 1.0) + 0.5 * pixel + eye.w * range;
     on_quad = centre.xyz + wide * (corner.x * extent.x) + tall * (corner.y * extent.y);
     gl_Position = view_projection * vec4(on_quad, 1.0);
-    under_solids = past_lifted_bowls(centre.xyz) * past_boxes(centre.xyz);
+    bool is_carried = state.w >= 0.0 && dish_axes[dish].w > 0.0;
+    under_solids = (is_carried ? vec2(1.0) : past_lifted_bowls(centre.xyz)) * past_boxes(centre.xyz);
+    if (centre.z < 0.0) under_solids *= past_board(centre.xyz);
 }

@@ -1,16 +1,12 @@
-// A stone as the board's wax mirrors it: sharp where they touch, and more blurred with height.
+// A stone as the board's wax, or glass, mirrors it: sharp where they touch, and more blurred with height.
 
 uniform sampler2D patterns;
-uniform sampler2D board_light;
-uniform vec2 limits;  // the sine of the view's angle, and the stone's height, at which nothing is left
 
 in vec3 on_quad;
-in vec2 from_middle;
-flat in vec4 centre, axis, albedo;
+flat in vec4 centre, turn, shape, rim, albedo;
+flat in float blur;
 
 out vec4 colour;
-
-const float WAX_BLUR = 0.1;
 
 void main() {
     vec3 ray = normalize(on_quad - eye.xyz);
@@ -22,18 +18,18 @@ void main() {
 
     // The wood's fibres ruffle the image. Slate's mottle, drawn out along the grain, stands in for them.
     float fibres = textureLod(patterns, p.xy / vec2(90.0, 700.0), log2(12.0 * eye.w * range)).g - 0.5;
-    vec3 bounce = normalize(vec3(ray.xy, -ray.z * (1.0 + 0.35 * fibres)));
-    Occluder o = Occluder(centre.xyz, axis.xyz, centre.w, axis.w);
-    float cover = blocked(o, p, bounce, WAX_BLUR) * (1.0 - smoothstep(0.8, 1.0, length(from_middle)));
-    cover *= (1.0 - smoothstep(0.3, 1.0, o.centre.z / limits.y)) * albedo.w;
-    // Beneath a stone, the wood mirrors only that stone's shaded side.
-    cover *= smoothstep(0.25, 0.9, textureLod(board_light, 0.5 + 0.5 * p.xy / board.xy, 0.0).g);
-    float sine = normalize(eye.xyz - o.centre * vec3(1.0, 1.0, -1.0)).z;
-    float strength = min(2.1 * reflectance(sine, 0.04, WAX_BLUR), 0.6) * (1.0 - smoothstep(0.75, 1.0, sine / limits.x));
+    vec3 bounce = normalize(vec3(ray.xy, -ray.z * (1.0 + 3.0 * blur * fibres)));
+    vec3 along = unrotate(turn, bounce), from = unrotate(turn, p - centre.xyz);
+    float middle = -dot(from, along);
+    from += middle * along;
+    float nearest = nearest_along(shape, rim, centre.w, from, along, 5);
+    float soft = min(blur * max(middle + nearest, 0.0), 0.25 * centre.w) + 0.7 * eye.w * range + 0.4 * defocus(p);
+    float cover = 1.0 - smoothstep(-soft, soft, surface_near(shape, rim, from + nearest * along).w);
 
-    // The underside has the wood's colour, and the rim the room's.
-    vec3 passing = p + bounce * dot(o.centre - p, bounce) - o.centre;
-    float up = smoothstep(-1.0, 0.7, passing.z / o.half_height);
-    vec3 light = mix(board_albedo * 0.55, vec3(1.25, 1.17, 1.0), up);
-    colour = vec4(to_display((albedo.rgb * light + vec3(0.05, 0.017, 0.005)) * level_light * pool(p)), cover * strength);
+    // Its underside is dark at the contact and then has the wood's colour, and only its rim sees the room.
+    float height = bounce.z * (middle + entry_along(shape, rim, centre.w, from, along, nearest, 3));
+    float up = smoothstep(-2.2 - soft, 0.5 + soft, height - centre.z);
+    vec3 under = (0.04 + 0.75 * board_albedo) * smoothstep(0.2, 3.4, height);
+    vec3 light = albedo.rgb * mix(under, vec3(1.45, 1.35, 1.15), up) + vec3(0.03, 0.014, 0.006) * up;
+    colour = vec4(to_display(light * level_light * pool(p)), cover * albedo.w);
 }

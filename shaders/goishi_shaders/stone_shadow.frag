@@ -1,19 +1,26 @@
-// Multiplied into a light map: the share of the window's light and of the room's that gets past one stone.
+// Multiplied into a light map: the share of the key light and of the room's that gets past one stone.
 // The third channel falls from 1 by as much of the room as a pale stone replaces with its own light.
+// The fourth falls where little light of any kind gets in: round a point of contact, and under a heap.
 
 uniform vec3 map;
 
 in vec2 place;
-flat in vec4 centre;
-flat in vec4 axis;
+flat in vec4 centre, axis;  // as an Occluder has them
+flat in vec4 equator;       // its centre, and how buried the stone is, from 0 to 1
+flat in vec4 turn, shape, rim;
 flat in float opacity;
 flat in float paleness;
+flat in float spread;
 
 out vec4 open;
 
 void main() {
     Occluder o = Occluder(centre.xyz, axis.xyz, centre.w, axis.w);
     vec3 p = vec3(place, map.z);
-    vec2 lost = vec2(blocked(o, p, key_light.xyz, key_light.w), shaded(o, p, vec3(0.0, 0.0, 1.0), 2.2));
-    open = vec4(1.0 - opacity * opacity * vec3(lost, paleness * mix(lost.y, lost.x, 0.25)), 1.0);
+    vec2 lost = vec2(blocked(o, p, key_light.xyz, spread), shaded(o, p, vec3(0.0, 0.0, 1.0), 2.2));
+    // A pale stone lets some light through, and so narrows the dark.
+    float gap = surface_near(shape, rim, unrotate(turn, p - equator.xyz)).w;
+    float closed = 1.0 - clamp(gap / (6.0 - 1.5 * paleness), 0.0, 1.0);
+    float dark = max(closed * closed, equator.w * lost.y);
+    open = 1.0 - opacity * opacity * vec4(lost, paleness * mix(lost.y, lost.x, 0.25), dark);
 }

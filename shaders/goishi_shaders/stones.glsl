@@ -5,7 +5,7 @@ uniform sampler2D stones;
 vec4 stone_texel(int stone, int column) { return texelFetch(stones, ivec2(column, stone), 0); }
 
 const int CENTRE = 0, AXIS = 1, TURN = 2, SHAPE = 3, ALBEDO = 4, SURFACE = 5, STATE = 6, RIM = 7;
-const int LINES = 8, MOTTLE = 9, NEIGHBOURS = 10;
+const int LINES = 8, MOTTLE = 9, HEAP = 10, NEIGHBOURS = 11;
 const float OVER_CLOTH = 1.0, OVER_GLASS = 2.0;
 
 Occluder stone_occluder(int stone) {

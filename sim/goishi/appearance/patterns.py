@@ -29,7 +29,7 @@ def noise(shape: tuple[int, ...], blur: tuple[float, ...], seed: int) -> Field:
 
 @cache
 def _fibres() -> Field:
-    return 0.8 * noise((_TILE, _TILE), (2.0, 0.55), 1) + 0.6 * noise((_TILE, _TILE), (14.0, 1.3), 2)
+    return 0.9 * noise((_TILE, _TILE), (0.8, 0.8), 1) + 0.4 * noise((_TILE, _TILE), (14.0, 1.3), 2)
 
 
 @cache
@@ -40,12 +40,14 @@ def _rings(ring_mm: float) -> Field:
         return noise((_RING_SAMPLES,), (span_mm / _RING_STEP_MM,), seed)
 
     decades = weather(12, 3)
-    growth = np.exp(0.3 * decades + 0.3 * weather(1.0, 4))
+    growth = np.exp(0.24 * decades + 0.17 * weather(1.0, 4))
     season = np.cumsum(_RING_STEP_MM / (ring_mm * growth)) % 1
     latewood = season**3.5 * np.minimum((1 - season) / 0.08, 1)
-    strength = np.clip(0.9 + 0.3 * weather(1.2, 5), 0.2, None)
+    strength = np.clip(0.85 + 0.22 * weather(1.2, 5), 0.2, None)
     # Lean decades leave close, dark bands, which show from further off than single rings do.
-    darkness: Field = latewood * strength - 0.04 * decades + 0.045 * weather(2.5, 7) + 0.1
+    darkness: Field = (
+        latewood * strength - 0.04 * decades + 0.05 * weather(2.5, 7) + 0.06 * weather(22, 6) + 0.1
+    )
     return darkness.astype(np.float32)
 
 
@@ -80,10 +82,10 @@ class Timber:
         return _shade(darkness, self.early, self.late)
 
 
-KAYA = Timber((231, 189, 110), (190, 133, 60), ring_mm=1.7, pith_mm=(-290, -62), wander_mm=0.9, fibre=0.08)
+KAYA = Timber((217, 171, 97), (184, 127, 60), ring_mm=1.7, pith_mm=(-290, -62), wander_mm=0.9, fibre=0.085)
 MULBERRY = Timber((160, 104, 46), (80, 44, 18), ring_mm=2.6, pith_mm=(-25, -75), wander_mm=2.2, fibre=0.13)
 
-_RUBBED_MM, _RUBBED_KAYA = 1.1, (255, 228, 170)
+_RUBBED_MM, _RUBBED_KAYA = 1.1, (244, 212, 150)
 
 
 def rubbed(face: Pixels, width_mm: float, height_mm: float, upright: bool = False) -> Pixels:

@@ -28,7 +28,7 @@ class Light(NamedTuple):
     key: Colour
     ceiling: Colour
     walls: Colour
-    is_window: bool  # a window has bars and shows the sky, and a lamp is round
+    is_window: bool  # a window has bars, and paper screens in its wall; a lamp has neither
     falloff: float  # how quickly the light fades away from the table
 
 
@@ -90,7 +90,7 @@ _DIM_CLUB = _Lighting(
 _LIGHTINGS = (_DAYLIGHT, _WARM_LAMP, _DIM_CLUB)
 
 # From new spruce, through kaya as it ages, to katsura.
-_BOARD_TINTS = ((1.02, 1.2, 1.85), (1.0, 1.06, 1.15), WHITE, (0.86, 0.72, 0.5), (0.66, 0.54, 0.58))
+_BOARD_TINTS = ((1.15, 1.42, 2.2), (1.12, 1.22, 1.3), WHITE, (0.9, 0.8, 0.55), (0.7, 0.6, 0.65))
 # From rosewood, through mulberry, to chestnut.
 _DISH_TINTS = ((0.4, 0.22, 0.35), (0.9, 0.6, 0.6), WHITE, (1.35, 1.6, 1.9))
 # Rush is green when it is new, and yellows in the sun.
@@ -114,10 +114,10 @@ def _direction(azimuth_deg: float, elevation_deg: float) -> Vector:
 
 USUAL_ROOM = Room(
     Light(
-        towards=_direction(234.2, 52.4),
+        towards=_direction(238.0, 46.0),
         spread=0.3,
-        key=(0.86, 0.834, 0.8),
-        ceiling=(0.38, 0.388, 0.4),
+        key=(1.08, 1.05, 1.0),
+        ceiling=(0.33, 0.34, 0.355),
         walls=(0.22, 0.205, 0.185),
         is_window=True,
         falloff=0.55,

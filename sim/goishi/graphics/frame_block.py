@@ -10,15 +10,19 @@ from goishi.core.pose import Pose
 from goishi.equipment.equipment import Equipment
 from goishi.equipment.geometry import Hollow, Plane, RoundedBox
 from goishi.equipment.scene import Solid
+from goishi.graphics.instances import CENTRE, STATE, Rows
+from goishi.graphics.snapshot import Snapshot
 
 Vec4 = tuple[float, ...]
 
 MOST_BOXES = 12  # as in common.glsl. Any further solids cast no shadow
 FRAME_BYTES = 16 * (27 + 3 * MOST_BOXES)
 
-_KAYA_ALBEDO = (0.68, 0.42, 0.13)
+_KAYA_ALBEDO = (0.62, 0.36, 0.11)
 _RUSH_ALBEDO = (0.23, 0.19, 0.1)
 _CLOTH_ALBEDO = 0.7
+_OUT_OF_THE_ROOM_MM = 1e5  # the shaders always have four dishes, but from so far off one casts no shadow
+_TOP_STONES = 20  # light reaches the wood between so many of a heap's stones
 _GLASS_OPACITY = 0.14
 _VESSEL_OPACITY = 0.7  # a vessel's box holds its inside too, which must not be black
 
@@ -35,6 +39,26 @@ def room_rows(room: Room, box_count: int) -> list[Vec4]:
         *((*colour, 0) for colour in colours),
         (light.is_window, light.falloff, box_count, 0),
     ]
+
+
+def dish_rows(equipment: Equipment, snapshot: Snapshot, rows: Rows) -> list[Vec4]:
+    """Return the block's `dishes`, `dish_bodies` and `dish_axes`. `rows` is the table of the stones."""
+    mouths: list[Vec4] = []
+    bodies: list[Vec4] = []
+    axes: list[Vec4] = []
+    lifted = {equipment.bowls[color]: pose for color, pose in snapshot.lifted_bowls.items()}
+    for index, dish in enumerate(equipment.dishes):
+        pose = lifted.get(dish, Pose(dish.base_mm))
+        height_mm = dish.outer_mm[-1, 1]
+        x, y, z = pose.carrying(Pose((0, 0, height_mm))).position_mm
+        depths_mm = np.sort(((x, y, z) - rows[rows[:, STATE, 3] == index, CENTRE, :3]) @ pose.axis)
+        heap_depth_mm = (
+            depths_mm[_TOP_STONES] if dish.deep and len(depths_mm) > _TOP_STONES else 2 * height_mm
+        )
+        mouths.append((x if snapshot.dishes else _OUT_OF_THE_ROOM_MM, y, z, dish.inner_mm[-1, 0]))
+        bodies.append((0.45 * height_mm, dish.radius_mm, 0.55 * height_mm, heap_depth_mm))
+        axes.append((*pose.axis, dish in lifted))
+    return [*mouths, *bodies, *axes]
 
 
 def added_solids(equipment: Equipment) -> list[Solid]:

@@ -10,26 +10,28 @@ from scipy.spatial import KDTree
 from goishi.appearance.looks import LOOKS
 from goishi.appearance.props import Substance
 from goishi.appearance.rooms import Light
-from goishi.core.pose import Pose, axes_of
+from goishi.core.pose import Pose, Vector, axes_of
 from goishi.equipment.dishes import Dish
 from goishi.equipment.equipment import Equipment
 from goishi.equipment.stones import StoneKind
+from goishi.graphics.burial import OPEN_WAYS, burial
 from goishi.graphics.snapshot import Snapshot
 
-CENTRE, AXIS, TURN, SHAPE, ALBEDO, SURFACE, STATE, RIM, LINES, MOTTLE, NEIGHBOURS = range(11)
-TEXELS = 12
+CENTRE, AXIS, TURN, SHAPE, ALBEDO, SURFACE, STATE, RIM, LINES, MOTTLE, HEAP, NEIGHBOURS = range(12)
+TEXELS = 13
 OVER_CLOTH, OVER_GLASS = 1, 2  # in MOTTLE's last channel
 NEIGHBOUR_COUNT = 6
 NEIGHBOUR_RADII = 2.8  # how far a stone's shade and reflection reach
 
 Rows = NDArray[np.float32]  # (stones, TEXELS, 4)
 
-_NO_DISH, _LIFTED_BOWL = -1, 4
+_NO_DISH = -1
 _PREVIEW_OPACITY = 0.55
 _FADED_OPACITY = 0.4
-_ROOM_IN_HEAP = 5.5  # the volume that a stone takes up in a heap, over its radius² × half its height
-_HEAP_SPREAD_MM = 12.0
-_SHADING_FROM_MM = 4.0  # in a heap, a stone's neighbours are sought from so far above it
+_SHADING_FROM_MM = (
+    4.0  # a stone's neighbours are sought from so far above it, since those above shade it most
+)
+_LEAST_HEAP = 8  # fewer stacked stones are shaded well enough by their neighbours
 
 
 def stone_rows(snapshot: Snapshot, equipment: Equipment, light: Light) -> tuple[list[int | None], Rows]:
@@ -52,10 +54,10 @@ def stone_rows(snapshot: Snapshot, equipment: Equipment, light: Light) -> tuple[
     rows[:, STATE, 2] = numbers * 0.6180339887 % 1
     lifted = {equipment.bowls[color]: pose for color, pose in snapshot.lifted_bowls.items()}
     for index, dish in enumerate(equipment.dishes):
-        inside = _inside(dish, lifted.get(dish, Pose(dish.base_mm)), poses[:, :3])
-        rows[inside, STATE, 3] = _LIFTED_BOWL if dish in lifted else index
-        if dish not in lifted:
-            rows[inside, SURFACE, 3] = _depths_mm(rows[inside, : AXIS + 1].tobytes())
+        pose = lifted.get(dish, Pose(dish.base_mm))
+        inside = np.flatnonzero(_inside(dish, pose, poses[:, :3]))
+        rows[inside, STATE, 3] = index
+        _bury(rows, inside, (pose.axis,), light)
     for prop in snapshot.props:
         if prop.is_covering:
             beneath_mm = poses[:, :3] * (1, 1, 0) - (0, 0, prop.box.half_sides_mm[2])
@@ -63,6 +65,7 @@ def stone_rows(snapshot: Snapshot, equipment: Equipment, light: Light) -> tuple[
             rows[is_over, MOTTLE, 3] = OVER_GLASS if prop.substance is Substance.GLASS else OVER_CLOTH
     if solid:
         _find_neighbours(rows[:solid], light)
+        _bury(rows, _in_loose_heaps(rows[:solid]), OPEN_WAYS, light)
     return ids, rows
 
 
@@ -84,25 +87,37 @@ def _inside(dish: Dish, pose: Pose, centres_mm: NDArray[np.float64]) -> NDArray[
     return inside
 
 
-@lru_cache(maxsize=8)
-def _depths_mm(heap: bytes) -> NDArray[np.float32]:
-    """The depth of heap over each stone of a dish, from the bytes of their CENTRE and AXIS texels.
+def _bury(rows: Rows, heap: NDArray[np.intp], ways: tuple[Vector, ...], light: Light) -> None:
+    """Fill in how deeply these rows lie in the heap that they make, which light enters by these ways."""
+    if len(heap):
+        stones = np.column_stack([rows[heap, CENTRE], rows[heap, AXIS, 3]])
+        rows[heap, SURFACE, 3], rows[heap, HEAP, :3], rows[heap, HEAP, 3] = burial(
+            stones, ways, light.towards
+        )
 
-    Each stone's volume is spread sideways as a Gaussian, and counts for those below it.
-    """
-    x, y, z, radius, *_, half_height = np.frombuffer(heap, np.float32).reshape(-1, 8).T
-    variance = 2 * _HEAP_SPREAD_MM**2
-    spread = np.exp(-((x - x[:, None]) ** 2 + (y - y[:, None]) ** 2) / variance) / (np.pi * variance)
-    above = np.clip((z - z[:, None]) / half_height - 0.5, 0, 1)
-    # Whole millimetres, so that one stone more leaves the far side of the heap as it was drawn.
-    depths: NDArray[np.float32] = np.round((spread * above) @ (_ROOM_IN_HEAP * radius**2 * half_height))
-    return depths
+
+def _in_loose_heaps(rows: Rows) -> NDArray[np.intp]:
+    """Return the rows of the stones, outside the dishes, that lie over or under one of their neighbours."""
+    loose = np.flatnonzero(rows[:, STATE, 3] == _NO_DISH)
+    heights_mm = rows[:, CENTRE, 2]
+    neighbours = rows[loose, NEIGHBOURS:].reshape(-1, 8).astype(int)
+    rises_mm = np.abs(heights_mm[neighbours] - heights_mm[loose, None])
+    is_stacked = (rises_mm > rows[loose, AXIS, 3:]) & (rises_mm < 2 * rows[loose, CENTRE, 3:])
+    heaped: NDArray[np.intp] = loose[(is_stacked & (neighbours >= 0)).any(axis=1)]
+    return heaped if len(heaped) >= _LEAST_HEAP else heaped[:0]
 
 
 def _find_neighbours(rows: Rows, light: Light) -> None:
-    places = shadow_places(rows, light)
     reach_mm = NEIGHBOUR_RADII * float(rows[:, CENTRE, 3].max())
-    sought = places + np.outer(rows[:, STATE, 3] != _NO_DISH, (0, 0, _SHADING_FROM_MM))
+    places = shadow_places(rows, light)
+    # A high stone that has others round it is in a heap, and counts as lying where it is.
+    high = np.flatnonzero(places[:, 2] < rows[:, CENTRE, 2])
+    if len(high) > 1:
+        centres = rows[high, CENTRE, :3]
+        distances_mm, _ = KDTree(centres).query(centres, [2])
+        is_accompanied = distances_mm[:, 0] < reach_mm
+        places[high[is_accompanied]] = centres[is_accompanied]
+    sought = places + np.array([0, 0, _SHADING_FROM_MM])
     _, found = KDTree(places).query(sought, NEIGHBOUR_COUNT + 1, distance_upper_bound=reach_mm)
     past_itself = np.cumsum(found == np.arange(len(rows))[:, None], axis=1)[:, :-1]
     nearest = np.where(past_itself, found[:, 1:], found[:, :-1])
@@ -128,5 +143,6 @@ def _kind_row(kind: StoneKind) -> Rows:
     row[ALBEDO, 3] = 0.6 * (shape.height_mm / 2 - shape.bevel_radius_mm) * shape.has_flat_base
     row[LINES, 3] = look.translucency_of(kind.color)
     row[SURFACE] = look.blur, look.reflectance, look.mottle, 0
+    row[HEAP] = 0
     row[STATE] = 1, 0, 0, _NO_DISH
     return row

@@ -61,6 +61,8 @@ class PropPainter:
         if prop.substance is Substance.CLOTH:
             self._weave.use(Unit.SURFACE)
             set_uniforms(triangles.program, board_light=Unit.BOARD_LIGHT, tile=CLOTH_TILE_MM)
+        elif prop.substance is Substance.GLASS:
+            set_uniforms(triangles.program, half_sheet=prop.box.half_sides_mm[:2])
         triangles.render()
 
     def _shape(self, prop: Prop) -> moderngl.VertexArray:

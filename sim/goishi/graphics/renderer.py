@@ -11,21 +11,22 @@ from PIL import Image
 
 from goishi.appearance import patterns
 from goishi.appearance.rooms import USUAL_ROOM, Room
-from goishi.core.pose import Pose
 from goishi.equipment.equipment import Equipment
 from goishi.graphics import instances, regions
 from goishi.graphics.camera import Camera, Size
 from goishi.graphics.canvas import Canvas, image_of
 from goishi.graphics.decals import Decals
-from goishi.graphics.frame_block import FRAME_BYTES, added_solids, room_rows, shadow_boxes
-from goishi.graphics.instances import CENTRE, NEIGHBOURS, RIM, STATE, SURFACE, Rows
+from goishi.graphics.frame_block import FRAME_BYTES, added_solids, dish_rows, room_rows, shadow_boxes
+from goishi.graphics.instances import CENTRE, NEIGHBOURS, STATE, SURFACE, Rows
 from goishi.graphics.props import PropPainter
 from goishi.graphics.reflections import Reflections, has_image, images_mm
-from goishi.graphics.resources import Resources, blend_over, set_uniforms
-from goishi.graphics.shadows import Shadows, draw_stones
+from goishi.graphics.resources import Resources, blend_over
+from goishi.graphics.shadows import Shadows
 from goishi.graphics.snapshot import Snapshot
 from goishi.graphics.solids import SolidPainter
+from goishi.graphics.stone_quads import StoneQuads
 from goishi.graphics.units import Unit
+from goishi.graphics.walls import Walls
 
 _BOX_CORNERS = np.array(list(product((0, 1), repeat=3)))
 _DRAFT_COARSENESS, _MANY_ROWS = 5.0, 60
@@ -34,8 +35,6 @@ _DEFOCUS = 0.009  # the width of the lens's opening, over the distance in focus
 _CLOSE_MM = (250.0, 450.0)  # between these distances, the depth of field grows to take in everything
 _BLURRED_RADII = 1.15  # the most that stone.vert widens a stone
 _HIDDEN_MM = 26.0  # a stone under so much of a heap is not drawn
-_OUT_OF_THE_ROOM_MM = 1e5  # the shaders always have four dishes, but from so far off one casts no shadow
-_TOP_STONES = 20  # light reaches the wood between so many of a heap's stones
 
 
 class Shot(NamedTuple):
@@ -72,6 +71,7 @@ class Renderer:
         self._shadows = self._fine_shadows = Shadows(resources, equipment)
         self._solids = SolidPainter(resources, equipment, self._shadows, room)
         self._added_solids = added_solids(equipment)
+        self._walls = Walls(resources, equipment.floor_z_mm)
         self._props = PropPainter(resources)
         self._reflections = Reflections(resources)
         self._decals = Decals(resources, equipment)
@@ -79,8 +79,16 @@ class Renderer:
             patterns.stone_patterns() + np.array([0, 0.5], "f4")
         ) * 255  # stone.frag takes the half off again
         self._patterns = resources.texture(unsigned.astype(np.uint8), repeats=True)
-        self._order = resources.keep(context.buffer(reserve=4, dynamic=True))
-        self._stone_quads: dict[bool, moderngl.VertexArray] = {}
+        self._stone_quads = StoneQuads(
+            resources,
+            "stone",
+            patterns=Unit.PATTERNS,
+            pattern_tile=patterns.STONE_TILE_MM,
+            line_bow=patterns.LINE_BOW_PER_MM,
+            line_fineness=patterns.LINE_FINENESS,
+            deepest_tone=patterns.DEEPEST_TONE,
+            board_light=Unit.BOARD_LIGHT,
+        )
         self._table = context.texture((instances.TEXELS, 1), 4, dtype="f4")
         self._targets: dict[tuple[Size, int], _Target] = {}
         self._last: tuple[Snapshot, _Stones] | None = None
@@ -139,14 +147,14 @@ class Renderer:
         (snapshot, (_, rows, streaking)), (layer, light) = self._last, self._target(shot).layers
         self._upload(snapshot, shot, rows)
         self._shadows.use()
-        order = _back_to_front(rows, shot, self.equipment)
+        order = _back_to_front(rows, shot, self.equipment, snapshot)
         self._context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
         blend_over(self._context, opaque=False)
         for region in where:
             layer.canvas.use()
             layer.canvas.scissor = regions.as_scissor(region)
             layer.canvas.clear(viewport=layer.canvas.scissor)
-            draw_stones(self._quads_for(rows), self._order, order[streaking[order]])
+            self._draw_stones(rows, order[streaking[order]], shot)
             layer.resolve()
         return layer, light
 
@@ -167,7 +175,11 @@ class Renderer:
 
     def _affected_mm(self, changed: Rows, rows: Rows) -> NDArray[np.float64]:
         """(boxes, 2, 3): the corners of changed stones, their shadows and images, and their neighbours."""
-        places, radii = instances.shadow_places(changed, self._room.light), changed[:, CENTRE, 3:]
+        # A high stone shades those round it, or else those round its shadow.
+        thrown = instances.shadow_places(changed, self._room.light)
+        is_high = thrown[:, 2] < changed[:, CENTRE, 2]
+        places = np.concatenate([thrown, changed[is_high, CENTRE, :3]])
+        radii = np.concatenate([changed[:, CENTRE, 3:], changed[is_high, CENTRE, 3:]])
         reach = radii * (instances.NEIGHBOUR_RADII + 1, instances.NEIGHBOUR_RADII + 1, 2.0)
         neighbours = np.stack([places - reach, places + reach], axis=1)
         if len(changed) <= _MANY_ROWS:  # it is worth seeing which have any
@@ -177,23 +189,8 @@ class Renderer:
         shadows = self._shadows.footprints_mm(changed, self._room.light)
         return np.concatenate([_bounds_mm(changed), neighbours, shadows, images_mm(changed)])
 
-    def _quads_for(self, rows: Rows) -> moderngl.VertexArray:
-        """The stones' quads. Software runs both sides of a branch, so smooth rims get a program apart."""
-        if (smooth := bool(rows[:, RIM, 0].any())) not in self._stone_quads:
-            program = self._resources.program(
-                "stone.vert",
-                "stone.frag",
-                f"const bool SMOOTH_RIMS = {str(smooth).lower()};",
-                stones=Unit.STONES,
-                patterns=Unit.PATTERNS,
-                pattern_tile=patterns.STONE_TILE_MM,
-                line_bow=patterns.LINE_BOW_PER_MM,
-                line_fineness=patterns.LINE_FINENESS,
-                deepest_tone=patterns.DEEPEST_TONE,
-                board_light=Unit.BOARD_LIGHT,
-            )
-            self._stone_quads[smooth] = self._resources.quad(program, self._order)
-        return self._stone_quads[smooth]
+    def _draw_stones(self, rows: Rows, order: NDArray[np.intp], shot: Shot) -> None:
+        self._stone_quads.draw(rows, order, neighbour_count=instances.NEIGHBOUR_COUNT * shot.neighbours)
 
     def _target(self, shot: Shot) -> _Target:
         key = shot.size, shot.samples
@@ -206,18 +203,6 @@ class Renderer:
     def _upload(self, snapshot: Snapshot, shot: Shot, rows: Rows) -> None:
         camera, equipment = shot.camera, self.equipment
         eye = camera.eye_mm + np.array(shot.lens_mm) @ camera.basis[:2]
-        mouths, bodies, axes = [], [], []
-        lifted = {equipment.bowls[color]: pose for color, pose in snapshot.lifted_bowls.items()}
-        for index, dish in enumerate(equipment.dishes):
-            pose, height = lifted.get(dish, Pose(dish.base_mm)), dish.outer_mm[-1, 1]
-            x, y, z = pose.carrying(Pose((0, 0, 0.55 * height))).position_mm
-            if not snapshot.dishes:
-                x += _OUT_OF_THE_ROOM_MM
-            mouths.append((x, y, z + 0.45 * height, dish.inner_mm[-1, 0]))
-            levels_mm = np.sort(rows[rows[:, STATE, 3] == index, CENTRE, 2])[:-_TOP_STONES]
-            level_mm = levels_mm[-1] if dish.deep and len(levels_mm) else dish.base_mm[2] - height
-            bodies.append((z, dish.radius_mm, 0.55 * height, level_mm))
-            axes.append((*pose.axis, dish in lifted))
         boxes = shadow_boxes(self._added_solids, snapshot.props)
         block = [
             *camera.matrix(shot.size, shot.lens_mm, shot.jitter_px).T,
@@ -225,9 +210,7 @@ class Renderer:
             (camera.distance_mm, _defocus(shot), 0, 0),
             *room_rows(self._room, len(boxes)),
             (*equipment.goban.half_outline_mm, equipment.goban.thickness_mm, equipment.floor_z_mm),
-            *mouths,
-            *bodies,
-            *axes,
+            *dish_rows(equipment, snapshot, rows),
             *(row for box in boxes for row in box),
         ]
         self._frame.write(np.array(block, dtype="f4"))
@@ -247,13 +230,12 @@ class Renderer:
         context, canvas, rows = self._context, target.canvas, stones.rows
         stone_boxes = _on_screen(_bounds_mm(rows), shot)
         face_boxes = _on_screen(self._solids.bounds_mm, shot)
-        order = _back_to_front(rows, shot, self.equipment)
+        order = _back_to_front(rows, shot, self.equipment, snapshot)
         order = order[order < len(snapshot.stones)] if shot.bare else order
         mirrored = order[has_image(rows[order], shot.camera)]
         order = order[~stones.streaking[order]]
         image_boxes = _on_screen(images_mm(rows[mirrored]), shot)
-        quads = self._quads_for(rows)
-        set_uniforms(quads.program, neighbour_count=instances.NEIGHBOUR_COUNT * shot.neighbours)
+        half_room_mm = self._walls.half_room_mm(shot.camera, shot.size)
         blend_over(context)
         for region in stale:
             canvas.use()
@@ -262,10 +244,12 @@ class Renderer:
             context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
             self._props.draw_opaque(snapshot.props)
             self._solids.draw(regions.touching(face_boxes, region), snapshot.lifted_bowls, snapshot.dishes)
+            if half_room_mm:
+                self._walls.draw(half_room_mm)
             context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
             self._props.draw_glass(canvas, snapshot.props, shot.camera, behind_stones=True)
-            self._reflections.draw(canvas, mirrored[regions.touching(image_boxes, region)])
-            draw_stones(quads, self._order, order[regions.touching(stone_boxes[order], region)])
+            self._reflections.draw(canvas, rows, mirrored[regions.touching(image_boxes, region)])
+            self._draw_stones(rows, order[regions.touching(stone_boxes[order], region)], shot)
             self._props.draw_glass(canvas, snapshot.props, shot.camera, behind_stones=False)
             if not shot.bare:
                 self._decals.draw()
@@ -287,7 +271,7 @@ def _stones_of(snapshot: Snapshot, equipment: Equipment, room: Room) -> _Stones:
     return _Stones(ids, rows, np.array([stone_id in snapshot.streaking for stone_id in ids], bool))
 
 
-def _back_to_front(rows: Rows, shot: Shot, equipment: Equipment) -> NDArray[np.intp]:
+def _back_to_front(rows: Rows, shot: Shot, equipment: Equipment, snapshot: Snapshot) -> NDArray[np.intp]:
     """The rows to draw, from the back, so that each stone's soft edge blends over what lies behind it."""
     distances = np.linalg.norm(rows[:, CENTRE, :3] - shot.camera.eye_mm, axis=1)
     # Stones are flat, so height counts double in which of two lies in front.
@@ -295,8 +279,11 @@ def _back_to_front(rows: Rows, shot: Shot, equipment: Equipment) -> NDArray[np.i
         -np.linalg.norm((rows[:, CENTRE, :3] - shot.camera.eye_mm) * (1, 1, 2), axis=1), kind="stable"
     )
     seen = (distances > 1.3 * rows[:, CENTRE, 3]) & (rows[:, SURFACE, 3] < _HIDDEN_MM)
+    x, y, z = shot.camera.eye_mm
+    lifted = [equipment.bowls[color] for color in snapshot.lifted_bowls]
     for index, dish in enumerate(equipment.dishes):
-        x, y, z = shot.camera.eye_mm
+        if dish in lifted:
+            continue
         if z < dish.lip_z_mm and dish.from_axis_mm((x, y, z)) > dish.radius_mm:  # it cannot look in
             below_lip = rows[:, CENTRE, 2] + rows[:, CENTRE, 3] < dish.lip_z_mm
             seen &= ~(below_lip & (rows[:, STATE, 3] == index))

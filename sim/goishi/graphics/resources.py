@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 import goishi_shaders
 
 _Object = TypeVar("_Object")
-_SHARED = ("common.glsl", "light.glsl", "boxes.glsl", "stones.glsl")
+SHARED_SHADERS = ("common.glsl", "light.glsl", "boxes.glsl", "shape.glsl", "stones.glsl")
 
 
 class Resources:
@@ -29,7 +29,7 @@ class Resources:
 
     def program(self, vertex: str, fragment: str, preamble: str = "", **uniforms: object) -> moderngl.Program:
         vertex, fragment = (
-            goishi_shaders.source(*_SHARED, name, preamble=preamble) for name in (vertex, fragment)
+            goishi_shaders.source(*SHARED_SHADERS, name, preamble=preamble) for name in (vertex, fragment)
         )
         program = self.keep(self.context.program(vertex, fragment))
         set_uniforms(program, **uniforms)

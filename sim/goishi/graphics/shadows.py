@@ -16,12 +16,14 @@ from goishi.equipment.equipment import Equipment
 from goishi.graphics import regions
 from goishi.graphics.instances import CENTRE, STATE, Rows
 from goishi.graphics.resources import Resources, set_uniforms
+from goishi.graphics.stone_quads import StoneQuads
 from goishi.graphics.units import Unit
 
 _BOARD_TEXEL_MM = 0.45
 _LID_TEXEL_MM = 0.7
 _FLOOR_TEXEL_MM = 1.4
 _FLOOR_BORDER_MM = 400.0
+_WIDEST_PENUMBRA_MM = 14.0  # as in common.glsl
 
 
 class LightMap(NamedTuple):
@@ -42,9 +44,7 @@ class Shadows:
         self.board = self._light_map((half_x, half_y, 0.0), _BOARD_TEXEL_MM)
         self.lids = self._light_map((lid_x, lid_y, lid.bed_z_mm), _LID_TEXEL_MM)
         self.floor = self._light_map(floor_extent, _FLOOR_TEXEL_MM)
-        self._casters = resources.keep(resources.context.buffer(reserve=4, dynamic=True))
-        self._stone_program = resources.program("stone_shadow.vert", "stone_shadow.frag", stones=Unit.STONES)
-        self._stone_quads = resources.quad(self._stone_program, self._casters)
+        self._stone_quads = StoneQuads(resources, "stone_shadow")
         solids = resources.program(
             "screen.vert",
             "solids_shadow.frag",
@@ -91,7 +91,6 @@ class Shadows:
             casters = np.flatnonzero(self._casts_on(light_map, rows))
             boxes = self._texels(light_map, rows[casters], light)
             target.use()
-            set_uniforms(self._stone_program, map=light_map.extent)
             for region in stale:
                 target.scissor = regions.as_scissor(region)
                 target.clear(1, 1, 1, 1, viewport=target.scissor)
@@ -102,7 +101,7 @@ class Shadows:
                 if box_count:
                     set_uniforms(self._box_quads.program, map=light_map.extent)
                     self._box_quads.render(vertices=4, instances=box_count)
-                draw_stones(self._stone_quads, self._casters, casters[regions.touching(boxes, region)])
+                self._stone_quads.draw(rows, casters[regions.touching(boxes, region)], map=light_map.extent)
 
     def footprints_mm(self, rows: Rows, light: Light) -> NDArray[np.float64]:
         """(shadows, 2, 3): the opposite corners of every shadow that these stones cast."""
@@ -132,21 +131,13 @@ class Shadows:
         return boxes
 
 
-def draw_stones(quads: moderngl.VertexArray, instances: moderngl.Buffer, rows: NDArray[np.intp]) -> None:
-    if len(rows):
-        instances.orphan(4 * len(rows))
-        instances.write(rows.astype("i4"))
-        quads.render(vertices=4, instances=len(rows))
-
-
 def _shadow_boxes_mm(rows: Rows, ground_z_mm: float, light: Light) -> regions.Boxes:
     """The rectangle that holds each stone's shadow, as stone_shadow.vert draws it."""
     centres, radii = rows[:, CENTRE, :2], rows[:, CENTRE, 3:]
     along = np.maximum(rows[:, CENTRE, 2:3] - ground_z_mm, 0) / light.towards[2]
-    thrown, reach = (
-        centres - along * light.towards[:2],
-        (radii + (along + radii) * light.spread) / light.towards[2],
-    )
+    thrown = centres - along * light.towards[:2]
+    penumbra_mm = np.minimum((along + radii) * light.spread, _WIDEST_PENUMBRA_MM)
+    reach = (radii + penumbra_mm) / light.towards[2]
     low, high = (
         np.minimum(thrown - reach, centres - 2.2 * radii),
         np.maximum(thrown + reach, centres + 2.2 * radii),

@@ -28,6 +28,7 @@ _FINISHES = {
     FaceKind.SIDE_GRAIN: (0.45, (1.0, 0.97, 0.92)),
     FaceKind.POLISHED: (0.17, WHITE),
 }
+_LACQUERED_SHARE = 0.72  # of a line's nominal width, as photographs of kaya boards show it
 _NO_DISH = -1  # tells the shader that a face is not the inside of a bowl or a lid
 
 
@@ -64,7 +65,7 @@ class SolidPainter:
             board_light=Unit.BOARD_LIGHT,
             stars=Unit.STARS,
             grid=goban.half_grid_mm + goban.spacing_mm,
-            ink=(goban.line_width_mm, goban.star_width_mm),
+            ink=(_LACQUERED_SHARE * goban.line_width_mm, goban.star_width_mm),
         )
         wood = resources.program(
             "solid.vert", "wood.frag", lid_light=Unit.LID_LIGHT, lid_map=shadows.lids.extent
@@ -149,7 +150,7 @@ class SolidPainter:
                 continue
             if face.bowl_owner and face.bowl_owner in lifted_bowls:
                 pose = lifted_bowls[face.bowl_owner].carrying(Pose(ZERO, face.pose.quaternion))
-                _draw(face._replace(pose=pose, uniforms={**face.uniforms, "dish": _NO_DISH}))
+                _draw(face._replace(pose=pose))
             elif is_wanted:
                 _draw(face)
 
