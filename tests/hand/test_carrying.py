@@ -139,12 +139,14 @@ def test_undoing_what_came_while_a_bowl_was_held_leaves_it_in_the_hand(box):
     box.lift_bowl("black")
     box.carry_bowl(0, 0)
     box.tip_bowl(20)
-    box.advance(0.7)
+    box.advance(0.701)  # within a frame
+    was_at = box.lifted_bowls[Color.BLACK]
     box.bump()
     box.set_bowl_down()
     assert box.settle()
     box.undo()
     box.undo()
+    assert box.lifted_bowls[Color.BLACK].position_mm == pytest.approx(was_at.position_mm, abs=0.01)
     assert box.settle()
     assert box.carried_bowl is Color.BLACK
     assert box.lifted_bowls[Color.BLACK].tilt_deg == pytest.approx(20)

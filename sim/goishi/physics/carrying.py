@@ -169,6 +169,12 @@ class Carry:
         has_stopped = not (self._up.velocity_mm_s or self._across.velocity_mm_s or self._tilt.velocity_mm_s)
         move_for_a_frame(world, self._name, self.pose if has_stopped else before, self.pose)
 
+    def wind_back(self, by_s: float) -> None:
+        """Take back so much of the last step, for a world that has stopped within its frame."""
+        self._across = self._across.earlier(by_s)
+        self._up = self._up.earlier(by_s)
+        self._tilt = self._tilt.earlier(by_s)
+
     def _is_still_at(self, z_mm: float) -> bool:
         return (
             self._up.rests_at(z_mm)

@@ -47,6 +47,10 @@ class Course(Generic[_Along]):
         """Return the course after a frame at this velocity."""
         return Course(self.position_mm + velocity_mm_s * FRAME_S, velocity_mm_s)
 
+    def earlier(self, by_s: float) -> "Course[_Along]":
+        """Return the course as it was so long ago, within the last frame."""
+        return Course(self.position_mm - self.velocity_mm_s * by_s, self.velocity_mm_s)
+
     def towards(self, goal_mm: _Along, top_mm_s: float, top_mm_s2: float) -> "Course[_Along]":
         """Return the course a frame later. In the end it is exactly at the goal, and at rest."""
         if abs(goal_mm - self.position_mm) + abs(self.velocity_mm_s) * _RESPONSE_S < _ARRIVED_MM:

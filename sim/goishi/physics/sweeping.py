@@ -68,6 +68,7 @@ class Sweep:
         self._facing = heading(start_mm, end_mm)  # the direction of its palm
         self._across = Course(complex(*start_mm), 0j)
         self._up = Course(_RAISED_MM, 0.0)  # from its level
+        self._spin_rad_s = 0.0
         self._is_down = False
         self._is_leaving = False
         self._footprints = Footprints((), self._level_mm)
@@ -99,6 +100,8 @@ class Sweep:
     def stop(self, world: World) -> None:
         """Keep the hand where it is until the next step."""
         self._across = self._across.at(0j)
+        self._up = self._up.at(0.0)
+        self._spin_rad_s = 0.0
         self._move_parts(world, self.pose)
 
     def appear(self, world: World, solids: Iterable[Solid]) -> None:
@@ -149,6 +152,12 @@ class Sweep:
             self._steer()
         self._move_parts(world, before)
 
+    def wind_back(self, by_s: float) -> None:
+        """Take back so much of the last step, for a world that has stopped within its frame."""
+        self._across = self._across.earlier(by_s)
+        self._up = self._up.earlier(by_s)
+        self._facing *= cmath.rect(1.0, -self._spin_rad_s * by_s)
+
     @property
     def _has_given_up(self) -> bool:
         return self._stalled_s > _CREEPING_S or self._yielded_s > _YIELDING_S
@@ -197,4 +206,5 @@ class Sweep:
         spin_rad_s = relative.imag * math.copysign(1 / _TURNING_MM, relative.real)
         spin_rad_s /= times_too_fast(1j * spin_rad_s * arms_mm[:, None])
         self._across = self._across.at(velocity_mm_s)
+        self._spin_rad_s = spin_rad_s
         self._facing *= cmath.rect(1.0, spin_rad_s * FRAME_S)

@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from itertools import count
 
+from goishi.clips.clip import FRAME_S
 from goishi.core.color import Color
 from goishi.core.pose import Place, Pose
 from goishi.equipment.equipment import bowl_name
@@ -32,6 +33,10 @@ class Task:
 
 
 Tasks = tuple[Task, ...]
+
+
+def _copied(tasks: Iterable[Task]) -> Tasks:
+    return tuple(replace(task, motion=copy(task.motion)) for task in tasks)
 
 
 class FreeHand:
@@ -118,11 +123,14 @@ class FreeHand:
 
     def hand_over(self) -> Tasks:
         """Return the tasks as they stand now."""
-        return tuple(replace(task, motion=copy(task.motion)) for task in self._tasks)
+        tasks = _copied(self._tasks)
+        if tasks and tasks[0].has_begun and self._live.simulated_s:
+            tasks[0].motion.wind_back(FRAME_S - self._live.simulated_s)
+        return tasks
 
     def take_over(self, tasks: Tasks) -> None:
         """Go on with the tasks that another has handed over. A sweep is finished, and a bowl stays held."""
-        self._tasks = [replace(task, motion=copy(task.motion)) for task in tasks]
+        self._tasks = list(_copied(tasks))
         for task in self._tasks:
             if not task.color:
                 task.motion.is_ending = True
