@@ -31,6 +31,7 @@ def sources_at(commit: str, folder: str) -> Path:
 def run_python(root: Path, arguments: list[str], folder: str) -> Run:
     """Run Python in a folder, with the Goishi whose sources are under a root."""
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(str(root / each) for each in _SOURCES)}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # users' Python does not compile the sources each time
     command = [sys.executable, *arguments]
     before = os.times()
     clock_s, run = timed(

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+import goishi
 from goishi.cli.bundles import file_option, parameter_options, refuse_typed, value_options
 from goishi.cli.reporting import print_fields, print_json
 from goishi.cli.table_options import json_option, output_option
@@ -35,10 +36,6 @@ def pour(
     as_json: bool,
 ) -> None:
     """Pour many stones on the board, or into a bowl or a box, with no window, and measure their pile."""
-    from goishi.exporting.scenes import SceneFile
-    from goishi.library.exporting import export
-    from goishi.library.rendering import render
-
     # A large pour takes minutes, so a file that cannot be made is refused first.
     if output and not names_a_model(output):
         is_still = Output(output, **fields_for(Output, film)).is_still
@@ -46,6 +43,8 @@ def pour(
     else:
         refuse_typed(film, "a picture or a film, which `output` names")
         if output:
+            from goishi.exporting.scenes import SceneFile
+
             SceneFile(output, FileForm(), animated=False, detail=Detail())
     with progress("Pouring", "ms") as bar:
         pile = experiments.pour(
@@ -55,9 +54,9 @@ def pour(
             progress=lambda time_s: bar.update(round(1000 * time_s) - bar.n),
         )
     if output and names_a_model(output):
-        export(pile, output)
+        goishi.export(pile, output)
     elif output:
-        render(pile, output, **film)
+        goishi.render(pile, output, **film)
     if as_json:
         print_json(pile.describe())
     else:

@@ -13,6 +13,7 @@ from goishi.equipment.surfaces import Struck
 from goishi.physics.bullet.body import LEAST_IMPACT_MM_S
 from goishi.physics.bullet.touches import Touch, Velocities
 from goishi.physics.exact.impulses import (
+    LEAST_REBOUND_MM_S,
     Impulse,
     contact_between,
     harmless_rebound,
@@ -25,7 +26,6 @@ from goishi.physics.exact.settings import FINE
 from goishi.physics.exact.vectors import ZERO, dot, length, minus, plus
 
 _CONVERGED = 1e-4  # the change in an impulse, as a share of it, that ends the iterations
-_LEAST_REBOUND_MM_S = 1.0
 
 
 @dataclass
@@ -112,6 +112,6 @@ def _solve_together(strikes: Sequence[_Strike], velocities: Velocities) -> None:
 
 def _impact(touch: Touch, heard: _Heard, time_s: float) -> Impact:
     body = touch.second
-    rebounds = touch.law.restitution * heard.fastest_mm_s > _LEAST_REBOUND_MM_S
+    rebounds = touch.law.restitution * heard.fastest_mm_s > LEAST_REBOUND_MM_S
     place_mm = body.pose.position_mm
     return Impact(time_s, body.id, touch.struck, heard.impulse_g_mm_s, rebounds, place_mm, body.kind)

@@ -15,6 +15,7 @@ from goishi.physics.exact.batches import (
 )
 from goishi.physics.exact.contacts import Contacts
 from goishi.physics.exact.impulses import (
+    LEAST_REBOUND_MM_S,
     Impulse,
     harmless_rebound,
     iterate,
@@ -40,8 +41,6 @@ from goishi.physics.exact.records import Table
 from goishi.physics.exact.simulation import Recording
 from goishi.physics.exact.state import Mode, Mover, State
 from goishi.physics.exact.vectors import ZERO, added, dot, get, length, minus, plus
-
-_LEAST_REBOUND_MM_S = 1.0
 
 
 @compiled
@@ -149,6 +148,6 @@ def report_impacts(
                 stone,
                 model.constants[first].struck,
                 length(get(strike.total_impulse[:, lane])),
-                strike.restitution[lane] * strike.fastest_mm_s[lane] > _LEAST_REBOUND_MM_S,
+                strike.restitution[lane] * strike.fastest_mm_s[lane] > LEAST_REBOUND_MM_S,
                 get(state.places[stone].position),
             )

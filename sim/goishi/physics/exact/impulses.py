@@ -26,6 +26,8 @@ from goishi.physics.exact.vectors import (
 
 inlined(rolling_arm_mm)
 
+LEAST_REBOUND_MM_S = 1.0  # an impact that parts more slowly is not counted as a bounce
+
 _SQUEEZE_MM = 0.01  # about how far a blow compresses two stones
 _LEAST_MOBILITY = 1e-12  # two bodies that cannot move have none
 # Friction and the torques are corrected side by side, which converges if these two sum to less than 2.

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from goishi.equipment.contact import ContactLaw
 from goishi.physics.exact.impulses import (
+    LEAST_REBOUND_MM_S,
     Contact,
     Impulse,
     Side,
@@ -34,7 +35,6 @@ FLAT_MM = 2e-3  # a flat base whose edges differ less in height lies level
 _UP = (0.0, 0.0, 1.0)
 _MOST_ITERATIONS = 200
 _CONVERGED = 1e-7  # in mm/s and rad/s, the change that ends the iterations
-_LEAST_REBOUND_MM_S = 1.0
 _LEAST_SHARE = 0.5  # of an impact's impulses. Less would not stop the approach
 
 
@@ -72,7 +72,7 @@ def struck(model: LoneModel, state: LoneState, r: Vector) -> tuple[LoneState, bo
     stone = Side(velocity, spin, r, 1.0, 1 / diametral, axis, 1 / axial - 1 / diametral)
     here = _begin(model.law, stone, not is_level)
     across = _begin(model.law, _touching_at(stone, (-r[0], -r[1], r[2])), False) if is_level else here
-    rebounds = max(here.rebound, across.rebound) > _LEAST_REBOUND_MM_S
+    rebounds = max(here.rebound, across.rebound) > LEAST_REBOUND_MM_S
 
     stone = after_impulse(_ground(), stone, _UP, here.impulse)[1]
     first_cut = _MOST_ITERATIONS // 3  # a rebound is only ever cut, so that waits for the impulses

@@ -46,10 +46,10 @@ from goishi.physics.laws import REST_SPEED_MM_S, REST_SPIN_RAD_S
 
 # A slow slip that would turn by less than this angle keeps its direction, for at most this time.
 _STEADY_RAD = 0.03
-_STEADY_S = 2e-4
+_STEADY_S = 4e-4
 _VEER_RAD = 0.5  # how far a resisted motion may turn aside in one step
 _SHORTEST_STEP_S = 2e-6
-_BRIEF_SHARE = 0.3  # of the step that the smooth motion allows, below which the midpoint rule serves
+_BRIEF_SHARE = 0.5  # of the step that the smooth motion allows, below which the midpoint rule serves
 _ALLOWANCE_S = 5e-4  # a step of this length may gain all of what follows
 _ROUNDING_SHARE = 2e-6  # of the energy, which a step may gain
 _STILL_RAD_S = 1e-8  # a stopped turning is gone below this
