@@ -174,7 +174,7 @@ def add_pair(
     pair.second = second
     pair.law = law_number(model.constants[first].substance, model.constants[second].substance)
     pair.gap_mm = UNKNOWN_MM
-    pair.clear_until_mm = -math.inf
+    neighbours.clear_until_mm[number] = -math.inf
     pair.contacts = 0
     nearest = neighbours.points[number]
     apart = minus(get(state.places[second].position), get(state.places[first].position))
@@ -183,7 +183,8 @@ def add_pair(
     if first >= model.first_stone:
         _link(neighbours, first, second, number)
         clear_mm = length(apart) - model.constants[first].radius_mm - model.constants[second].radius_mm
-        pair.clear_until_mm = state.places[first].travelled_mm + state.places[second].travelled_mm + clear_mm
+        travelled_mm = state.places[first].travelled_mm + state.places[second].travelled_mm
+        neighbours.clear_until_mm[number] = travelled_mm + clear_mm
     _link(neighbours, second, first, number)
     return True
 

@@ -11,7 +11,7 @@ from goishi.physics.exact.contacts import Contacts, Role
 from goishi.physics.exact.marks import compiled, inlined
 from goishi.physics.exact.model import Model
 from goishi.physics.exact.motion import set_loose, speed_of, surface_speed
-from goishi.physics.exact.narrow_phase import STONE_PAIRS, clear_near_pairs, prefetch_pairs
+from goishi.physics.exact.narrow_phase import STONE_PAIRS, clear_near_pairs
 from goishi.physics.exact.records import Table, unsigned
 from goishi.physics.exact.settings import Settings
 from goishi.physics.exact.solid_gaps import PLANE
@@ -75,27 +75,24 @@ def start_islands(
     clear_near_pairs(contacts)
     for index in range(progress.awake_count):
         stone = contacts.awake[index]
-        prefetch_pairs(neighbours, contacts.awake, index, progress.awake_count)
         reach_mm = state.places[stone].reach_mm + settings.fine.touch_mm
         for link in range(neighbours.nodes[stone].link_count):
             other = unsigned(neighbours.links[stone, link, 0])
             if other > stone:
                 break  # the pair comes up again from its other end
-            pair = neighbours.pairs[unsigned(neighbours.links[stone, link, 1])]
+            pair = unsigned(neighbours.links[stone, link, 1])
             there = state.places[other]
-            if reach_mm + there.reach_mm < pair.clear_until_mm:
+            if reach_mm + there.reach_mm < neighbours.clear_until_mm[pair]:
                 continue
             island = island_of(roles, stone)
             if other < model.first_stone:
                 solid_mm_s = (there.reach_mm - there.travelled_mm) / sample_s
                 roles[island].island_speed_mm_s = max(roles[island].island_speed_mm_s, solid_mm_s)
             elif state.activity[other].mode == Mode.AWAKE and island_of(roles, other) != island:
-                if _could_touch(settings, state, stone, other, pair.gap_mm):
+                if _could_touch(settings, state, stone, other, neighbours.pairs[pair].gap_mm):
                     _unite(roles, island, island_of(roles, other))
                 else:
-                    contacts.near_pairs[STONE_PAIRS, progress.stone_pair_count] = neighbours.links[
-                        stone, link, 1
-                    ]
+                    contacts.near_pairs[STONE_PAIRS, progress.stone_pair_count] = pair
                     progress.stone_pair_count += 1
 
     # Most pairs in doubt lie within one pile, and need no measuring.
@@ -152,8 +149,8 @@ def _closing_speed(model: Model, state: State, neighbours: Neighbours, stone: in
     fastest_mm_s = 0.0
     for link in range(neighbours.nodes[stone].link_count):
         other = unsigned(neighbours.links[stone, link, 0])
-        pair = neighbours.pairs[unsigned(neighbours.links[stone, link, 1])]
-        if state.places[stone].reach_mm + state.places[other].reach_mm < pair.clear_until_mm:
+        pair = unsigned(neighbours.links[stone, link, 1])
+        if state.places[stone].reach_mm + state.places[other].reach_mm < neighbours.clear_until_mm[pair]:
             continue
         there = state.movers[other]
         velocity = minus(get(mover.velocity), get(there.velocity))

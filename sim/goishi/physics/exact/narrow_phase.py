@@ -47,7 +47,7 @@ _RIM_POINTS = (1 << POINTS_PER_PAIR) - 2
 _RIM_X = np.array([1, 0, -1, 0], np.float32)
 _RIM_Y = np.array([0, 1, 0, -1], np.float32)
 PAIRS_AHEAD = 8  # how early a pair is asked for from memory
-_STONES_IN_CACHE = 800  # about so many fit in the processor's cache, with their pairs and contacts
+_STRETCH = 16 * WIDTH
 _CONCENTRIC_MM = 0.5
 _BORNE_BY_RIM_MM = 0.001
 _PARALLEL_COSINE = 0.9999955  # of 0.003 rad
@@ -82,24 +82,14 @@ def list_near_pairs(
         other = unsigned(neighbours.links[stone, link, 0])
         pair = unsigned(neighbours.links[stone, link, 1])
         there = state.places[other]
-        is_near = (reach_mm + there.reach_mm >= neighbours.pairs[pair].clear_until_mm) & (
-            there.listed_in != listing
-        )
+        may_touch = reach_mm + there.reach_mm >= neighbours.clear_until_mm[pair]
+        is_near = may_touch & (there.listed_in != listing)
         contacts.near_pairs[STONE_PAIRS, unsigned(stone_count)] = pair
         contacts.near_pairs[SOLID_PAIRS, unsigned(solid_count)] = pair
         stone_count += is_near & (other >= first_stone)
         solid_count += is_near & (other < first_stone)
     progress.stone_pair_count = stone_count
     progress.solid_pair_count = solid_count
-
-
-@inlined
-def prefetch_pairs(neighbours: Neighbours, stones: Numbers, index: int, count: int) -> None:
-    """Ask for the pairs of a stone a little further on in a list, if the list is too long for the cache."""
-    if count > _STONES_IN_CACHE and index + 2 < count:
-        stone = stones[index + 2]
-        for link in range(neighbours.nodes[stone].link_count):
-            prefetch(neighbours.pairs, unsigned(neighbours.links[stone, link, 1]))
 
 
 @inlined
@@ -122,25 +112,35 @@ def measure_near_pairs(
     """Find the points and the gap of each listed pair, and note for how long it is sure to stay apart."""
     progress = contacts.progress[0]
     query = contacts.query[0]
-    for start in range(0, progress.stone_pair_count, WIDTH):
-        _fill(query, neighbours, contacts.near_pairs[STONE_PAIRS], start, progress.stone_pair_count)
-        _measure_stones(model, state, neighbours, query, tolerance_mm)
-    for start in range(0, progress.solid_pair_count, WIDTH):
-        _fill(query, neighbours, contacts.near_pairs[SOLID_PAIRS], start, progress.solid_pair_count)
-        _measure_solids(model, state, neighbours, query, tolerance_mm)
+    for kind in range(SOLID_PAIRS + 1):
+        numbers = contacts.near_pairs[kind]
+        count = progress.stone_pair_count if kind == STONE_PAIRS else progress.solid_pair_count
+        # Pairs are taken in stretches, so that they are still in the processor's cache for the second loop.
+        for start in range(0, count, _STRETCH):
+            end = min(start + _STRETCH, count)
+            for index in range(start, end, WIDTH):
+                _fill(query, neighbours, numbers, index, count)
+                if kind == STONE_PAIRS:
+                    _measure_stones(model, state, neighbours, query, tolerance_mm)
+                else:
+                    _measure_solids(model, state, neighbours, query, tolerance_mm)
+            for index in range(start, end):
+                _note_gap(model, state, neighbours, query, unsigned(numbers[unsigned(index)]))
 
-    for index in range(near_pair_count(contacts)):
-        number = near_pair(contacts, index)
-        pair = neighbours.pairs[number]
-        nearest = neighbours.points[number]
-        pair.gap_mm = nearest.gap_mm
-        pair.points = 1
-        if nearest.is_at_rim:
-            _measure_rim(model, state, neighbours, query, number)
-        # Only between convex bodies is the nearest point sure to be the only one.
-        is_convex = pair.first >= model.first_stone or model.shapes[pair.first].form != ARC
-        travelled_mm = state.places[pair.first].travelled_mm + state.places[pair.second].travelled_mm
-        pair.clear_until_mm = travelled_mm + (pair.gap_mm if is_convex else pair.gap_mm / 2)
+
+@inlined
+def _note_gap(model: Model, state: State, neighbours: Neighbours, query: Query, number: int) -> None:
+    """Give a pair the gap of its nearest point, or of those round a rim if it may touch there."""
+    pair = neighbours.pairs[number]
+    nearest = neighbours.points[number]
+    pair.gap_mm = nearest.gap_mm
+    pair.points = 1
+    if nearest.is_at_rim:
+        _measure_rim(model, state, neighbours, query, number)
+    # Only between convex bodies is the nearest point sure to be the only one.
+    is_convex = pair.first >= model.first_stone or model.shapes[pair.first].form != ARC
+    travelled_mm = state.places[pair.first].travelled_mm + state.places[pair.second].travelled_mm
+    neighbours.clear_until_mm[number] = travelled_mm + (pair.gap_mm if is_convex else pair.gap_mm / 2)
 
 
 @inlined

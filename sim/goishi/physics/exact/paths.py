@@ -159,10 +159,7 @@ def pair_with_moving_solids(sim: Simulation, sample_s: float) -> bool:
                 return False
             number = neighbours.links[stone, link, 1]
             reach_mm = state.places[piece].reach_mm + state.places[stone].reach_mm + settings.coarse.touch_mm
-            if (
-                state.activity[stone].mode == Mode.ASLEEP
-                and reach_mm >= neighbours.pairs[number].clear_until_mm
-            ):
+            if state.activity[stone].mode == Mode.ASLEEP and reach_mm >= neighbours.clear_until_mm[number]:
                 contacts.near_pairs[SOLID_PAIRS, progress.solid_pair_count] = number
                 progress.solid_pair_count += 1
     return True

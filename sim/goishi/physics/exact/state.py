@@ -126,7 +126,6 @@ class Node:
 class Pair:
     """Two bodies that are near each other. The first has the lower number."""
 
-    clear_until_mm: Float64  # they cannot touch until the distances that they travelled sum to this
     first: Index
     second: Index
     law: Index
@@ -156,6 +155,9 @@ class Neighbours(NamedTuple):
     buckets: Numbers  # the first stone in each bucket of cells, or NOTHING
     links: Numbers  # (bodies, most links, 2): each stone's neighbours in order, and its pair with each
     pairs: Table[Pair]
+    # A pair cannot touch until the distances that its bodies travelled sum to this. Each step reads it for
+    # every pair, so it has an array of its own, which stays in the processor's cache even for a large pile.
+    clear_until_mm: Numbers
     points: Table[Point]  # at `point_number`
 
 

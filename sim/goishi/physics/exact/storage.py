@@ -170,6 +170,7 @@ def new_simulation(settings: Settings, first_stone: int, room: int) -> Simulatio
         _buckets(room),
         np.zeros((room, _LINKS, 2), np.int32),
         new_table(Pair, pairs),
+        np.zeros(pairs),
         new_table(Point, POINTS_PER_PAIR * pairs),
     )
     neighbours.grid[0].pair_count = 1
@@ -236,6 +237,7 @@ def with_full_buffers_grown(sim: Simulation) -> Simulation:
         by_slot[:, 0] = cast(Numbers, neighbours.points).view(np.uint8).reshape(POINTS_PER_PAIR, -1)
         neighbours = neighbours._replace(
             pairs=grown(neighbours.pairs, Pair, pairs),
+            clear_until_mm=np.pad(neighbours.clear_until_mm, (0, len(neighbours.pairs))),
             points=points,
         )
         contacts = contacts._replace(
