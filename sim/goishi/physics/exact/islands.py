@@ -11,7 +11,7 @@ from goishi.physics.exact.contacts import Contacts, Role
 from goishi.physics.exact.marks import compiled, inlined
 from goishi.physics.exact.model import Model
 from goishi.physics.exact.motion import set_loose, speed_of, surface_speed
-from goishi.physics.exact.narrow_phase import STONE_PAIRS, clear_near_pairs
+from goishi.physics.exact.narrow_phase import STONE_PAIRS, clear_near_pairs, prefetch_links
 from goishi.physics.exact.records import Table, unsigned
 from goishi.physics.exact.settings import Settings
 from goishi.physics.exact.solid_gaps import PLANE
@@ -75,6 +75,7 @@ def start_islands(
     clear_near_pairs(contacts)
     for index in range(progress.awake_count):
         stone = contacts.awake[index]
+        prefetch_links(neighbours, contacts.awake, index, progress.awake_count)
         reach_mm = state.places[stone].reach_mm + settings.fine.touch_mm
         for link in range(neighbours.nodes[stone].link_count):
             other = unsigned(neighbours.links[stone, link, 0])

@@ -108,7 +108,7 @@ def gather_offset(table: Any, start_rows: _Rows, end_rows: _Rows, field: str) ->
 
 
 def prefetch(table: Any, row: int) -> None:
-    """Hint that a record will soon be read. It changes nothing, and the row need not exist."""
+    """Hint that an array's element of this flat index will soon be read. The element need not exist."""
 
 
 def _four_columns(table: Any, field: str) -> NDArray[Any]:

@@ -249,7 +249,7 @@ def _lower_prefetch(context: Any, builder: Any, signature: Any, values: Any) -> 
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
     to_read, into_nearest_cache, as_data = _INT32(0), _INT32(3), _INT32(1)
     function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    for offset in range(0, signature.args[0].dtype.size, CACHE_LINE_BYTES):
+    for offset in range(0, context.get_abi_sizeof(table.type.pointee), CACHE_LINE_BYTES):
         line = builder.gep(address, [_INT32(offset)])
         builder.call(function, [line, to_read, into_nearest_cache, as_data])
     return context.get_dummy_value()

@@ -4,6 +4,7 @@ import numpy as np
 
 from goishi.physics.exact.contacts import Contacts, Query
 from goishi.physics.exact.lanes import (
+    CACHE_LINE_BYTES,
     WIDTH,
     Mask,
     Real,
@@ -47,6 +48,7 @@ _RIM_POINTS = (1 << POINTS_PER_PAIR) - 2
 _RIM_X = np.array([1, 0, -1, 0], np.float32)
 _RIM_Y = np.array([0, 1, 0, -1], np.float32)
 PAIRS_AHEAD = 8  # how early a pair is asked for from memory
+_STONES_AHEAD = 3
 _STRETCH = 16 * WIDTH
 _CONCENTRIC_MM = 0.5
 _BORNE_BY_RIM_MM = 0.001
@@ -90,6 +92,15 @@ def list_near_pairs(
         solid_count += is_near & (other < first_stone)
     progress.stone_pair_count = stone_count
     progress.solid_pair_count = solid_count
+
+
+@inlined
+def prefetch_links(neighbours: Neighbours, stones: Numbers, index: int, count: int) -> None:
+    """Ask for the links of a stone a little further on in a list. A large pile's have left the cache."""
+    links = neighbours.links
+    first = stones[min(index + _STONES_AHEAD, count - 1)] * links.shape[1] * links.shape[2]
+    for line in range(3):  # which hold the links of most stones in a pile
+        prefetch(links, first + line * CACHE_LINE_BYTES // links.itemsize)
 
 
 @inlined

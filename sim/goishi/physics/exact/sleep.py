@@ -11,6 +11,7 @@ from goishi.physics.exact.contacts import Contacts
 from goishi.physics.exact.lone_stone import is_below_sleep_speed
 from goishi.physics.exact.marks import compiled
 from goishi.physics.exact.motion import copy_to_mover
+from goishi.physics.exact.narrow_phase import prefetch_links
 from goishi.physics.exact.recording import record_state
 from goishi.physics.exact.settings import Settings
 from goishi.physics.exact.simulation import Recording
@@ -114,6 +115,7 @@ def _spread(
     queue = contacts.members
     while start < end < contacts.progress[0].awake_count:
         stone = queue[start]
+        prefetch_links(neighbours, queue, start, end)
         start += 1
         for link in range(neighbours.nodes[stone].link_count):
             other = state.activity[neighbours.links[stone, link, 0]]

@@ -39,6 +39,7 @@ from goishi.physics.exact.narrow_phase import (
     list_near_pairs,
     measure_near_pairs,
     near_pair_count,
+    prefetch_links,
 )
 from goishi.physics.exact.paths import pair_with_moving_solids, place_moving_pieces, pull
 from goishi.physics.exact.recording import has_room_for_impacts, record_state
@@ -182,6 +183,7 @@ def _list_contacts(sim: Simulation, accuracy: Accuracy) -> None:
     while listed < progress.member_count:
         clear_near_pairs(contacts)
         for index in range(listed, progress.member_count):
+            prefetch_links(neighbours, contacts.members, index, progress.member_count)
             list_near_pairs(
                 state, neighbours, contacts, model.first_stone, contacts.members[index], accuracy.touch_mm
             )
