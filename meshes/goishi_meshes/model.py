@@ -12,6 +12,14 @@ from goishi_meshes.mesh import Mesh, joined
 from goishi_meshes.profile import Array
 
 
+class Relief(NamedTuple):
+    """The fine form of a surface under each texel of a picture, from the bottom row."""
+
+    heights_mm: NDArray[np.floating]  # (rows, columns)
+    roughness: NDArray[np.floating]  # (rows, columns)
+    texel_mm: tuple[float, float]  # its width and its height
+
+
 class Surface(NamedTuple):
     """A part's material: its colour, its gloss, and the painting of its picture."""
 
@@ -21,6 +29,7 @@ class Surface(NamedTuple):
     paint: Callable[[], NDArray[np.uint8]]  # (rows, columns, 3), from the bottom row
     reflectance: float | None = None  # head on; None is the usual 4%
     translucency: float = 0.0  # from opaque, at 0, to clamshell, at 1
+    relief: Callable[[], Relief] | None = None  # None for a surface that is smooth, or is never seen
 
 
 class Part(NamedTuple):
@@ -40,6 +49,7 @@ class Body:
     name: str
     parts: Sequence[Part]
     inertia: Inertia | None = None
+    collider: Mesh | None = None  # convex
 
     @cached_property
     def mesh(self) -> Mesh:
@@ -71,6 +81,15 @@ class Placed(NamedTuple):
     position_mm: Sequence[float] = (0.0, 0.0, 0.0)
     quaternion: Sequence[float] = (0.0, 0.0, 0.0, 1.0)
     movement: Movement | None = None
+
+    @property
+    def collider_name(self) -> str:
+        """The name of its collider.
+
+        Godot makes a convex shape of what ends in `-convcolonly`. Unity has no rule of its own, but the
+        import script in its reference looks for `collider`.
+        """
+        return f"{self.name}-collider-convcolonly"
 
 
 Model = Sequence[Placed]

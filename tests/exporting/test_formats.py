@@ -71,7 +71,7 @@ def test_without_textures_an_obj_is_one_file_and_a_sharp_rim_is_still_welded(goi
     goishi("mesh", "--bevel", 0, "--no-textures", "-o", "a.obj")
     assert [path.name for path in Path().iterdir()] == ["a.obj"]
     rows = [line.split() for line in Path("a.obj").read_text().splitlines()[1:]]
-    assert {row[0] for row in rows} == {"o", "v", "vt", "vn", "s", "f"}
+    assert {row[0] for row in rows} == {"o", "g", "v", "vt", "vn", "s", "f"}
     vertices = np.array([row[1:] for row in rows if row[0] == "v"], float)
     faces = np.array([[corner.split("/")[0] for corner in row[1:]] for row in rows if row[0] == "f"], int) - 1
     assert trimesh.Trimesh(vertices, faces, process=False).is_volume

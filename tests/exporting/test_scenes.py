@@ -20,9 +20,8 @@ def settle(goishi):
 
 @pytest.mark.parametrize("suffix", ["glb", "3mf", "obj", "stl", "ply"])
 def test_a_position_has_each_stone_where_it_settled(settle, suffix):
-    stones = settle("-o", f"scene.{suffix}", "--shape", "chinese", "--no-textures", "--tolerance", 0.02)[
-        "stones"
-    ]
+    untextured = ["--no-textures"] if suffix in ("glb", "obj") else []
+    stones = settle("-o", f"scene.{suffix}", "--shape", "chinese", "--tolerance", 0.02, *untextured)["stones"]
     whole = trimesh.load_scene(f"scene.{suffix}").to_mesh()
     vertices = from_gltf(whole.vertices) if suffix == "glb" else whole.vertices
     on_board = (np.abs(vertices[whole.faces][..., :2]).max(axis=(1, 2)) < 62) & (

@@ -35,7 +35,7 @@ OF_EXPORT = {
     "format": "stl", "units": "in", "up": "y", "textures": False, "tolerance_mm": 0.4, "triangles": 60,
     "lods": 2, "halves": True, "pin_mm": 1, "count": 2, "seed": 3, "grooves_mm": 1, "thickness_mm": 9,
     "tiles_mm": 100, "clearance_mm": 0.3, "contact_sheet": "out/sheet.png", "encoding": "cp1252", "turn": 1,
-    "turns": "2..", "lift_dead": True,
+    "turns": "2..", "lift_dead": True, "collider": True, "bowls": False,
 }  # fmt: skip
 
 
@@ -189,6 +189,7 @@ def test_each_keyword_of_render_takes_effect_or_is_refused(things, painted, name
 @pytest.mark.parametrize("name", ["table", "sandbox", "trial", "pile", "stone", "board", "bowl"])
 def test_each_keyword_of_export_takes_effect_or_is_refused(things, monkeypatch, name):
     monkeypatch.setattr("goishi_meshes.export.glb.jpeg", lambda surface: b"a picture")  # baking is slow
+    monkeypatch.setattr("goishi_meshes.export.glb.relief_jpegs", lambda surface: (b"normals", b"roughness"))
     is_scene = name in ("table", "sandbox", "trial", "pile")
 
     def written(**keywords):

@@ -1,9 +1,11 @@
 """A small reader of binary glTF, written from the specification."""
 
+import io
 import json
 import struct
 
 import numpy as np
+from PIL import Image
 
 
 class Glb:
@@ -24,6 +26,23 @@ class Glb:
             for channel in animation["channels"]
             if channel["target"]["node"] == index
         }
+
+    def attribute(self, primitive, name):
+        return self._floats(primitive["attributes"][name])
+
+    def faces(self, primitive):
+        return self._floats(primitive["indices"]).view("<u4").reshape(-1, 3)
+
+    def triangles(self, node):
+        """How many triangles a node shows."""
+        return sum(len(self.faces(each)) for each in self.tree["meshes"][node["mesh"]]["primitives"])
+
+    def texels(self, reference):
+        """The picture that a material refers to, from 0 to 1 and from its top row."""
+        image = self.tree["images"][self.tree["textures"][reference["index"]]["source"]]
+        view = self.tree["bufferViews"][image["bufferView"]]
+        data = self._binary[view["byteOffset"] :][: view["byteLength"]]
+        return np.asarray(Image.open(io.BytesIO(data)).convert("RGB")) / 255
 
     def _floats(self, index):
         accessor = self.tree["accessors"][index]

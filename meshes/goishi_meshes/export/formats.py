@@ -24,20 +24,21 @@ class Encoded(NamedTuple):
 
 
 class Format(NamedTuple):
-    """A format's usual units and axes, and whether it can share bodies and hold textures."""
+    """A format's usual units and axes, and whether it can share bodies, and hold textures and colliders."""
 
     frame: Frame = Frame()
     instances: bool = False
     textures: bool = False
+    colliders: bool = False
 
 
 FORMATS = {
-    "obj": Format(textures=True),
+    "obj": Format(textures=True, colliders=True),
     "stl": Format(),
     "ply": Format(),
-    "glb": Format(Frame("m", "y"), instances=True, textures=True),
+    "glb": Format(Frame("m", "y"), instances=True, textures=True, colliders=True),
     "3mf": Format(instances=True),
-    "urdf": Format(Frame("m", "z"), textures=True),
+    "urdf": Format(Frame("m", "z"), textures=True, colliders=True),
 }
 
 
@@ -58,3 +59,8 @@ def texture_name(surface: Surface) -> str:
 def urdf_mesh_stem(stem: str) -> str:
     """The stem of a URDF's OBJ. It is not that of a plain OBJ of the stone, which would be in millimetres."""
     return f"{as_word(stem)}-urdf"
+
+
+def urdf_collider_name(stem: str) -> str:
+    """The file name of the OBJ that a URDF collides, if that is not the one that it shows."""
+    return f"{urdf_mesh_stem(stem)}-collider.obj"

@@ -1,6 +1,7 @@
 """Surfaces as glTF's materials. Only ratified extensions are used, and a reader may ignore any of them."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -15,15 +16,22 @@ _UNDER_COAT_ROUGHNESS = 0.2
 _MOST_TRANSMISSION = 0.1
 _PATH_MM = 6.0  # about the mean thickness of a stone
 _TINT_AFTER_PATH = (0.97, 0.91, 0.78)
+# A program that knows nothing of colliders then shows none.
+INVISIBLE = {
+    "name": "collider",
+    "alphaMode": "MASK",
+    "pbrMetallicRoughness": {"baseColorFactor": [1, 1, 1, 0]},
+}
 
 
-def gltf_material(surface: Surface, texture: int | None, frame: Frame) -> dict[str, Any]:
-    """A surface's material, with the texture that has this index, or else in its plain colour."""
+def gltf_material(surface: Surface, textures: Mapping[str, int], frame: Frame) -> dict[str, Any]:
+    """Return a surface's material. `textures` has the indices of any `colour`, `normal` and `roughness`."""
     base: dict[str, Any] = {"metallicFactor": 0.0, "roughnessFactor": surface.roughness}
-    if texture is None:
-        base["baseColorFactor"] = [*srgb_to_linear(np.divide(surface.colour, 255)).tolist(), 1.0]
+    material: dict[str, Any] = {"name": surface.name, "pbrMetallicRoughness": base}
+    if "colour" in textures:
+        base["baseColorTexture"] = {"index": textures["colour"]}
     else:
-        base["baseColorTexture"] = {"index": texture}
+        base["baseColorFactor"] = [*srgb_to_linear(np.divide(surface.colour, 255)).tolist(), 1.0]
     extensions: dict[str, Any] = {}
     if surface.reflectance is not None:
         root = math.sqrt(surface.reflectance)
@@ -43,5 +51,8 @@ def gltf_material(surface: Surface, texture: int | None, frame: Frame) -> dict[s
                 "attenuationColor": list(_TINT_AFTER_PATH),
             },
         }
-    material = {"name": surface.name, "pbrMetallicRoughness": base}
+    if "normal" in textures:
+        material["normalTexture"] = {"index": textures["normal"]}
+    if "roughness" in textures:  # the picture is grey, and with no metal only its green counts
+        base |= {"metallicRoughnessTexture": {"index": textures["roughness"]}, "roughnessFactor": 1.0}
     return material | {"extensions": extensions} if extensions else material

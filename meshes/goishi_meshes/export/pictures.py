@@ -3,6 +3,7 @@
 import io
 from functools import lru_cache
 
+import numpy as np
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
@@ -26,8 +27,27 @@ def png(surface: Surface) -> bytes:
 @lru_cache(maxsize=32)
 def jpeg(surface: Surface) -> bytes:
     """A texture for packing into a model. Wood takes about a quarter of its PNG's room."""
+    return _as_jpeg(picture(surface), quality=93)
+
+
+@lru_cache(maxsize=32)
+def relief_jpegs(surface: Surface) -> tuple[bytes, bytes]:
+    """Return a surface's normal map, whose red is along u and green along v, and its roughness map."""
+    assert surface.relief
+    heights_mm, roughness, (width_mm, height_mm) = surface.relief()
+    up_rows, along_rows = np.gradient(heights_mm, height_mm, width_mm)
+    normals = np.dstack([-along_rows, -up_rows, np.ones_like(heights_mm)])
+    normals /= np.linalg.norm(normals, axis=2, keepdims=True)
+    normal_map, roughness_map = (
+        Image.fromarray(np.rint(255 * np.clip(shares[::-1], 0, 1)).astype(np.uint8))
+        for shares in (0.5 + 0.5 * normals, roughness)
+    )
+    return _as_jpeg(normal_map, quality=93), _as_jpeg(roughness_map, quality=75)
+
+
+def _as_jpeg(image: Image.Image, quality: int) -> bytes:
     stream = io.BytesIO()
-    picture(surface).save(stream, "JPEG", quality=93, subsampling=0, optimize=True)
+    image.save(stream, "JPEG", quality=quality, subsampling=0, optimize=True)
     return stream.getvalue()
 
 

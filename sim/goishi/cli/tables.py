@@ -51,11 +51,28 @@ def _span(played: "goishi.Table", first_turn: int, moves: object) -> dict[str, A
 @options.move_option
 @options.output_option("Write the whole table as GLB, OBJ, STL, PLY or 3MF.", required=False, metavar="FILE")
 @click.option("--moves", type=MOVE_RANGE, help="Animate these moves, in a GLB; 1.. is all of them.")
-@value_options("form", among(MODEL_PARAMETERS, "tolerance_mm", "triangles", "units", "up", "textures"))
+@value_options(
+    "form",
+    among(
+        MODEL_PARAMETERS,
+        "tolerance_mm",
+        "triangles",
+        "lods",
+        "collider",
+        "units",
+        "up",
+        "textures",
+    ),
+)
 @options.table_options
 @any_record_options
 @options.json_option
-@click.option("--bowls", is_flag=True, help="With --json, list the stones that are left in the bowls too.")
+@click.option(
+    "--bowls/--no-bowls",
+    default=None,
+    help="--bowls makes --json list the stones in the bowls too. "
+    "--no-bowls leaves bowls and lids out of a model.",
+)
 def settle(
     path: str,
     move: int | None,
@@ -64,12 +81,14 @@ def settle(
     table: TableChoice,
     source: RecordChoice,
     as_json: bool,
-    bowls: bool,
+    bowls: bool | None,
     form: dict[str, Any],
 ) -> None:
     """Play a record with physical stones and no window, and report where each lies."""
     if bowls and not as_json:
         raise InputError("--bowls goes with --json")
+    if bowls is False:
+        form["bowls"] = False
     if not output:
         refuse_typed([*form, "moves"], "a model, which `output` names")
     played, first_turn = _opened(path, source, table, move, moves)
@@ -78,7 +97,9 @@ def settle(
         from goishi.library.exporting import export
 
         span = _span(played, first_turn, moves)
-        export(played, output, on_turn=lambda clip: durations_s.append(clip.duration_s), **span, **form)
+        files, _ = export(
+            played, output, on_turn=lambda clip: durations_s.append(clip.duration_s), **span, **form
+        )
         played.jump(played.turns)
     else:
         durations_s = [played.redo().duration_s for _ in progress("Playing", "move", range(played.turns))]
@@ -94,7 +115,7 @@ def settle(
         print_json(report | ({"bowls": in_bowls} if bowls else {}))
         return
     if output:
-        print_fields({"file": output, "stones": len(board), "simulated_s": simulated_s})
+        print_fields({"file": " ".join(map(str, files)), "stones": len(board), "simulated_s": simulated_s})
         return
     click.echo("point  color      x_mm      y_mm  offset_mm  tilt_deg")
     offsets_mm: list[float] = []

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from goishi.core.progress import progress
 from goishi.errors import InputError
-from goishi.exporting.destination import FileForm, names_a_model
+from goishi.exporting.destination import FileForm, level_paths, names_a_model
 from goishi.exporting.items import FurnitureItem, Item, StoneItem
 from goishi.exporting.manifest import manifest_path, write_manifest
 from goishi.exporting.printing.plates import in_rows, plates_of
@@ -49,7 +49,7 @@ class Batch(NamedTuple):
             companion
             for path, items in self.files.items()
             for item in items
-            for companion in self.form.companions(path, item.surfaces())
+            for companion in self.form.companions(path, item.surfaces(), item.has_collider)
         )
         require_distinct([*self.files, *companions, *filter(None, [sheet])])
         for path in self.files:
@@ -116,10 +116,9 @@ def plan_batch(
     elif len(named) == 1:
         batch = Batch({output: [*named.values()]}, form.of_file(output), None)
     elif is_one_at_each_level or (len(stones) == len(named) and (is_set or output.suffix.lower() == ".3mf")):
-        paths = [output.with_stem(f"{output.stem}_LOD{level}") for level in range(levels)]
         files = {
             path: [item for item in named.values() if (item.level or 0) == level]
-            for level, path in enumerate(paths if levels > 1 else [output])
+            for level, path in enumerate(level_paths(output, levels))
         }
         batch = Batch(files, form.of_file(output), None)
     elif len(tiles) == len(named):

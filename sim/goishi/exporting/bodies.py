@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -16,15 +17,29 @@ from goishi.equipment.goban import Goban
 from goishi.equipment.scene import Solid
 from goishi.equipment.stones import StoneKind
 from goishi.exporting.grains import grained
-from goishi.exporting.surfaces import board_name, board_surface, stone_surface
-from goishi_meshes import Mesh, tessellate
+from goishi.exporting.surfaces import board_name, board_surface, stone_surface, wood_relief
+from goishi_meshes import Mesh, Shape, count_triangles, tessellate, tolerance_for
+from goishi_meshes.colliders import box_collider, stone_collider
 from goishi_meshes.model import Body, Inertia, Part, Placed, Surface
 
+LEVEL_SHARE = 3  # each level of detail has a third of the triangles of the one before
 
-def stone_body(name: str, kind: StoneKind, tolerance_mm: float) -> Body:
-    """Return a whole stone about its centre of mass, with its true inertia."""
+
+def level_tolerances_mm(shape: Shape, finest_mm: float, levels: int, half: bool = False) -> list[float]:
+    """Return a stone's tolerance at each level of detail. Raises ShapeError if the finest cannot be met."""
+    finest = count_triangles(shape, finest_mm, half)
+    tolerances_mm = [finest_mm]
+    for level in range(1, levels):
+        least = count_triangles(shape, shape.width_mm, half)
+        tolerances_mm.append(tolerance_for(shape, max(finest // LEVEL_SHARE**level, least), half))
+    return tolerances_mm
+
+
+def stone_body(name: str, kind: StoneKind, tolerance_mm: float, collider: bool = False) -> Body:
+    """Return a whole stone about its centre of mass, with its true inertia and, if asked, a collider."""
     part = Part(tessellate(kind.shape, tolerance_mm), stone_surface(kind.material.finish, kind.color))
-    return Body(name, [part], Inertia(kind.mass_g, kind.inertia_g_mm2))
+    inertia = Inertia(kind.mass_g, kind.inertia_g_mm2)
+    return Body(name, [part], inertia, stone_collider(kind.shape) if collider else None)
 
 
 def dome_of(half: Mesh) -> Mesh:
@@ -48,6 +63,11 @@ def board_body(goban: Goban, tolerance_mm: float | None = None) -> Body:
     parts = [Part(_mesh(faces.pop("top")), board_surface(goban))]
     parts += _wooden(f"{name}-{goban.thickness_mm:g}mm", faces)
     return Body(name, _placed(parts, goban.solids[0]) + leg_parts(goban, tolerance_mm))
+
+
+def with_board_collider(board: Body, goban: Goban) -> Body:
+    """Return a board's body with a box for its collider. Any legs have none."""
+    return replace(board, collider=box_collider(goban.slab.half_sides_mm, goban.solids[0].pose.position_mm))
 
 
 def leg_parts(goban: Goban, tolerance_mm: float | None = None) -> list[Part]:
@@ -98,9 +118,23 @@ def _wooden(name: str, faces: Mapping[str, Face]) -> list[Part]:
     def part(which: str, face: Face) -> Part:
         colour = tuple(face.pixels.mean(axis=(0, 1)).astype(int).tolist())
         roughness = 0.33 if face.kind is FaceKind.POLISHED else 0.6
-        return Part(_mesh(face), Surface(f"{name}-{which}", colour, roughness, lambda: face.pixels))
+        relief = partial(wood_relief, face.pixels, _sides_mm(face), roughness)
+        is_seen = which not in ("underside", "foot")
+        surface = Surface(
+            f"{name}-{which}", colour, roughness, lambda: face.pixels, relief=relief if is_seen else None
+        )
+        return Part(_mesh(face), surface)
 
     return [part(which, face) for which, face in faces.items()]
+
+
+def _sides_mm(face: Face) -> tuple[float, float]:
+    """Return the mean lengths of a face's rows and of its columns, which its picture covers."""
+    width_mm, height_mm = (
+        float(np.linalg.norm(np.diff(face.sheet[..., :3], axis=axis), axis=-1).sum(axis=axis).mean())
+        for axis in (1, 0)
+    )
+    return width_mm, height_mm
 
 
 def _mesh(face: Face) -> Mesh:

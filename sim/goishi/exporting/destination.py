@@ -8,11 +8,22 @@ from typing import Annotated, Self
 from goishi.core.quantities import Quantity
 from goishi.errors import InputError
 from goishi.files import require_replaceable, write_whole
-from goishi_meshes.export.formats import FORMATS, Request, library_name, texture_name, urdf_mesh_stem
+from goishi_meshes.export.formats import (
+    FORMATS,
+    Request,
+    library_name,
+    texture_name,
+    urdf_collider_name,
+    urdf_mesh_stem,
+)
 from goishi_meshes.export.frame import UNITS, UP_AXES, Frame
 from goishi_meshes.model import Model, Surface
 
 _OTHER_SUFFIXES = ("gltf", "fbx", "dae", "usd", "usdz", "blend", "step", "off")
+
+# What an option can need of the format.
+TEXTURED = "the formats that hold textures: glb, obj and urdf"
+WITH_COLLIDERS = "the formats that hold colliders: glb, obj and urdf"
 
 
 @dataclass(frozen=True)
@@ -29,7 +40,9 @@ class FileForm:
     up: Annotated[
         str | None, Quantity("The axis that points up.", choices=(*UP_AXES,), usual="y for glb, else z")
     ] = None
-    textures: Annotated[bool, Quantity("Bake the textures. Without them an OBJ is one file.")] = True
+    textures: Annotated[
+        bool, Quantity("Bake the textures. Without them an OBJ is one file.", needs=(TEXTURED,))
+    ] = True
 
     @property
     def suffix(self) -> str:
@@ -40,6 +53,12 @@ class FileForm:
         usual = FORMATS[self.suffix].frame
         return Frame(self.units or usual.units, self.up or usual.up)
 
+    @property
+    def needs_met(self) -> list[str]:
+        """Those of the options' needs that the format meets."""
+        held = FORMATS[self.suffix]
+        return [TEXTURED] * held.textures + [WITH_COLLIDERS] * held.colliders
+
     def of_file(self, path: Path) -> Self:
         """Return this form in the format of a file's suffix. Raises InputError if the two disagree."""
         suffix = path.suffix.lower()[1:]
@@ -49,10 +68,12 @@ class FileForm:
             raise InputError(f"{path.name} is not named like a file in the format {self.format}")
         return type(self)(suffix, self.units, self.up, self.textures)
 
-    def companions(self, path: Path, surfaces: Iterable[Surface]) -> Iterator[Path]:
-        """Yield the files that go beside a model with these surfaces."""
+    def companions(self, path: Path, surfaces: Iterable[Surface], collider: bool = False) -> Iterator[Path]:
+        """Yield the files that go beside a model with these surfaces, and perhaps a collider."""
         stem = path.stem
         if self.suffix == "urdf":
+            if collider:
+                yield path.with_name(urdf_collider_name(stem))
             stem = urdf_mesh_stem(stem)
             yield path.with_name(f"{stem}.obj")
         if self.suffix in ("obj", "urdf") and self.textures:
@@ -77,6 +98,11 @@ class FileForm:
         for target, content in files.items():
             write_whole(target, content, named=named and target == path)
         return set(files)
+
+
+def level_paths(path: Path, levels: int) -> list[Path]:
+    """Return the file for each level of detail. A lone level has the path itself."""
+    return [path] if levels == 1 else [path.with_stem(f"{path.stem}_LOD{level}") for level in range(levels)]
 
 
 def names_a_model(path: Path) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from goishi_meshes.tessellate import MAX_TRIANGLES
 # The tolerances among which a budget chooses. At the coarser, every mesh has as few triangles as it can.
 _FINEST_MM = 0.001
 _COARSEST_MM = 100.0
+_COARSEST_IN_SCENE_MM = 1.0
 
 
 class Meshed(NamedTuple):
@@ -90,6 +92,16 @@ def coarser_level(piece: Goban | Dish, printing: Printing, triangles: int) -> Me
     return Meshed(bodies, max(tolerance_mm or 0.0, printing.depth_mm))
 
 
+def tolerance_beside_stones(pieces: Sequence[Goban | Dish], stones_tolerance_mm: float) -> float | None:
+    """Return the tolerance for a scene's furniture when its stones have a budget, or None for its usual mesh.
+
+    It follows the stones' where that saves triangles, as long as the bowls' walls still hold their heaps.
+    """
+    tolerance_mm = min(stones_tolerance_mm, _COARSEST_IN_SCENE_MM)
+    usual, matched = (sum(_plain_triangles(piece, each) for piece in pieces) for each in (None, tolerance_mm))
+    return tolerance_mm if matched < usual else None
+
+
 def _nearest_to_budget(piece: Goban | Dish, printing: Printing, triangles: int) -> Meshed:
     """Return a piece's finest mesh with at most so many triangles, or its coarsest if all have more."""
     fine_mm = _FINEST_MM
@@ -110,7 +122,7 @@ def _nearest_to_budget(piece: Goban | Dish, printing: Printing, triangles: int) 
     return meshed
 
 
-def _plain_triangles(piece: Goban | Dish, tolerance_mm: float) -> int:
+def _plain_triangles(piece: Goban | Dish, tolerance_mm: float | None) -> int:
     """Return the size of a piece's mesh, before anything is done to it for a printer."""
     if isinstance(piece, Dish):
         return DishDivisions.within(piece.geometry, tolerance_mm).triangles

@@ -13,7 +13,14 @@ from goishi.equipment.goban import Goban
 from goishi.equipment.materials import DEFAULT_MATERIALS
 from goishi.equipment.stones import DEFAULT_SHAPE, StoneKind, StoneSpec
 from goishi.errors import InputError, in_file
-from goishi.exporting.bodies import dome_of, stone_body, with_grain
+from goishi.exporting.bodies import (
+    LEVEL_SHARE,
+    dome_of,
+    level_tolerances_mm,
+    stone_body,
+    with_board_collider,
+    with_grain,
+)
 from goishi.exporting.furniture import coarser_level, mesh_furniture, mesh_within_budget
 from goishi.exporting.individuals import Individual, draw_individual
 from goishi.exporting.printing.settings import PIN_MM, Printing
@@ -23,7 +30,6 @@ from goishi.exporting.surfaces import stone_surface
 from goishi_meshes import (
     Mesh,
     ShapeError,
-    count_triangles,
     deviation_mm,
     mass_properties,
     tessellate,
@@ -31,8 +37,6 @@ from goishi_meshes import (
 )
 from goishi_meshes.model import Body, Surface
 from goishi_meshes.tessellate import DEFAULT_TOLERANCE_MM
-
-_LEVEL_SHARE = 3  # each level of detail has a third of the triangles of the one before
 
 
 class StoneItem(NamedTuple):
@@ -46,6 +50,7 @@ class StoneItem(NamedTuple):
     grain: int | None = None  # only an individual has one
     level: int | None = None  # of detail, where there are several
     pin_mm: float = 0.0
+    has_collider: bool = False
 
     @property
     def is_cut(self) -> bool:
@@ -58,7 +63,7 @@ class StoneItem(NamedTuple):
 
             body = printable_body(self.name, self.kind, self.tolerance_mm, self.pin_mm)
         else:
-            body = stone_body(self.name, self.kind, self.tolerance_mm)
+            body = stone_body(self.name, self.kind, self.tolerance_mm, self.has_collider)
         return body if self.grain is None else with_grain(body, self.kind, self.grain)
 
     def surfaces(self) -> list[Surface]:
@@ -98,6 +103,10 @@ class FurnitureItem(NamedTuple):
     @property
     def name(self) -> str:
         return self.solid.name
+
+    @property
+    def has_collider(self) -> bool:
+        return self.solid.collider is not None
 
     def body(self) -> Body:
         return self.solid
@@ -166,6 +175,15 @@ def furniture_items(
 
     Raises InputError for a mesh that cannot be made. `among_stones` is as for `mesh_within_budget`.
     """
+    items = _furniture_levels(piece, detail, printing, among_stones)
+    if detail.collider and isinstance(piece, Goban):
+        return [item._replace(solid=with_board_collider(item.solid, printing.sized(piece))) for item in items]
+    return items
+
+
+def _furniture_levels(
+    piece: Goban | Dish, detail: Detail, printing: Printing, among_stones: bool
+) -> list[FurnitureItem]:
     if detail.triangles is None:
         finest = mesh_furniture(piece, printing, detail.tolerance_mm)
     else:
@@ -176,7 +194,7 @@ def furniture_items(
         raise InputError("a board that is cut into tiles has one level of detail, so it takes no `lods`")
     levels = [finest]
     for level in range(1, detail.lods):
-        levels.append(coarser_level(piece, printing, finest.triangles // _LEVEL_SHARE**level))
+        levels.append(coarser_level(piece, printing, finest.triangles // LEVEL_SHARE**level))
     return [
         FurnitureItem(replace(body, name=f"{body.name}_LOD{level}"), place, meshed.tolerance_mm, level)
         for level, meshed in enumerate(levels)
@@ -194,18 +212,24 @@ def _stone_levels(
     cut = detail.halves and not shape.has_flat_base
     pin_mm = (PIN_MM if detail.pin_mm is None else detail.pin_mm) * cut
     if detail.triangles is None:
-        tolerances = [DEFAULT_TOLERANCE_MM if detail.tolerance_mm is None else detail.tolerance_mm]
+        finest_mm = DEFAULT_TOLERANCE_MM if detail.tolerance_mm is None else detail.tolerance_mm
     elif pin_mm:
         from goishi.exporting.printing.halves import drilled_tolerance_mm
 
-        tolerances = [drilled_tolerance_mm(shape, detail.triangles // 2, pin_mm)]
+        finest_mm = drilled_tolerance_mm(shape, detail.triangles // 2, pin_mm)
     else:
-        tolerances = [tolerance_for(shape, detail.triangles // (1 + cut), cut)]
-    finest = count_triangles(shape, tolerances[0], cut)
-    for level in range(1, detail.lods):
-        least = count_triangles(shape, shape.width_mm, cut)
-        tolerances.append(tolerance_for(shape, max(finest // _LEVEL_SHARE**level, least), cut))
-    item = StoneItem(name, kind, stone.size_number, tolerances[0], detail.halves, grain, pin_mm=pin_mm)
+        finest_mm = tolerance_for(shape, detail.triangles // (1 + cut), cut)
+    tolerances = level_tolerances_mm(shape, finest_mm, detail.lods, cut)
+    item = StoneItem(
+        name,
+        kind,
+        stone.size_number,
+        finest_mm,
+        detail.halves,
+        grain,
+        pin_mm=pin_mm,
+        has_collider=detail.collider,
+    )
     if detail.lods == 1:
         return [item]
     return [

@@ -15,55 +15,65 @@ from goishi.equipment.equipment import Equipment
 from goishi.equipment.goban import Goban
 from goishi.equipment.stones import Stone, StoneKind
 from goishi.errors import InputError
-from goishi.exporting.bodies import stone_body, table_model, with_grain
-from goishi.exporting.destination import FileForm
-from goishi.exporting.furniture import require_tolerance
+from goishi.exporting.bodies import (
+    level_tolerances_mm,
+    stone_body,
+    table_model,
+    with_board_collider,
+    with_grain,
+)
+from goishi.exporting.destination import FileForm, level_paths
+from goishi.exporting.furniture import require_tolerance, tolerance_beside_stones
 from goishi.exporting.grains import grains_apart
 from goishi.exporting.spec import UNSHARED_TOLERANCE_MM, Detail
 from goishi.exporting.surfaces import stone_surface
 from goishi.files import require_replaceable
-from goishi_meshes import ShapeError, count_triangles, tolerance_for
+from goishi_meshes import ShapeError, tolerance_for
 from goishi_meshes.export.formats import FORMATS
 from goishi_meshes.model import Body, Movement, Placed, Surface
 from goishi_meshes.tessellate import DEFAULT_TOLERANCE_MM
 
 
 class SceneFile:
-    """The file for a scene. Making one raises InputError at once if that file cannot hold the scene."""
+    """The file for a scene, or one for each level of detail. Without `bowls` it has no bowls or lids.
 
-    def __init__(self, path: Path, form: FileForm, animated: bool, detail: Detail) -> None:
+    Making one raises InputError at once if that file cannot hold the scene.
+    """
+
+    def __init__(
+        self, path: Path, form: FileForm, animated: bool, detail: Detail, bowls: bool = True
+    ) -> None:
         if animated:
             require_animation_path(path)
-        self._path = path
+        self.paths = level_paths(path, detail.lods)
+        self.bowls = bowls
         self._form = form.of_file(path)
         self._detail = detail
         if self._form.format == "urdf":
             raise InputError("a URDF holds one stone, and no scene")
-        require_replaceable(path)
+        for each in self.paths:
+            require_replaceable(each, named=each == path)
 
     def require_writable(self, equipment: Equipment) -> None:
         """Raise InputError if the equipment cannot be meshed, or a file beside the model may not be made."""
         for color in Color:
-            self._stone_tolerance_mm(equipment.kind(color))
-        self._require_tolerance([equipment.goban, *equipment.dishes])
-        for path in self._form.companions(self._path, _surfaces(equipment)):
-            require_replaceable(path, named=False)
-
-    def _require_tolerance(self, pieces: Iterable[Goban | Dish]) -> None:
-        for piece in pieces:
+            self._stone_tolerances_mm(equipment.kind(color))
+        for piece in _furniture(equipment, self.bowls):
             require_tolerance(piece, self._detail.tolerance_mm)
+        for path in self.paths:
+            for companion in self._form.companions(path, _surfaces(equipment, self.bowls)):
+                require_replaceable(companion, named=False)
 
-    def _stone_tolerance_mm(self, kind: StoneKind) -> float:
-        """Return the tolerance at which a kind of stone is meshed. Raises InputError if it cannot be."""
+    def _stone_tolerances_mm(self, kind: StoneKind) -> list[float]:
+        """Return the tolerance of a kind of stone at each level. Raises InputError if it cannot be meshed."""
         usual_mm = DEFAULT_TOLERANCE_MM if FORMATS[self._form.suffix].instances else UNSHARED_TOLERANCE_MM
-        tolerance_mm = self._detail.tolerance_mm or usual_mm
+        finest_mm = self._detail.tolerance_mm or usual_mm
         try:
             if self._detail.triangles:
-                return tolerance_for(kind.shape, self._detail.triangles)
-            count_triangles(kind.shape, tolerance_mm)
+                finest_mm = tolerance_for(kind.shape, self._detail.triangles)
+            return level_tolerances_mm(kind.shape, finest_mm, self._detail.lods)
         except ShapeError as error:
             raise InputError(str(error)) from error
-        return tolerance_mm
 
     def write(
         self,
@@ -76,13 +86,13 @@ class SceneFile:
     ) -> None:
         """Write the table's solids, and the stones as they lie before the clips, which play in turn.
 
-        `names` gives the stones' names by their ids. Without `dishes`, the bowls and lids are left out.
+        `names` gives the stones' names by their ids. `dishes` says whether the table had bowls and lids.
         `lifted_bowls` gives the foot's pose of any bowl that is not in its usual place.
         """
-        tolerance_mm = self._detail.tolerance_mm
-        self._require_tolerance([equipment.goban, *(equipment.dishes if dishes else ())])
-        model = table_model(equipment, tolerance_mm, dishes, lifted_bowls)
         stones = list(stones)
+        if not self.bowls:
+            stones = [stone for stone in stones if not equipment.dish_holding(stone.pose.position_mm)]
+            clips = [replace(clip, tracks=_outside_dishes(clip.tracks, equipment)) for clip in clips]
         tracks = _tracks_by_stone(clips)
         present = {stone.id for stone in stones}
         stones += [
@@ -90,18 +100,37 @@ class SceneFile:
             for key, (first, *_) in tracks.items()
             if key not in present
         ]
-        bodies = self._stone_bodies(stones, tracks)
-        for key, kind, pose in stones:
-            name = (names or {}).get(key, f"in-bowl-{-key}" if key < 0 else f"stone-{key + 1}")
-            movement = _movement(tracks[key], key in present) if key in tracks else None
-            model.append(Placed(f"{kind.color}-{name}", bodies[key], *pose, movement))
-        self._form.write(self._path, model)
+        movements = {key: _movement(own_tracks, key in present) for key, own_tracks in tracks.items()}
+        written: set[Path] = set()
+        for level, path in enumerate(self.paths):
+            model = self._table_model(equipment, dishes and self.bowls, lifted_bowls, level)
+            bodies = self._stone_bodies(stones, tracks, level)
+            for key, kind, pose in stones:
+                name = (names or {}).get(key, f"in-bowl-{-key}" if key < 0 else f"stone-{key + 1}")
+                model.append(Placed(f"{kind.color}-{name}", bodies[key], *pose, movements.get(key)))
+            written |= self._form.write(path, model, len(self.paths) == 1, written)
 
-    def _stone_bodies(self, stones: Sequence[Stone], tracks: Mapping[int, list[Track]]) -> dict[int, Body]:
+    def _table_model(self, equipment: Equipment, dishes: bool, lifted_bowls: Mapping[Color, Pose] | None, level: int) -> list[Placed]:
+        pieces = _furniture(equipment, dishes)
+        tolerance_mm = self._detail.tolerance_mm
+        if self._detail.triangles or level:
+            stones_mm = self._stone_tolerances_mm(equipment.black)[level]
+            tolerance_mm = tolerance_beside_stones(pieces, stones_mm)
+        for piece in pieces:
+            require_tolerance(piece, tolerance_mm)
+        board, *others = table_model(equipment, tolerance_mm, dishes, lifted_bowls)
+        if self._detail.collider:
+            board = board._replace(body=with_board_collider(board.body, equipment.goban))
+        return [board, *others]
+
+    def _stone_bodies(
+        self, stones: Sequence[Stone], tracks: Mapping[int, list[Track]], level: int
+    ) -> dict[int, Body]:
         """Return each stone's body by its id. Those of a kind share one, or a few that differ in grain."""
         bodies: dict[int, Body] = {}
         for number, kind in enumerate(dict.fromkeys(stone.kind for stone in stones), 1):
-            plain = stone_body(f"{kind.color}-stone-{number}", kind, self._stone_tolerance_mm(kind))
+            tolerance_mm = self._stone_tolerances_mm(kind)[level]
+            plain = stone_body(f"{kind.color}-stone-{number}", kind, tolerance_mm, self._detail.collider)
             places = {
                 key: np.array(
                     [pose.position_mm, tracks[key][-1].frames[-1, :3] if key in tracks else pose.position_mm]
@@ -127,8 +156,26 @@ def require_animation_path(path: Path) -> None:
         raise InputError(f"{path} must end in .glb, the only model format here that holds movement")
 
 
-def _surfaces(equipment: Equipment) -> Iterator[Surface]:
-    for placed in table_model(equipment):
+def _furniture(equipment: Equipment, dishes: bool) -> list[Goban | Dish]:
+    return [equipment.goban, *(equipment.dishes if dishes else ())]
+
+
+def _outside_dishes(tracks: Iterable[Track], equipment: Equipment) -> tuple[Track, ...]:
+    """Return the tracks for a table with no bowls or lids: a stone that would go into one leaves instead."""
+    outside = []
+    for track in tracks:
+        first, last = (
+            equipment.dish_holding(track.pose_at(t).position_mm) for t in (track.start_s, track.end_s)
+        )
+        if not last:
+            outside.append(track)
+        elif first != last:
+            outside.append(replace(track, leaves=True))
+    return tuple(outside)
+
+
+def _surfaces(equipment: Equipment, dishes: bool) -> Iterator[Surface]:
+    for placed in table_model(equipment, dishes=dishes):
         yield from (part.surface for part in placed.body.parts)
     yield from (stone_surface(equipment.kind(color).material.finish, color, of_set=True) for color in Color)
 

@@ -9,9 +9,10 @@ from typing import Annotated, NamedTuple
 
 from goishi.core.quantities import Quantity, quantities_of
 from goishi.errors import InputError, require_between
-from goishi.exporting.destination import FileForm
+from goishi.exporting.destination import WITH_COLLIDERS, FileForm
 from goishi.exporting.printing.settings import PIN_MM, Printing
 from goishi.typed_values import MAX_VALUES
+from goishi.video.spec import DISHES
 from goishi_meshes.tessellate import DEFAULT_TOLERANCE_MM, MAX_TRIANGLES, MIN_TOLERANCE_MM
 
 # A format that stores every stone whole would need over 100 MB for a game at the usual tolerance.
@@ -21,11 +22,12 @@ UNSHARED_TOLERANCE_MM = 0.05
 BATCH = "stones, boards, bowls and lids, outside a scene"
 STONES = "stones, outside a scene"
 HALVES = "stones that `halves` cuts in two"
+WHOLE = "stones or a board, with neither `halves` nor `tiles_mm`"
 
 
 @dataclass(frozen=True)
 class Detail:
-    """How finely things are meshed, and whether stones are cut in halves."""
+    """How finely things are meshed, whether they have colliders, and whether stones are cut in halves."""
 
     tolerance_mm: Annotated[
         float | None,
@@ -44,8 +46,15 @@ class Detail:
     ] = None
     lods: Annotated[
         int,
-        Quantity("Levels of detail, each with a third of the triangles of the last.", (1, 6), needs=(BATCH,)),
+        Quantity("Levels of detail, each with a third of the triangles of the last.", (1, 6)),
     ] = 1
+    collider: Annotated[
+        bool,
+        Quantity(
+            "Add a convex collision mesh to each stone and to the board, named as game engines expect.",
+            needs=(WITH_COLLIDERS, WHOLE),
+        ),
+    ] = False
     halves: Annotated[
         bool, Quantity("Cut each stone in two and lay it flat, to print without supports.", needs=(STONES,))
     ] = False
@@ -109,6 +118,15 @@ class BatchFiles(NamedTuple):
             needs=("a CSV file of stones",),
         ),
     ] = None
+
+
+class SceneContents(NamedTuple):
+    """What a scene has besides its board and the stones on it."""
+
+    bowls: Annotated[
+        bool,
+        Quantity("Include the bowls, the lids and the stones in them.", needs=(DISHES,)),
+    ] = True
 
 
 MODEL_PARAMETERS = {

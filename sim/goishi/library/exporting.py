@@ -20,7 +20,16 @@ from goishi.exporting.destination import FileForm, names_a_model
 from goishi.exporting.items import Item, furniture_items, stone_items
 from goishi.exporting.printing.settings import BOARD, BOARD_OR_STONES, PRINTED_FORMATS, TILES, Printing
 from goishi.exporting.scenes import SceneFile
-from goishi.exporting.spec import BATCH, HALVES, MODEL_PARAMETERS, STONES, Detail, Variety
+from goishi.exporting.spec import (
+    BATCH,
+    HALVES,
+    MODEL_PARAMETERS,
+    STONES,
+    WHOLE,
+    Detail,
+    SceneContents,
+    Variety,
+)
 from goishi.exporting.stone_list import Listed, read_stone_list
 from goishi.game.bowls import Bowls
 from goishi.game.sandbox.history import StillSandbox
@@ -28,15 +37,16 @@ from goishi.game.sandbox.sandbox import Sandbox
 from goishi.game.table import Table
 from goishi.lab.drop import Drop, Trial
 from goishi.lab.pour.pile import Pile
+from goishi.lab.pour.spec import BOWL, BOX
 from goishi.lab.real_board import on_real_board
 from goishi.library.arguments import listed, read_keywords, taking
 from goishi.library.turns import TurnChoice, wound_to
 from goishi.video.lineup import Lineup
-from goishi.video.spec import FILM, GAME
+from goishi.video.spec import DISHES, FILM, GAME
 
 _Piece = StoneKind | Stone | StoneSpec | Listed | Goban | Dish | Equipment
 
-EXPORT_PARAMETERS = MODEL_PARAMETERS | quantities_of(TurnChoice)
+EXPORT_PARAMETERS = MODEL_PARAMETERS | quantities_of(SceneContents) | quantities_of(TurnChoice)
 
 
 class Exported(NamedTuple):
@@ -86,32 +96,39 @@ def export(
         raise idle_option("on_turn", GAME)
     path = Path(path)
     values = read_keywords(parameters, EXPORT_PARAMETERS)
-    form = FileForm(**fields_for(FileForm, values))
-    detail = Detail(**fields_for(Detail, values))
 
-    if isinstance(thing, Table):
-        refuse_idle(values, EXPORT_PARAMETERS, {GAME, FILM})
-        choice = TurnChoice(**fields_for(TurnChoice, values))
-        _export_table(thing, SceneFile(path, form, choice.turns is not None, detail), choice, on_turn)
-    elif isinstance(thing, Sandbox | StillSandbox):
-        refuse_idle(values, EXPORT_PARAMETERS, ())
-        SceneFile(path, form, False, detail).write(
-            thing.equipment, thing.all_stones, lifted_bowls=thing.lifted_bowls
-        )
-    elif isinstance(thing, Pile):
-        refuse_idle(values, EXPORT_PARAMETERS, ())
-        scene = SceneFile(path, form, False, detail)
-        scene.write(thing.pour.equipment, thing.stones, dishes=not thing.pour.sides_mm)
-    elif isinstance(thing, str | Path):
+    if isinstance(thing, str | Path):
         stones = read_stone_list(Path(thing), StoneSpec(), warnings.warn, values.pop("encoding", None))
-        return _export_batch(stones, path, form, detail, values)
+        return _export_batch(stones, path, values)
+    if isinstance(thing, Table):
+        choice = TurnChoice(**fields_for(TurnChoice, values))
+        scene = scene_file(path, values, choice.turns is not None, [GAME, FILM, DISHES])
+        _export_table(thing, scene, choice, on_turn)
+    elif isinstance(thing, Sandbox | StillSandbox):
+        scene = scene_file(path, values, False, [DISHES])
+        scene.write(thing.equipment, thing.all_stones, lifted_bowls=thing.lifted_bowls)
+    elif isinstance(thing, Pile):
+        scene = scene_file(path, values, False, [DISHES] if thing.pour.into not in (BOWL, BOX) else [])
+        scene.write(thing.pour.equipment, thing.stones, dishes=not thing.pour.sides_mm)
     else:
         things = _things(thing)
         if not isinstance(things[0], Trial | Drop):
-            return _export_batch(things, path, form, detail, values)
-        refuse_idle(values, EXPORT_PARAMETERS, ())
-        _export_trials(thing if isinstance(thing, Trial) else things, SceneFile(path, form, True, detail))
-    return Exported([path], [])
+            return _export_batch(things, path, values)
+        scene = scene_file(path, values, True, [])
+        _export_trials(thing if isinstance(thing, Trial) else things, scene)
+    return Exported(scene.paths, [])
+
+
+def scene_file(path: Path, values: Mapping[str, Any], animated: bool, needs_met: Iterable[str]) -> SceneFile:
+    """Return the file for a scene that meets these of the options' needs.
+
+    Raises InputError if the file cannot be written, or one of the options' `values` does not apply.
+    """
+    form = FileForm(**fields_for(FileForm, values))
+    contents = SceneContents(**fields_for(SceneContents, values))
+    scene = SceneFile(path, form, animated, Detail(**fields_for(Detail, values)), contents.bowls)
+    refuse_idle(values, EXPORT_PARAMETERS, [*needs_met, WHOLE, *form.of_file(path).needs_met])
+    return scene
 
 
 def _things(thing: object) -> list[Any]:
@@ -126,10 +143,12 @@ def _things(thing: object) -> list[Any]:
     return things
 
 
-def _export_batch(
-    things: list[Any], path: Path, form: FileForm, detail: Detail, values: Mapping[str, Any]
-) -> Exported:
+def _export_batch(things: list[Any], path: Path, values: Mapping[str, Any]) -> Exported:
     """Write stones, boards, bowls and lids, each as a solid of its own."""
+    form = FileForm(**fields_for(FileForm, values))
+    if names_a_model(path):
+        form = form.of_file(path)
+    detail = Detail(**fields_for(Detail, values))
     pieces = [piece for thing in things for piece in _pieces(thing)]
     stones = [piece for piece in pieces if not isinstance(piece, Goban | Dish)]
     has_board = any(isinstance(piece, Goban) for piece in pieces)
@@ -140,10 +159,10 @@ def _export_batch(
         BOARD: has_board,
         BOARD_OR_STONES: has_board or len(stones) == len(pieces),
         TILES: "tiles_mm" in values,
-    }
+        WHOLE: (bool(stones) or has_board) and not (detail.halves or "tiles_mm" in values),
+    } | dict.fromkeys(form.needs_met, True)
     refuse_idle(values, EXPORT_PARAMETERS, [need for need, is_met in met.items() if is_met])
-    suffix = (form.of_file(path) if names_a_model(path) else form).suffix
-    printing = Printing(**fields_for(Printing, values), for_printer=suffix in PRINTED_FORMATS)
+    printing = Printing(**fields_for(Printing, values), for_printer=form.suffix in PRINTED_FORMATS)
     variety = Variety(**fields_for(Variety, values))
     variety.require_room(len(stones))
 
@@ -177,7 +196,7 @@ def _export_table(
     start, last = choice.span(table, moving=is_animated)
     scene.require_writable(table.equipment)
     with wound_to(table, start, on_turn):
-        bowls = Bowls.filled(table.equipment)
+        bowls = Bowls.filled(table.equipment) if scene.bowls else Bowls(table.equipment)
         first = table.lifting()[1] if choice.lift_dead and not is_animated else table.layout
         stones = [*first.stones, *bowls.stones(first)]
         clips = []
