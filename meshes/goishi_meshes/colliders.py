@@ -13,6 +13,7 @@ from goishi_meshes.tessellate import tessellate, tolerance_for
 
 MAX_TRIANGLES = 255  # Unity's limit for a convex collider. That leaves it at most 129 vertices
 _FLAT_CORNERS = 6
+_INSET_MM = 0.0005  # a ray tracer darkens a face that another coincides with, even an invisible one
 
 
 @lru_cache(maxsize=64)
@@ -34,7 +35,8 @@ def stone_collider(shape: Shape) -> Mesh:
 
 def box_collider(half_sides_mm: tuple[float, float, float], centre_mm: tuple[float, float, float]) -> Mesh:
     """Return an upright box of 8 vertices."""
-    return _hull(np.array(list(product((-1.0, 1.0), repeat=3))) * half_sides_mm + centre_mm)
+    corners = np.array(list(product((-1.0, 1.0), repeat=3)))
+    return _hull(corners * np.subtract(half_sides_mm, _INSET_MM) + centre_mm)
 
 
 def _hull(points_mm: Array) -> Mesh:

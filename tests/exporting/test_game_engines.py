@@ -63,8 +63,8 @@ def test_each_stone_of_a_scene_has_its_mass_and_shares_a_collider_and_the_board_
     (box,) = glb.tree["meshes"][colliders["board"]["mesh"]]["primitives"]
     corners_mm = from_gltf(glb.attribute(box, "POSITION"))
     assert len(corners_mm) == 8
-    assert corners_mm.min(axis=0) == pytest.approx([-58.1, -61.35, -45])
-    assert corners_mm.max(axis=0) == pytest.approx([58.1, 61.35, 0])
+    assert corners_mm.min(axis=0) == pytest.approx([-58.1, -61.35, -45], abs=1e-3)
+    assert corners_mm.max(axis=0) == pytest.approx([58.1, 61.35, 0], abs=1e-3)
     assert glb.tree["materials"][box["material"]]["alphaMode"] == "MASK"
 
     (shown,) = glb.tree["meshes"][glb.nodes["white-C3"]["mesh"]]["primitives"]
@@ -187,7 +187,7 @@ def test_the_lines_of_a_board_are_raised_and_glossy(goishi):
     base = material["pbrMetallicRoughness"]
     is_ink = glb.texels(base["baseColorTexture"])[..., 0] < 0.4
     roughness = glb.texels(base["metallicRoughnessTexture"])[..., 1]
-    assert roughness[is_ink].mean() < roughness[~is_ink].mean() - 0.15
+    assert roughness[is_ink].mean() < roughness[~is_ink].mean() - 0.1
     # glTF's normals have red to the picture's right and green to its top. A ridge's face away from it.
     red, green, _ = 2 * glb.texels(material["normalTexture"]).transpose(2, 0, 1) - 1
     assert red[is_ink & ~np.roll(is_ink, 1, axis=1)].mean() < -0.1  # at the left edge of a line

@@ -21,7 +21,7 @@ _PER_SLATE_MARK = 0.035, 0.35  # for a unit of the mottle, whose pale marks are 
 _PER_WOOD_DARKNESS = 0.08, 0.55  # for wood that is darker than its mean by the whole of that mean
 _LEAST_MOTTLE = 0.1  # a finish with less has no relief that shows
 _LACQUER_HEIGHT_MM = 0.03
-_LACQUER_ROUGHNESS = 0.3
+_LACQUER_ROUGHNESS = 0.42
 _TOP_ROUGHNESS = 0.55
 
 
