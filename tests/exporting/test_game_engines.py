@@ -137,7 +137,7 @@ def test_a_scene_keeps_its_budget_at_each_level_and_its_furniture_follows(goishi
         assert len(stones) == 25
         assert 0.6 * budget < min(stones) <= max(stones) <= budget
     bowls = [glb.triangles(glb.nodes["black-bowl"]) for glb in levels]
-    assert 8800 > bowls[0] > bowls[1] > bowls[2]
+    assert bowls[0] > bowls[1] > bowls[2]
 
 
 def test_a_scene_without_bowls_has_only_the_board_and_its_stones(goishi):

@@ -106,7 +106,7 @@ def test_a_trial_is_pictured_as_the_command_pictures_it(goishi):
         (lambda: render([sized_stone()] * 2, "a.gif", labels=["one"]), "one for each"),
         (lambda: render(Table(5), "a.png", camera="side"), "one of seat"),
         (lambda: render(Table(5), "a.png", turn=1), "no turn 1"),
-        (lambda: export(Table(5), "a.glb", lods=2), "`lods` does not apply"),
+        (lambda: export(Table(5), "a.glb", count=2), "`count` does not apply"),
         (lambda: export(Table(5), "a.glb", tolerance_mm=0), "`tolerance_mm` must be"),
         (lambda: export(sized_stone(), "a.obj", units="feet"), "one of mm"),
         (lambda: export(sized_stone(), "a.obj", tolerance_mm=-1), "`tolerance_mm` must be"),

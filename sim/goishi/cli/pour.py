@@ -11,11 +11,12 @@ from goishi.cli.reporting import print_fields, print_json
 from goishi.cli.table_options import json_option, output_option
 from goishi.core.progress import progress
 from goishi.core.quantities import among, fields_for, refuse_idle
-from goishi.exporting.destination import FileForm, names_a_model
-from goishi.exporting.spec import Detail
-from goishi.lab.pour.spec import POUR_PARAMETERS
+from goishi.exporting.destination import names_a_model
+from goishi.exporting.spec import MODEL_PARAMETERS
+from goishi.lab.pour.spec import BOARD, POUR_PARAMETERS, make_pour
 from goishi.library import experiments
-from goishi.video.spec import FILM, OF_ANY_PICTURE, PICTURE_PARAMETERS, Output
+from goishi.typed_values import read_values
+from goishi.video.spec import DISHES, FILM, OF_ANY_PICTURE, PICTURE_PARAMETERS, STILL, Output
 
 
 @click.command()
@@ -26,6 +27,8 @@ from goishi.video.spec import FILM, OF_ANY_PICTURE, PICTURE_PARAMETERS, Output
     "A picture (PNG) or a model of the pile, or a film (GIF, MP4).", required=False, metavar="FILE"
 )
 @value_options("film", among(PICTURE_PARAMETERS, *OF_ANY_PICTURE, "resolution", "fps", "speed"))
+@value_options("model", among(MODEL_PARAMETERS, "tolerance_mm", "triangles", "lods", "collider"))
+@value_options("contents", among(PICTURE_PARAMETERS, "bowls"))
 @json_option
 def pour(
     typed: dict[str, Any],
@@ -33,30 +36,39 @@ def pour(
     plot: Path | None,
     output: Path | None,
     film: dict[str, Any],
+    model: dict[str, Any],
+    contents: dict[str, Any],
     as_json: bool,
 ) -> None:
     """Pour many stones on the board, or into a bowl or a box, with no window, and measure their pile."""
     # A large pour takes minutes, so a file that cannot be made is refused first.
+    values = read_values(typed, POUR_PARAMETERS)
+    planned = make_pour(values)
+    if not output:
+        refuse_typed(contents, "a picture, a film or a model, which `output` names")
+    if not (output and names_a_model(output)):
+        refuse_typed(model, "a model, which `output` names")
     if output and not names_a_model(output):
         is_still = Output(output, **fields_for(Output, film)).is_still
-        refuse_idle(film, PICTURE_PARAMETERS, [] if is_still else [FILM])
+        met = [STILL if is_still else FILM, *[DISHES] * (planned.into == BOARD)]
+        refuse_idle(film | contents, PICTURE_PARAMETERS, met)
     else:
         refuse_typed(film, "a picture or a film, which `output` names")
         if output:
-            from goishi.exporting.scenes import SceneFile
+            from goishi.library.exporting import pile_file
 
-            SceneFile(output, FileForm(), animated=False, detail=Detail())
+            pile_file(output, model | contents, planned)
     with progress("Pouring", "ms") as bar:
         pile = experiments.pour(
-            **typed,
+            **values,
             contacts=contacts,
             plot=plot,
             progress=lambda time_s: bar.update(round(1000 * time_s) - bar.n),
         )
     if output and names_a_model(output):
-        goishi.export(pile, output)
+        goishi.export(pile, output, **model, **contents)
     elif output:
-        goishi.render(pile, output, **film)
+        goishi.render(pile, output, **film, **contents)
     if as_json:
         print_json(pile.describe())
     else:

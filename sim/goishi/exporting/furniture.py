@@ -92,14 +92,15 @@ def coarser_level(piece: Goban | Dish, printing: Printing, triangles: int) -> Me
     return Meshed(bodies, max(tolerance_mm or 0.0, printing.depth_mm))
 
 
-def tolerance_beside_stones(pieces: Sequence[Goban | Dish], stones_tolerance_mm: float) -> float | None:
-    """Return the tolerance for a scene's furniture when its stones have a budget, or None for its usual mesh.
+def tolerance_beside_stones(
+    pieces: Sequence[Goban | Dish], stones_mm: float, finest_mm: float | None
+) -> float | None:
+    """Return the tolerance of a scene's furniture at a lower level of detail, given that at the first.
 
     It follows the stones' where that saves triangles, as long as the bowls' walls still hold their heaps.
     """
-    tolerance_mm = min(stones_tolerance_mm, _COARSEST_IN_SCENE_MM)
-    usual, matched = (sum(_plain_triangles(piece, each) for piece in pieces) for each in (None, tolerance_mm))
-    return tolerance_mm if matched < usual else None
+    choices_mm = finest_mm, min(stones_mm, _COARSEST_IN_SCENE_MM)
+    return min(choices_mm, key=lambda each_mm: sum(_plain_triangles(piece, each_mm) for piece in pieces))
 
 
 def _nearest_to_budget(piece: Goban | Dish, printing: Printing, triangles: int) -> Meshed:

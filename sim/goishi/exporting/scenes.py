@@ -110,12 +110,14 @@ class SceneFile:
                 model.append(Placed(f"{kind.color}-{name}", bodies[key], *pose, movements.get(key)))
             written |= self._form.write(path, model, len(self.paths) == 1, written)
 
-    def _table_model(self, equipment: Equipment, dishes: bool, lifted_bowls: Mapping[Color, Pose] | None, level: int) -> list[Placed]:
+    def _table_model(
+        self, equipment: Equipment, dishes: bool, lifted_bowls: Mapping[Color, Pose] | None, level: int
+    ) -> list[Placed]:
         pieces = _furniture(equipment, dishes)
         tolerance_mm = self._detail.tolerance_mm
-        if self._detail.triangles or level:
+        if level:
             stones_mm = self._stone_tolerances_mm(equipment.black)[level]
-            tolerance_mm = tolerance_beside_stones(pieces, stones_mm)
+            tolerance_mm = tolerance_beside_stones(pieces, stones_mm, tolerance_mm)
         for piece in pieces:
             require_tolerance(piece, tolerance_mm)
         board, *others = table_model(equipment, tolerance_mm, dishes, lifted_bowls)

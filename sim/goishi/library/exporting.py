@@ -37,7 +37,7 @@ from goishi.game.sandbox.sandbox import Sandbox
 from goishi.game.table import Table
 from goishi.lab.drop import Drop, Trial
 from goishi.lab.pour.pile import Pile
-from goishi.lab.pour.spec import BOWL, BOX
+from goishi.lab.pour.spec import BOWL, BOX, Pour
 from goishi.lab.real_board import on_real_board
 from goishi.library.arguments import listed, read_keywords, taking
 from goishi.library.turns import TurnChoice, wound_to
@@ -102,24 +102,24 @@ def export(
         return _export_batch(stones, path, values)
     if isinstance(thing, Table):
         choice = TurnChoice(**fields_for(TurnChoice, values))
-        scene = scene_file(path, values, choice.turns is not None, [GAME, FILM, DISHES])
+        scene = _scene_file(path, values, choice.turns is not None, [GAME, FILM, DISHES])
         _export_table(thing, scene, choice, on_turn)
     elif isinstance(thing, Sandbox | StillSandbox):
-        scene = scene_file(path, values, False, [DISHES])
+        scene = _scene_file(path, values, False, [DISHES])
         scene.write(thing.equipment, thing.all_stones, lifted_bowls=thing.lifted_bowls)
     elif isinstance(thing, Pile):
-        scene = scene_file(path, values, False, [DISHES] if thing.pour.into not in (BOWL, BOX) else [])
+        scene = pile_file(path, values, thing.pour)
         scene.write(thing.pour.equipment, thing.stones, dishes=not thing.pour.sides_mm)
     else:
         things = _things(thing)
         if not isinstance(things[0], Trial | Drop):
             return _export_batch(things, path, values)
-        scene = scene_file(path, values, True, [])
+        scene = _scene_file(path, values, True, [])
         _export_trials(thing if isinstance(thing, Trial) else things, scene)
     return Exported(scene.paths, [])
 
 
-def scene_file(path: Path, values: Mapping[str, Any], animated: bool, needs_met: Iterable[str]) -> SceneFile:
+def _scene_file(path: Path, values: Mapping[str, Any], animated: bool, needs_met: Iterable[str]) -> SceneFile:
     """Return the file for a scene that meets these of the options' needs.
 
     Raises InputError if the file cannot be written, or one of the options' `values` does not apply.
@@ -129,6 +129,11 @@ def scene_file(path: Path, values: Mapping[str, Any], animated: bool, needs_met:
     scene = SceneFile(path, form, animated, Detail(**fields_for(Detail, values)), contents.bowls)
     refuse_idle(values, EXPORT_PARAMETERS, [*needs_met, WHOLE, *form.of_file(path).needs_met])
     return scene
+
+
+def pile_file(path: Path, values: Mapping[str, Any], pour: Pour) -> SceneFile:
+    """Return the file for the pile that a pour leaves. Raises InputError as `_scene_file` does."""
+    return _scene_file(path, values, False, [] if pour.into in (BOWL, BOX) else [DISHES])
 
 
 def _things(thing: object) -> list[Any]:

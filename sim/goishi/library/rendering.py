@@ -15,7 +15,7 @@ from goishi.game.sandbox.sandbox import Sandbox
 from goishi.game.table import Table
 from goishi.lab.drop import Drop, Trial
 from goishi.lab.pour.pile import Pile
-from goishi.lab.pour.spec import BOWL
+from goishi.lab.pour.spec import BOARD
 from goishi.library.arguments import listed, read_keywords, taking
 from goishi.library.turns import TurnChoice, wound_to
 from goishi.physics.release import Release
@@ -102,7 +102,7 @@ def _what_is_shown(
     else:
         equipment = thing.pour.equipment if isinstance(thing, Pile) else thing.equipment
         met[LINES] = equipment.goban.line_width_mm > 0
-        met[DISHES] = not (isinstance(thing, Pile) and thing.pour.into == BOWL)
+        met[DISHES] = not isinstance(thing, Pile) or thing.pour.into == BOARD
     if isinstance(thing, Table):
         met[GAME] = True
         met[VORONOI] = not thing.on_grid

@@ -25,7 +25,7 @@ _GIF_MAX_FPS = 50  # its delays are hundredths of a second, and browsers slow do
 # What an option can need.
 FILM = "a film"
 STILL = "a still picture"
-DISHES = "a table, a sandbox or a pile that is not in a bowl"
+DISHES = "a table, a sandbox or a pile on the board"
 GAME = "a table's game"
 VORONOI = "a game of Voronoi Go"
 LINES = "a table, a sandbox or a pile, on a board that has lines"
