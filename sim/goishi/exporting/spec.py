@@ -12,7 +12,6 @@ from goishi.errors import InputError, require_between
 from goishi.exporting.destination import WITH_COLLIDERS, FileForm
 from goishi.exporting.printing.settings import PIN_MM, Printing
 from goishi.typed_values import MAX_VALUES
-from goishi.video.spec import DISHES
 from goishi_meshes.tessellate import DEFAULT_TOLERANCE_MM, MAX_TRIANGLES, MIN_TOLERANCE_MM
 
 # A format that stores every stone whole would need over 100 MB for a game at the usual tolerance.
@@ -118,15 +117,6 @@ class BatchFiles(NamedTuple):
             needs=("a CSV file of stones",),
         ),
     ] = None
-
-
-class SceneContents(NamedTuple):
-    """What a scene has besides its board and the stones on it."""
-
-    bowls: Annotated[
-        bool,
-        Quantity("Include the bowls, the lids and the stones in them.", needs=(DISHES,)),
-    ] = True
 
 
 MODEL_PARAMETERS = {

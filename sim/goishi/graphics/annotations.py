@@ -49,7 +49,7 @@ def annotate(
             "visible": round(share, 3) if silhouettes.is_in_front[index] else 0.0,
         }
         for index, centre_px, share in zip(
-            listed,
+            listed.tolist(),
             _places_px(silhouettes.centres_mm[listed], camera, size),
             sight.shares(listed),
             strict=True,

@@ -48,7 +48,7 @@ class Silhouettes:
         bounds_mm = np.concatenate([extremes_mm, self.outlines_mm], axis=1)
         bounds_px = camera.pixels_from_top(bounds_mm, size)
         self.boxes_px = np.hstack([bounds_px.min(axis=1), bounds_px.max(axis=1)])  # left, top, right, bottom
-        self.is_in_front = (camera.depths_mm(bounds_mm) > 0).all(axis=1)
+        self.is_in_front = camera.depths_mm(bounds_mm).min(axis=1) > 0
 
     def _even_normals(self, towards_eye: Array) -> Array:
         """Return (stones, sectors, 3): the normals of an ellipse like each outline, that cut it up evenly."""

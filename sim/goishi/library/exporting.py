@@ -3,13 +3,13 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from goishi.clips.clip import Clip
 from goishi.core.argument_types import require_type
 from goishi.core.color import Color
 from goishi.core.progress import progress
-from goishi.core.quantities import fields_for, idle_option, quantities_of, refuse_idle
+from goishi.core.quantities import Quantity, fields_for, idle_option, quantities_of, refuse_idle
 from goishi.equipment.dishes import Dish
 from goishi.equipment.equipment import Equipment, matching_board
 from goishi.equipment.goban import Goban
@@ -27,7 +27,6 @@ from goishi.exporting.spec import (
     STONES,
     WHOLE,
     Detail,
-    SceneContents,
     Variety,
 )
 from goishi.exporting.stone_list import Listed, read_stone_list
@@ -45,6 +44,16 @@ from goishi.video.lineup import Lineup
 from goishi.video.spec import DISHES, FILM, GAME
 
 _Piece = StoneKind | Stone | StoneSpec | Listed | Goban | Dish | Equipment
+
+
+class SceneContents(NamedTuple):
+    """What a scene has besides its board and the stones on it."""
+
+    bowls: Annotated[
+        bool,
+        Quantity("Include the bowls, the lids and the stones in them.", needs=(DISHES,)),
+    ] = True
+
 
 EXPORT_PARAMETERS = MODEL_PARAMETERS | quantities_of(SceneContents) | quantities_of(TurnChoice)
 

@@ -59,7 +59,7 @@ def pile_camera(pile: Pile, framing: Framing, output: Output) -> Camera:
     middle_mm = x, y, float(low_mm + high_mm) / 2
     radius_mm = math.hypot(pile.spread_mm, (high_mm - low_mm) / 2) + 2 * pile.pour.kind.shape.width_mm
     by_distance = sorted(pile.stones, key=lambda stone: math.dist(stone.pose.position_mm, middle_mm))
-    near_count = np.count_nonzero(np.linalg.norm(centres_mm - middle_mm, axis=1) < radius_mm)
+    near_count = int(np.sum(np.linalg.norm(centres_mm - middle_mm, axis=1) < radius_mm))
     subject_mm = points_on(by_distance[: max(near_count, 1)])
     pitch_deg = 30.0
     if pile.pour.into == BOWL:
