@@ -144,7 +144,7 @@ def _tilt_deg(xx: Any, yy: Any, zz: Any, ww: Any) -> Any:
     # These are the squared sine and cosine of half the tilt. They swap if the stone is upside down.
     across = xx + yy
     along = zz + ww
-    return np.arctan2(2 * (across * along) ** 0.5, abs(along - across)) * (180 / math.pi)
+    return np.arcsin((np.minimum(across, along) / (across + along)) ** 0.5) * (360 / math.pi)
 
 
 def write_columns(path: Path, columns: Mapping[str, Array]) -> None:

@@ -45,11 +45,11 @@ from goishi.physics.exact.vectors import (
 from goishi.physics.laws import REST_SPEED_MM_S, REST_SPIN_RAD_S
 
 # A slow slip that would turn by less than this angle keeps its direction, for at most this time.
-_STEADY_RAD = 0.03
-_STEADY_S = 4e-4
-_VEER_RAD = 0.5  # how far a resisted motion may turn aside in one step
+_STEADY_RAD = 0.045
+_STEADY_S = 6e-4
+_VEER_RAD = 0.8  # how far a resisted motion may turn aside in one step
 _SHORTEST_STEP_S = 2e-6
-_BRIEF_SHARE = 0.5  # of the step that the smooth motion allows, below which the midpoint rule serves
+_BRIEF_SHARE = 0.7  # of the step that the smooth motion allows, below which the midpoint rule serves
 _ALLOWANCE_S = 5e-4  # a step of this length may gain all of what follows
 _ROUNDING_SHARE = 2e-6  # of the energy, which a step may gain
 _STILL_RAD_S = 1e-8  # a stopped turning is gone below this
@@ -91,7 +91,7 @@ def step(model: LoneModel, state: LoneState, limit_s: float) -> tuple[LoneState,
 
     smooth_s = _smooth_step_s(model, axis, spin, limit_s)
     if regime.touching:
-        h, regime = _until_slip_changes(model, regime, point, now, smooth_s)
+        h, regime = _until_slip_changes(model, regime, axis, point, now, smooth_s)
         h = _until_resistance_reverses(model, regime, spin, now.angular, h)
     else:
         h = minimum(smooth_s, _least_flight_s(model, axis, spin, point))
@@ -166,7 +166,7 @@ def _least_flight_s(model: LoneModel, axis: Vector, spin: Vector, point: _Lowest
 
 @inlined
 def _until_slip_changes(
-    model: LoneModel, regime: Regime, point: _LowestPoint, now: Accelerations, h: float
+    model: LoneModel, regime: Regime, axis: Vector, point: _LowestPoint, now: Accelerations, h: float
 ) -> tuple[float, Regime]:
     """Return the step h, or less if a slip starts, turns or stops, and the regime in which to take it."""
     if now.grips:
@@ -178,7 +178,7 @@ def _until_slip_changes(
 
     # Friction turns a slip at up to 2.5·steering / speed, and Runge-Kutta is stable to 2.8 / h.
     friction = model.law.friction * (now.linear[2] - model.gravity[2])
-    steering = friction * (1 + dot(point.r, point.r) / min(model.inertia)) / 2.5
+    steering = friction * _mobility_across(model, axis, point.r, slip) / 2.5
     stable_s = until_stopped(h, slip, slip_rate, SLIP_MM_S, steering)
     # That makes tiny steps of a slow slip. Once it has found its direction, one longer step can keep it.
     longest_steady_s = minimum(h, _STEADY_S * model.step_rad / STEP_RAD)
@@ -189,6 +189,15 @@ def _until_slip_changes(
         return steady_s, steady
     # A straight slip keeps it too, or friction would reverse in a stage that just overshoots its end.
     return stable_s, steady if stable_s * veering_rad_s < 1e-6 else regime
+
+
+@inlined
+def _mobility_across(model: LoneModel, axis: Vector, r: Vector, slip: Vector) -> float:
+    """Return the acceleration that a level unit force across a slip gives the point r, in that direction."""
+    diametral, axial = model.inertia
+    moment = cross(r, (-slip[1], slip[0], 0.0))
+    turning = dot(moment, moment) / diametral + dot(moment, axis) ** 2 * (1 / axial - 1 / diametral)
+    return 1 + turning / (slip[0] * slip[0] + slip[1] * slip[1])
 
 
 @inlined

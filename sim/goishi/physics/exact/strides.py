@@ -35,9 +35,9 @@ _Interpolant = tuple[_Unknowns, _Unknowns, _Unknowns, _Unknowns, _Unknowns]
 
 STAGES_SHAPE = (7, 9)  # of the room that `roll` needs for the unknowns' rates
 # How many short steps one stride may stand for.
-_MOST_STEPS = 5.5
+_MOST_STEPS = 6.0
 _FEWEST_STEPS = 2.0
-_ERROR_SHARE = 5e-3  # of the change of spin that the rolling resistance makes in a short step
+_ERROR_SHARE = 1e-2  # of the change of spin that the rolling resistance makes in a short step
 
 # Row i weighs the earlier stages for the stage i + 1. The last is the end of the stride.
 _WEIGHTS = np.array([
