@@ -23,7 +23,7 @@ def test_a_wrong_inertia_fails(goishi, monkeypatch, module, solver):
 
     monkeypatch.setattr(f"goishi.{module}.mass_properties", wrong)
     monkeypatch.setattr("goishi.physics.bullet.single_body._kept", {})  # bodies with the right inertia
-    monkeypatch.setattr("goishi.physics.exact.trial._cached_model_of", lone_model_of)
+    monkeypatch.setattr("goishi.physics.exact.trial._packed_model_of", lone_model_of)
     monkeypatch.setattr("goishi.lab.validation.many_stone_checks", list)
     monkeypatch.setattr("goishi.lab.validation.real_world_checks", list)
     run = goishi("validate", "--json")
