@@ -121,5 +121,7 @@ vec2 through_mouth(vec3 p, vec4 mouth, vec3 axis) {
     float t = depth / rising, blur = min(t * key_light.w * 1.2, mouth.w) + 0.5;
     float key = 1.0 - smoothstep(-blur, blur, length(across + t * key_light.xyz - depth * axis) - mouth.w);
     float to_lip = max(mouth.w - length(across), 0.0) + 0.45 * mouth.w;
-    return vec2(mix(1.0, key, smoothstep(0.0, 2.0, depth)), to_lip * to_lip / (to_lip * to_lip + depth * depth));
+    vec2 open = vec2(mix(1.0, key, smoothstep(0.0, 2.0, depth)), to_lip * to_lip / (to_lip * to_lip + depth * depth));
+    // A bowl that is tipped may turn its mouth from the light.
+    return open * vec2(smoothstep(0.05, 0.4, rising), 0.85 + 0.15 * axis.z);
 }

@@ -81,7 +81,7 @@ void main() {
     bool on_rim = facing.z < rim.z && facing.z > (rim.w > 0.0 ? -0.9999 : -rim.z);
     float curve = on_rim ? shape.w + rim.x / (q2 * sqrt(q2)) + 1e-3 : shape.x;
     // No two shells have kept the same polish: a few are still like glass, and most are satin.
-    float wear = fract(own * 5.7);
+    float wear = fract(own * 5.7 + 0.4);
     float blur = surface.x * (0.75 + 0.5 * wear) + abs(lines.g) * wear * (0.2 + wear) + min(1.2 * pixel / curve, 0.5);
     // A stone is ground by hand, and so is not quite true. Softer layers polish away sooner, and ripple it.
     vec2 untrue = 0.07 * sin(0.42 * local.yx + vec2(40.0, 67.0) * own);
@@ -129,8 +129,9 @@ void main() {
 
     float entering = (0.7 * lit_within.x * (0.5 + 0.5 * open.x) + 0.3 * lit_within.y) * mix(0.45 - 0.4 * heaped, 1.0, open.y);
     vec3 scattered = scattered_light(entering, normal, ray, pow(rho + 1e-3, 8.0) * (1.0 - facing.z * facing.z));
-    // Underneath, it has passed to the wood and back.
-    scattered *= mix(vec3(1.0), vec3(1.25, 0.85, 0.42), smoothstep(0.1, 1.0, -normal.z)) * (0.25 + 0.75 * clear);
+    // Underneath, it has passed to the ground and back.
+    vec3 returned = mottle.w == OVER_CLOTH ? vec3(0.7, 0.75, 0.68) : vec3(1.25, 0.85, 0.42);
+    scattered *= mix(vec3(1.0), returned, smoothstep(0.1, 1.0, -normal.z)) * (0.25 + 0.75 * clear);
     light = mix(light, scattered * level_light, 0.48 * lines.w);
     light *= 1.0 - 0.22 * (1.0 - cosine) * max(normal.z + 0.4, 0.0);  // less gets out at a slant
     // Light that has come by way of wood or of other stones is warm.

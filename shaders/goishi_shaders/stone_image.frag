@@ -29,7 +29,8 @@ void main() {
     // Its underside is dark at the contact and then has the wood's colour, and only its rim sees the room.
     float height = bounce.z * (middle + entry_along(shape, rim, centre.w, from, along, nearest, 3));
     float up = smoothstep(-2.2 - soft, 0.5 + soft, height - centre.z);
-    vec3 under = (0.04 + 0.75 * board_albedo) * smoothstep(0.2, 3.4, height);
+    vec3 under = 0.04 + 0.75 * board_albedo;
     vec3 light = albedo.rgb * mix(under, vec3(1.45, 1.35, 1.15), up) + vec3(0.03, 0.014, 0.006) * up;
+    light *= smoothstep(0.2, 3.4, height);
     colour = vec4(to_display(light * level_light * pool(p)), cover * albedo.w);
 }

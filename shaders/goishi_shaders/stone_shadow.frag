@@ -18,9 +18,10 @@ void main() {
     Occluder o = Occluder(centre.xyz, axis.xyz, centre.w, axis.w);
     vec3 p = vec3(place, map.z);
     vec2 lost = vec2(blocked(o, p, key_light.xyz, spread), shaded(o, p, vec3(0.0, 0.0, 1.0), 2.2));
+    vec4 near = surface_near(shape, rim, unrotate(turn, p - equator.xyz));
+    float gap = near.w / (0.3 - 0.75 * min(rotate(turn, near.xyz).z, 0.0));  // an upright side closes in less
     // A pale stone lets some light through, and so narrows the dark.
-    float gap = surface_near(shape, rim, unrotate(turn, p - equator.xyz)).w;
-    float closed = 1.0 - clamp(gap / (6.0 - 1.5 * paleness), 0.0, 1.0);
+    float closed = 1.0 - clamp(gap / (6.5 - 1.5 * paleness), 0.0, 1.0);
     float dark = max(closed * closed, equator.w * lost.y);
     open = 1.0 - opacity * opacity * vec4(lost, paleness * mix(lost.y, lost.x, 0.25), dark);
 }

@@ -70,10 +70,10 @@ _DAYLIGHT = _Lighting(
 _WARM_LAMP = _Lighting(
     elevation_deg=(42, 74),
     spread=(0.08, 0.22),
-    key_colours=((1.1, 0.9, 0.66), (1.16, 0.82, 0.48)),
-    fill_colours=((1.05, 0.9, 0.72), (1.15, 0.8, 0.5)),
+    key_colours=((1.07, 0.94, 0.76), (1.14, 0.87, 0.58)),
+    fill_colours=((1.02, 0.94, 0.84), (1.12, 0.86, 0.62)),
     key_share=(0.62, 0.82),
-    brightness=(0.65, 1.05),
+    brightness=(0.8, 1.2),
     falloff=(0.9, 2.2),
     is_window=False,
 )
