@@ -43,6 +43,6 @@ void main() {
     gl_Position = view_projection * vec4(on_quad, 1.0);
     bool is_carried = state.w >= 0.0 && dish_axes[dish].w > 0.0;
     under_solids = (is_carried ? vec2(1.0) : past_lifted_bowls(centre.xyz)) * past_boxes(centre.xyz);
-    under_solids = mix(under_solids, vec2(1.0), vec2(0.12, 0.55));  // the bright board round them sends light back
+    under_solids = mix(under_solids, vec2(1.0), vec2(0.25, 0.7));  // the bright board round them sends light back
     if (centre.z < 0.0) under_solids *= past_board(centre.xyz);
 }
