@@ -189,6 +189,7 @@ def test_tapping_settles_a_loose_pile_in_a_sweep_that_has_the_new_columns():
         ({"tap_strength": 2, "into": "box"}, "`tap_strength` does not apply"),
         ({"rate": 9, "source": "bowl"}, "`rate` does not apply"),
         ({"rate": 300, "fall_mm": 0, "into": "box"}, "at most 228"),
+        ({"rate": 9000, "fall_mm": 0}, "wider than the board"),
         ({"contacts": "a.csv", "solver": "pybullet"}, "`contacts` does not apply"),
     ],
 )

@@ -72,9 +72,7 @@ class Pile(ShownInNotebooks):
             height_mm=float(tops_mm.max()) - pour.ground_mm if kept else None,
             spread_mm=float(np.quantile(np.hypot(*(places - np.median(places, axis=0)).T), 0.9)),
             packing_fraction=packing_fraction(kept, bulk) if bulk else None,
-            contacts_per_stone=contacts_per_stone(inner, contacts)
-            if inner and contacts is not None
-            else None,
+            contacts_per_stone=contacts_per_stone(inner, contacts) if inner and contacts else None,
             order=nematic_order(inner) if inner else None,
         )
 

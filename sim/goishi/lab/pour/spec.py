@@ -89,7 +89,9 @@ class Pour:
             raise InputError(
                 f"`taps` needs the exact solver, since {self.chosen_solver} cannot move a {self.into}"
             )
-        _ = self.flow  # which refuses a rate that the stream cannot reach
+        flow = self.flow  # which refuses a rate that cannot pass
+        if flow and self.into == BOARD and flow.sides_mm[0] > 2 * min(self.equipment.goban.half_outline_mm):
+            raise InputError("this `rate` needs a stream wider than the board; lower it, or raise `fall_mm`")
         if self.source == BOWL and not self._can_tip:
             raise InputError(
                 f"`source` {BOWL} pours up to {BOWLFUL} stones, on the board, on the exact solver"
