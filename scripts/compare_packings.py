@@ -55,5 +55,5 @@ def compare(pours: int) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    for line in compare(int(sys.argv[1]) if sys.argv[1:] else 4):
+    for line in compare(int(sys.argv[1]) if sys.argv[1:] else 3):
         print(line, flush=True)

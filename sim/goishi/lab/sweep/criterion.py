@@ -19,9 +19,7 @@ _COMPARISONS = {
     ast.Lt: np.less, ast.LtE: np.less_equal, ast.Gt: np.greater, ast.GtE: np.greater_equal,
     ast.Eq: np.equal, ast.NotEq: lambda left, right: (left < right) | (left > right),
 }  # fmt: skip
-_FORM = (
-    "compare columns with plain numbers, as in 'drift_mm <= 5 and abs(rest_y_mm) < 2', or ask 'face == up'"
-)
+_FORM = "compare columns with plain numbers, as in 'drift_mm <= 5 and abs(rest_y_mm) < 2', or 'face == up'"
 
 
 def require_column(keyword: str, name: str, columns: Collection[str]) -> str:
