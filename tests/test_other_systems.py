@@ -1,6 +1,7 @@
 """What Windows, macOS and other drivers do differently, each with a stand-in that runs anywhere."""
 
 import contextlib
+import ctypes
 import json
 import os
 import signal
@@ -18,7 +19,7 @@ from goishi.errors import GraphicsError, InputError
 from goishi.exporting.items import file_stem
 from goishi.files import write_whole, writing
 from goishi.graphics import context
-from goishi.viewer import file_choice, system_window
+from goishi.viewer import file_choice, screens, system_window
 from goishi.viewer.bench import throw
 from tests.support.desktop import wait_until
 from tests.support.window import needs_desktop, small_window
@@ -149,6 +150,89 @@ def test_quit_on_macos_closes_the_window_and_keeps_the_process(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyglet.libs.darwin.cocoapy.runtime", runtime)
     with system_window._quit_closing(SimpleNamespace(dispatch_event=events.append)):
         assert (methods["Delegate", "applicationShouldTerminate:"](1, 2, 3), events) == (0, ["on_close"])
+
+
+def test_a_window_on_windows_fits_above_the_taskbar_with_its_title_bar(monkeypatch):
+    def work_area(_action, _parameter, area, _flags):
+        area.contents.right = 1920
+        area.contents.bottom = 1008
+
+    pretend(monkeypatch, screens, "win32")
+    user32 = SimpleNamespace(SystemParametersInfoW=work_area)
+    monkeypatch.setattr(ctypes, "windll", SimpleNamespace(user32=user32), raising=False)
+    screen = SimpleNamespace(width=1920, height=1080, get_scale=lambda: 1.5)
+    assert screens.fitted_size((800, 600), screen) == (800, 600)
+    width, height = (side * 1.5 for side in screens.fitted_size((1280, 720), screen))
+    places = []
+    window = SimpleNamespace(screen=screen, get_framebuffer_size=lambda: (width, height))
+    window.set_location = lambda *place: places.append(place)
+    screens.place_in_view(window)
+    ((left, top),) = places
+    assert 0 < left < left + width < 1920
+    assert 45 < top < top + height < 1008
+
+
+def test_a_window_on_macos_fits_between_the_menu_bar_and_the_dock(monkeypatch):
+    pretend(monkeypatch, screens, "darwin")
+    frame = SimpleNamespace(size=SimpleNamespace(width=1280, height=700))
+    screen = SimpleNamespace(get_nsscreen=lambda: SimpleNamespace(visibleFrame=lambda: frame))
+    assert screens.fitted_size((1280, 720), screen) == (1280, 672)
+
+
+@pytest.mark.parametrize("platform", ["win32", "darwin", "linux"])
+def test_the_full_screen_is_the_windows_own_and_gives_its_size_back_in_points(monkeypatch, platform):
+    pretend(monkeypatch, screens, platform)
+    monitors = [
+        SimpleNamespace(x=x, y=0, width=1920, height=1080, get_nsscreen=lambda x=x: x) for x in (0, 1920)
+    ]
+    calls = []
+    window = SimpleNamespace(
+        display=SimpleNamespace(get_screens=lambda: monitors),
+        get_location=lambda: (1800, 100),
+        get_framebuffer_size=lambda: (1600, 900),
+        set_fullscreen=lambda is_on, **keywords: calls.append((is_on, keywords)),
+        _nswindow=SimpleNamespace(screen=lambda: SimpleNamespace(isEqual_=lambda other: other == 1920)),
+    )
+    screens.enter_full_screen(window)
+    screens.leave_full_screen(window, (800, 450))
+    assert calls == [(True, {"screen": monitors[1]}), (False, {"width": 800, "height": 450})]
+    assert (window._requested_width, window._requested_height) == (800, 450)
+
+
+# It sends keys as pyglet does on macOS: one with no symbol, and no release of one that is pressed with Cmd.
+_MACS_KEYS = """
+import pathlib, pyglet
+
+def press(_):
+    from imgui_bundle import imgui
+    from pyglet.window import key
+    (window,) = pyglet.app.windows
+    if not window.visible:
+        return pyglet.clock.schedule_once(press, 0.1)
+    window.dispatch_event("on_key_press", None, 0)
+    window.dispatch_event("on_key_release", None, 0)
+    for symbol in (key.C, key.RIGHT, key.RIGHT, key.ENTER):
+        window.dispatch_event("on_key_press", symbol, key.MOD_COMMAND)
+    pyglet.clock.schedule_once(look, 1.0, imgui)
+
+def look(_, imgui):
+    pathlib.Path("seen").write_text(str(imgui.is_key_down(imgui.Key.c)))
+
+pyglet.clock.schedule_once(press, 0.1)
+"""
+_PASTE = "import pyglet; print(ascii(pyglet.window.Window(visible=False).get_clipboard_text()))"
+
+
+@needs_desktop
+def test_no_key_of_a_mac_sticks_or_raises_and_another_program_gets_all_that_is_copied(tmp_path):
+    (tmp_path / "a.sgf").write_text("(;CA[UTF-8]SZ[5]PB[秀策];B[aa])", "utf-8")
+    with small_window(tmp_path, "replay", "a.sgf", "--move", "0", prelude=_MACS_KEYS) as game:
+        seen = tmp_path / "seen"
+        assert wait_until(lambda: seen.exists() and seen.read_text(), "the keys") == "False"
+        game.says("Move 1: Black D3")
+        command = [sys.executable, "-c", _PASTE]
+        pasted = subprocess.check_output(command, env=game.desktop.environment, text=True, timeout=60)
+        assert pasted.endswith("PB[\\u79c0\\u7b56]\\n;B[aa]\\n)\\n'\n")
 
 
 # It takes the signals as pyglet does on macOS, and runs the timer that Windows does while a window is moved.

@@ -85,6 +85,9 @@ class Window:
     def writes(self, words):
         wait_until(lambda: any(words in w["label"] for w in self.map["widgets"]), f"the words {words!r}")
 
+    def hides(self, label):
+        wait_until(lambda: all(w["label"] != label for w in self.map["widgets"]), f"{label!r} to go")
+
     def click(self, name):
         self.do("mousemove", *self.pixel(name), "click", 1)
 

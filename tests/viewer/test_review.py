@@ -225,16 +225,19 @@ def test_a_record_is_reviewed_with_the_panel_and_the_timeline(tmp_path):
     with window(tmp_path, "replay", "game.sgf", "--move", "0", "--style", "exact") as game:
         game.press("Timeline", share=0.35)
         game.writes("Good.")
-        game.press("2: D2")
+        game.writes("Next is 1: B4 (the game), 2: D2")
+        left, top, right, bottom = game.box("Tree")  # which has four columns and two rows
+        game.do(
+            "mousemove", int(left + (right - left) * 5 / 8), int(top + (bottom - top) * 3 / 4), "click", 1
+        )
         game.writes("In a variation from move 1 (2 of 2)")
         game.click("A1")
         game.writes("In your variation")
-        game.press("Delete", "Delete it")
+        game.press("Delete variation", "Delete it")
         game.says("Move 2: White D2")
         game.press("Back to the game")
         game.says("Move 1")
         game.press("Go to a move")
         game.do("sleep", 0.3, "key", "3", "Return")
         game.says("Move 3: Black A5")
-        game.press("Game information")
         game.writes("Cup")

@@ -25,6 +25,7 @@ from goishi.viewer.games.mirror_mode import MirrorMode
 from goishi.viewer.games.tab import GamesTab
 from goishi.viewer.settings import Settings
 from goishi.viewer.shell import Shell
+from goishi.viewer.unsaved import UnsavedDialog
 from tests.players.test_players import scripted
 from tests.support.desktop import wait_until
 from tests.support.games import GNU_GO
@@ -121,8 +122,9 @@ def test_a_game_is_dated_and_carried_on_against_its_bot_after_a_quit(rules, move
     with games_tab() as tab:
         tab.show()
         choose(tab, "Black vs Goishi random, 9 × 9")
-        assert "Carry on" in [control.button for control in tab.mode.controls()]
-        tab.carry_on({})
+        assert not tab._opponents.seats
+        assert tab.mode.prompt().startswith("Goishi random is not playing")
+        tab.carry_on(tab.shell.dialog._names())
         run_until(tab, lambda: tab.mode.table.turn == 2)
         choose(tab, "Rematch, changing")
         assert [*map(tab.mode.table.player, Color), tab.mode.table.turns] == ["Goishi random", None, 0]
@@ -167,11 +169,12 @@ def test_an_engine_that_is_silent_or_dies_at_its_start_costs_only_its_seat(tmp_p
     with games_tab() as tab:
         tab.new_game(config(), None, {BLACK: f"gtp:{silent}", WHITE: "human"})
         tab.mode.advance(1.0)
-        assert "Starting silent" in tab.mode.notes()
+        assert tab.mode.prompt() == "Waiting for silent to start"
         tab.new_game(config(), None, {BLACK: f"gtp:{dying}", WHITE: "human"})
         run_until(tab, lambda: "saying: no net" in tab.shell.message)
         play(tab, "pass")
         game = tab.mode
+        game.advance(0.0)
         with pytest.raises(EngineError, match="cannot start"):
             tab.new_game(config(), None, {BLACK: f"gtp:{tmp_path}/missing", WHITE: "human"})
         assert (tab.mode, game.table.turn) == (game, 1)
@@ -194,14 +197,15 @@ def test_a_game_that_cannot_be_saved_goes_elsewhere_or_is_not_given_up_unasked(t
         tab.new_game(config(), None, PEOPLE)
         play(tab, "C3", "pass", "D4")
         choose(tab, "Rematch")
+        tab.shell.dialog._then()
         assert read_record(*tmp_path.glob("goishi-*.sgf")).moves == 3
         play(tab, "pass")
         monkeypatch.setattr(Path, "cwd", lambda: blocked)
         monkeypatch.setattr("tempfile.tempdir", str(blocked))
-        with pytest.raises(InputError, match="not saved"):
-            choose(tab, "Rematch")
-        assert tab.mode.table.turns == 1
         choose(tab, "Rematch")
+        assert isinstance(tab.shell.dialog, UnsavedDialog)
+        assert tab.mode.table.turns == 1
+        tab.shell.dialog._then()
         assert tab.mode.table.turns == 0
 
 
@@ -209,7 +213,7 @@ def test_a_controllers_game_cannot_be_replaced(tmp_path):
     situation = Table(9).situation()
     with games_tab() as tab:
         tab.show(MirrorMode(lambda: situation, Table.from_record, tab, situation))
-        assert all(control.label.startswith("Save") for control in tab.controls())
+        assert all(control.label.startswith(("Save", "Copy")) for control in tab.controls())
         with pytest.raises(InputError, match="controller"):
             tab.open(tmp_path / "game.sgf")
 

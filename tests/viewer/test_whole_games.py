@@ -51,13 +51,17 @@ def test_dead_stones_are_proposed_with_no_engine_and_a_variation_is_counted_apar
     assert read_record(*saved_games()).root.text("RE") == "W+T"
 
 
-def test_a_bot_answers_undo_takes_both_moves_back_and_one_may_resign(tmp_path):
+def test_a_bot_answers_undo_and_redo_take_both_moves_and_one_may_resign(tmp_path):
     with window(tmp_path, "play", *BOARD, "--white", "montecarlo", "--think", "0.1") as game:
         game.click("C3")
         game.says("Move 2: White")
         game.do("key", "u")
         game.says("Move 0")
-        game.do("key", "r", "key", "r")
+        game.do("key", "Right")
+        game.says("Move 2: White")
+        game.press("Resign")
+        game.writes("Black gives up")
+        game.do("key", "Return")
         game.says("White wins by resignation")
     assert read_record(*saved_games()).root.text("RE") == "W+R"
 
@@ -123,6 +127,8 @@ def test_a_failed_save_is_shown_and_play_goes_on(tmp_path):
         game.click("D4")
         game.says("Move 2")
         game.do("key", "q")
+        game.writes("This game is not saved")
+        game.press("Quit without saving")
         assert "cannot write" in game.process.communicate(timeout=30)[1]
 
 
@@ -172,7 +178,8 @@ def test_voronoi_go_is_played_against_a_bot_with_its_marks_and_is_saved(tmp_path
         goban=board,
     ) as game:
         bare = game.still_picture()
-        game.click("A1")
+        # Near enough to two edges for a link to each, and not so near that the stone hides them.
+        game.do("mousemove", *game.pixel_at((-40, -40, 0)), "click", 1)
         game.says("Move 2: White. Black to play")
         game.shows("A1", "black")
         game.changes(bare, 0.4, of_board=True)  # the territory
@@ -184,7 +191,9 @@ def test_voronoi_go_is_played_against_a_bot_with_its_marks_and_is_saved(tmp_path
         game.says("Move 0. Black to play")
         game.click("C3")
         game.says("Move 2: White. Black to play")
-        game.do("key", "r", "key", "r")
+        game.do("key", "r")
+        game.writes("Black gives up")
+        game.do("key", "Return")
         game.says("White wins by resignation")
     (saved,) = games_folder().glob("*.json")
     with window(tmp_path, "replay", str(saved), "--move", "2", goban=board) as game:

@@ -61,6 +61,17 @@ def test_a_replay_steps_jumps_scrubs_and_is_taken_over(tmp_path):
         game.says("Move 7: Black E5")
 
 
+def test_a_held_key_and_a_held_button_repeat(tmp_path):
+    (tmp_path / "game.sgf").write_text(GAME)
+    with window(tmp_path, "replay", "game.sgf", "--move", "0") as game:
+        game.do("keydown", "Right")
+        game.says("Move 6")
+        left, top, _, _ = game.box("Back")
+        game.do("keyup", "Right", "mousemove", int(left) + 5, int(top) + 5, "mousedown", 1)
+        game.says("Move 0")
+        game.do("mouseup", 1)
+
+
 def test_the_camera_the_help_the_switches_and_a_screenshot(tmp_path):
     with window(tmp_path, "play", "--board", "5") as game:
         game.do("mousemove", 5, 300)
@@ -77,6 +88,9 @@ def test_the_camera_the_help_the_switches_and_a_screenshot(tmp_path):
             before = game.still_picture()
             act()
             game.changes(before, share)
+        for height in (400, 340):  # the screen's, and then the one that the user gave the window
+            game.do("key", "F11")
+            wait_until(lambda height=height: game.map["height"] == height, "the other size")
         game.says("Move 0")
         game.do("key", "F12")
         wait_until((tmp_path / "goishi.png").exists, "the screenshot")
@@ -143,7 +157,8 @@ def test_the_bundled_game_plays_and_pauses_a_dropped_file_opens_and_an_idle_wind
 
         (tmp_path / "game.part").write_text(GAME)
         (tmp_path / "game.part").rename(tmp_path / "game.sgf")
-        game.says("Kuro vs Shiro - Move 6")
+        game.says("game.sgf (saved) - Kuro vs Shiro - Move 0")
+        game.do("key", "End")
         game.shows("B1", "black")
         game.shows("B4", "white")
         game.box("Play")

@@ -92,7 +92,7 @@ def play(
             games.show_record(record, OpenOptions(len(record.until(move).steps)), _users_file(path))
             games.carry_on({color: players.names[color] for color in Color if was_typed(color)}, seed)
         else:
-            games.new_game(game_config, None, players.names, seed)
+            games.new_game(game_config, None, players.names, seed=seed)
 
 
 @click.command()

@@ -77,7 +77,12 @@ class BackgroundPlay:
     @property
     def waiting(self) -> bool:
         """Whether a move or a step has been asked for, and is not yet being shown."""
-        return bool(self._commands or self._move or self._takeback or self.provisional)
+        return self.pending or self.provisional
+
+    @property
+    def pending(self) -> bool:
+        """Whether the rules or the picture lag behind what was asked for. Provisional poses do not count."""
+        return bool(self._commands or self._move or self._takeback)
 
     @property
     def moving(self) -> bool:
@@ -117,7 +122,7 @@ class BackgroundPlay:
     def play(
         self, move: AnyMove, gesture: Gesture, on_outcome: Callable[[bool], None] = lambda _: None
     ) -> None:
-        """Queue a move.
+        """Queue a move. On a grid, one in a provisional position shows at once, exactly on its spot.
 
         `on_outcome` is called with True once the move stands, or with False if the rules refuse it after its
         stone has fallen. The reason for any refusal goes to `on_refusal`.
@@ -132,7 +137,10 @@ class BackgroundPlay:
                 on_outcome(False)
             else:
                 on_outcome(True)
-                self._move = None if self._finishing else self._simulate_to_show(fall)
+                if self.provisional:
+                    self._show_layout()
+                else:
+                    self._move = None if self._finishing else self._simulate_to_show(fall)
 
         def command() -> None:
             if self.lifted:
@@ -145,7 +153,11 @@ class BackgroundPlay:
             else:
                 commit(None)
 
-        self._commands.append(command)
+        if self.provisional and isinstance(self._game, GridGame):
+            self._commands.clear()  # it can hold only the lifting of dead stones, which a move would undo
+            self._attempt(command)
+        else:
+            self._commands.append(command)
 
     def step(self, forwards: bool) -> None:
         """Queue a redo or an undo of one turn, or jump there if the poses are not known yet.
@@ -194,12 +206,13 @@ class BackgroundPlay:
         self._game.switch_variation(offset)
         self.jump(self._timeline.cursor)
 
-    def follow(self, branch: Node) -> None:
-        """Queue a step into one of the current node's children, whose variation then lies ahead."""
-        cursor = self._timeline.cursor
-        self._grid_game.follow(branch, cursor)
-        self.jump(cursor)
-        self.step(forwards=True)
+    def go_to(self, node: Node) -> None:
+        """Jump to any node of the record's tree. Raises InputError if its line cannot be read."""
+        game = self._grid_game
+        if node is not game.root and all(entry.move.node is not node for entry in game.timeline):
+            game.follow(node, cursor=0)
+        turns = (turn for turn, entry in enumerate(game.timeline, 1) if entry.move.node is node)
+        self.jump(next(turns, 0))
 
     def leave_variation(self) -> None:
         """Jump back to the main line, where the variation left it."""
@@ -234,12 +247,15 @@ class BackgroundPlay:
             self._started = True
         self._collect_results()
         while self._commands and not (self._simulating or self.provisional):
-            try:
-                self._commands.popleft()()
-            except GoishiError as error:
-                self._on_refusal(str(error))
+            self._attempt(self._commands.popleft())
         self._simulate_ahead()
         return self.playback.advance(duration_s)
+
+    def _attempt(self, command: Callable[[], None]) -> None:
+        try:
+            command()
+        except GoishiError as error:
+            self._on_refusal(str(error))
 
     def _simulate_ahead(self) -> None:
         """Start on the first turn that has no layout, unless a worker has it already."""

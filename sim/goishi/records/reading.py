@@ -60,14 +60,25 @@ def read_any_record(
                 raise idle_option("encoding", "a file of text")
             return _as_asked(record_from_boards(_array(data)), game, board)
         text, warnings = decode_record(data, encoding)
-        if voronoi.SIGNATURE.match(text):
-            return _as_asked(voronoi.parse_voronoi(text), game, board)
-        record = parse_record(text, game, board)
-        _as_asked(record, None, board)
+        return _any_record_in(text, warnings, game, board)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except ValueError as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def parse_any_record(text: str) -> AnyRecord:
+    """Return the record in a text, such as a pasted one. Raises InputError where a file of it would."""
+    data = read_limited(io.BytesIO(text.encode(errors="replace")), MAX_BYTES)
+    return _any_record_in(data.decode(), [], None, None)
+
+
+def _any_record_in(text: str, warnings: list[str], game: int | None, board: Goban | None) -> AnyRecord:
+    """Return a text's record of either kind, with these warnings before its own."""
+    if voronoi.SIGNATURE.match(text):
+        return _as_asked(voronoi.parse_voronoi(text), game, board)
+    record = parse_record(text, game, board)
+    _as_asked(record, None, board)
     warnings += record.warnings
     if len(warnings) > _MOST_WARNINGS:
         warnings[_MOST_WARNINGS:] = [f"and {len(warnings) - _MOST_WARNINGS:,} more repairs"]

@@ -46,6 +46,7 @@ class KeyboardFocus:
     def _focus_next_pane(self) -> None:
         context = imgui.get_current_context()
         panes = [pane for pane in context.windows if pane.was_active and not pane.flags & _NOT_PANES]
+        panes = [pane for pane in panes if pane.dc.nav_layers_active_mask]  # those that hold a control
         panes.sort(key=lambda pane: (pane.pos.y, pane.pos.x))
         names = [pane.name for pane in panes]
         present = context.nav_window.root_window.name if self._in_pane and context.nav_window else None

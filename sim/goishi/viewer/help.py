@@ -44,7 +44,8 @@ class Help(Dialog):
             for column in self._columns(count):
                 imgui.table_next_column()
                 for name in column:
-                    _draw_group(name, self._groups[name])
+                    widgets.text(name, ACCENT)
+                    draw_rows(name, self._groups[name])
             imgui.end_table()
         return imgui.is_key_pressed(imgui.Key.h, repeat=False) and not imgui.is_window_appearing()
 
@@ -59,8 +60,8 @@ class Help(Dialog):
         return columns
 
 
-def _draw_group(name: str, rows: Rows) -> None:
-    widgets.text(name, ACCENT)
+def draw_rows(name: str, rows: Rows) -> None:
+    """Lay out a table of what to do, and what that does. Its name is not shown."""
     if imgui.begin_table(name, 2, imgui.TableFlags_.row_bg):
         # Wrapped text has no width of its own for a column to take.
         imgui.table_setup_column("How", imgui.TableColumnFlags_.width_stretch, 2)

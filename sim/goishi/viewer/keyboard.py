@@ -42,13 +42,13 @@ class Keyboard:
         self._held = None
         if symbol is not None:  # macOS gives None for a key that pyglet has no name for, such as §
             name = _name(symbol, modifiers)
-            if self._press(name) and is_repeating(name):
+            # macOS reports no release of a key that is pressed with Cmd.
+            if self._press(name) and is_repeating(name) and not modifiers & key.MOD_COMMAND:
                 self._held = name
                 self._next_repeat_at = time.monotonic() + REPEAT_DELAY_S
         return True  # handled, or pyglet would close the window at Esc
 
     def on_key_release(self, *_: int | None) -> None:
-        """Stop at the release of any key, since macOS reports only Cmd's of a key that was held with it."""
         self._held = None
 
     def on_deactivate(self) -> None:

@@ -63,9 +63,6 @@ class Tab(ABC, Generic[_Mode]):
         self.mode = mode or self.mode or self.first_mode()
         self.shell.tab = self
 
-    def require_kept(self) -> None:
-        """Raise a GoishiError if ending the tab's mode would lose work, unless the user has been told so."""
-
     def close(self) -> None:
         """Free what the tab holds, however the window ended."""
 

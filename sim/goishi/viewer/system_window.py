@@ -10,6 +10,7 @@ from types import FrameType
 from typing import TYPE_CHECKING
 
 from goishi.errors import GraphicsError
+from goishi.viewer import screens
 
 if TYPE_CHECKING:
     import moderngl
@@ -26,10 +27,8 @@ def has_display() -> bool:
 
 
 @contextmanager
-def system_window(
-    size: tuple[int, int], visible: bool = True
-) -> Iterator[tuple["TimedWindow", "moderngl.Context"]]:
-    """A window of this size in points, or as near as the screen allows, and its OpenGL 3.3 context.
+def system_window(size: tuple[int, int]) -> Iterator[tuple["TimedWindow", "moderngl.Context"]]:
+    """A hidden window of this size in points, or as near as the screen allows, and its OpenGL 3.3 context.
 
     Raises GraphicsError if there is no display, or no usable OpenGL.
     """
@@ -53,11 +52,9 @@ def system_window(
         from goishi.viewer.timed_window import TimedWindow
 
         screen = pyglet.display.get_display().get_default_screen()
-        # A new window's size is in points everywhere, but a screen's and a least size only on macOS.
-        unit = 1.0 if sys.platform == "darwin" else screen.get_scale()
-        width, height = (int(side) for side in map(min, size, (screen.width / unit, screen.height / unit)))
+        width, height = screens.fitted_size(size, screen)
         window = TimedWindow(
-            width, height, "Goishi", resizable=True, visible=visible, config=config, file_drops=True
+            width, height, "Goishi", resizable=True, visible=False, config=config, file_drops=True
         )
         context = moderngl.create_context(require=330)
     except Exception as error:  # neither library has one kind of error for this
@@ -70,7 +67,8 @@ def system_window(
         os.environ["PYOPENGL_PLATFORM"] = "glx"  # as pyglet's context is, even under Wayland
     os.environ["PYOPENGL_ERROR_CHECKING"] = "0"  # or it asks the driver after each of the widgets' calls
     try:
-        window.set_minimum_size(*(round(side * unit) for side in _LEAST_SIZE))
+        window.set_minimum_size(*(round(side * screens.units_per_point(screen)) for side in _LEAST_SIZE))
+        screens.place_in_view(window)
         yield window, context
     finally:
         window.close()

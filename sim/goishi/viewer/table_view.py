@@ -74,6 +74,10 @@ class TableView:
     def look_next(self) -> None:
         self.name = VIEWS[(VIEWS.index(self.name) + 1) % len(VIEWS)] if self.name else self._mode.first_view
 
+    def zoom(self, notches: float) -> None:
+        """Move nearer, by so many notches of the mouse's wheel."""
+        self._move_camera(self.camera.zoomed(0.88**notches))
+
     def copy_view(self) -> None:
         """Put on the clipboard the options with which `render`, `wobble` or `pour` repeats this view."""
         options = camera_options(self.camera, self.box.size)
@@ -151,7 +155,7 @@ class TableView:
 
     def on_mouse_scroll(self, x: float, y: float, _across: float, up: float) -> None:
         if self._takes((x, y)) and not self._mode.scroll(up):
-            self._move_camera(self.camera.zoomed(0.88**up))
+            self.zoom(up)
 
     def _click_at_cursor(self) -> None:
         if self._cursor.is_shown:

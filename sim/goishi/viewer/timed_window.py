@@ -12,6 +12,13 @@ from typing import Any
 import pyglet
 
 
+class _MeasuredInBytes(str):
+    """A text for X11's clipboard, of whose UTF-8 pyglet hands other programs only the first `len` bytes."""
+
+    def __len__(self) -> int:
+        return len(self.encode())
+
+
 class TimedWindow(pyglet.window.Window):  # type: ignore[misc]
     """`event_time_s` is the time of the mouse event that is being handled, from an arbitrary start."""
 
@@ -34,6 +41,12 @@ class TimedWindow(pyglet.window.Window):  # type: ignore[misc]
 
         def event_time_s(self) -> float:
             return self._event_time_ms / 1000
+
+        def set_clipboard_text(self, text: str) -> None:
+            super().set_clipboard_text(_MeasuredInBytes(text))
+
+        def get_clipboard_text(self) -> str:
+            return str(super().get_clipboard_text())
 
         # X11 keeps the time at the same place in the events of buttons and of motion.
         def dispatch_platform_event(self, e: Any) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import pyglet
 from imgui_bundle import imgui
 from imgui_bundle.python_backends.pyglet_backend import create_renderer  # type: ignore[attr-defined]
+from pyglet.window import key
 
 from goishi.graphics.camera import Size
 from goishi.viewer import theme
@@ -13,6 +14,7 @@ from goishi.viewer.controls import REPEAT_DELAY_S, REPEAT_PERIOD_S
 from goishi.viewer.fonts import fonts
 
 _MOST_PASSES = 12
+_MODIFIER_KEYS = key.LCOMMAND, key.RCOMMAND, key.LSHIFT, key.RSHIFT, key.LCTRL, key.RCTRL, key.LALT, key.RALT
 
 
 class Toolkit:
@@ -27,13 +29,21 @@ class Toolkit:
         io.key_repeat_rate = REPEAT_PERIOD_S
         fonts.start()
         self._context.config_nav_windowing_key_next = self._context.config_nav_windowing_key_prev = 0
+        window.push_handlers(on_key_press=self._release_if_with_command)  # so it runs after the backend's
         self._backend = create_renderer(window)
+        imgui.get_platform_io().platform_get_clipboard_text_fn = self._clipboard_text
         window.push_handlers(self)
 
     @property
     def has_input(self) -> bool:
         """Whether the mouse or the keys have done something that the widgets have yet to take."""
         return len(self._context.input_events_queue) > 0
+
+    def release_keys(self) -> None:
+        """Take every key for released, as it must be once the window that would hear of that has gone."""
+        imgui.get_io().clear_events_queue()
+        imgui.get_io().clear_input_keys()
+        getattr(self._window, "pressed_keys", set()).clear()  # or on X11 pyglet ignores their next press
 
     def on_activate(self) -> None:
         imgui.get_io().add_focus_event(True)
@@ -52,6 +62,18 @@ class Toolkit:
 
     def on_text(self, text: str) -> None:
         fonts.cover(text)
+
+    def _release_if_with_command(self, symbol: int | None, modifiers: int) -> None:
+        """Release at once a key that is pressed with Cmd, since macOS never reports its release."""
+        if modifiers & key.MOD_COMMAND and symbol not in _MODIFIER_KEYS:
+            self._backend.on_key_release(symbol, modifiers)
+
+    def _clipboard_text(self, _context: object) -> str:
+        """Return the clipboard's text, or none if another program put something there that is not text."""
+        try:
+            return self._window.get_clipboard_text()
+        except UnicodeError:
+            return ""
 
     def lay_out(self, size: Size, elapsed_s: float, widgets: Callable[[], None]) -> list[bytes]:
         """Give the widgets their input, and return a value that changes whenever their picture does."""

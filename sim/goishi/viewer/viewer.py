@@ -1,5 +1,6 @@
 """Connects the application to a pyglet window: the clock, the keys, and the controls of every view."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,15 +13,18 @@ import pyglet
 from goishi.files import unused_path, written_whole
 from goishi.graphics.camera import VIEWS, Camera, Size
 from goishi.graphics.snapshot import Snapshot
+from goishi.viewer import screens
 from goishi.viewer.controls import FILE, HELP, VIEW, Control, group
 from goishi.viewer.display import Display
 from goishi.viewer.frame import Frame
 from goishi.viewer.help import Help
+from goishi.viewer.icon import icon_images
 from goishi.viewer.inset import Inset
 from goishi.viewer.keyboard import Keyboard
 from goishi.viewer.long_work import cancel_controls
+from goishi.viewer.manual import About, Manual
 from goishi.viewer.mode import Mode
-from goishi.viewer.shell import Shell
+from goishi.viewer.shell import Dialog, Shell
 from goishi.viewer.speaker import Speaker
 from goishi.viewer.table_view import TableView
 from goishi.viewer.toolkit import Toolkit
@@ -38,6 +42,7 @@ class Viewer:
         self, window: pyglet.window.BaseWindow, context: moderngl.Context, shell: Shell, speed: float
     ) -> None:
         self._window, self._shell, self._settings, self._speed = window, shell, shell.settings, speed
+        self._context = context
         self._display = Display(context, context.screen)
         self._speaker = Speaker()
         self._frame = Frame(shell, self._controls)
@@ -48,6 +53,7 @@ class Viewer:
         self._unprepared = list(shell.tabs)
         self._still_s = self._skipped_s = 0.0
         self._windowed_size = self._size
+        self._windowed_points = self._size_in_points
         window.push_handlers(self._table)
         self._keyboard = Keyboard(self._press)
         window.push_handlers(self._keyboard)
@@ -58,6 +64,11 @@ class Viewer:
     def _size(self) -> Size:
         width, height = self._window.get_framebuffer_size()
         return max(width, 1), max(height, 1)
+
+    @property
+    def _size_in_points(self) -> Size:
+        width, height = (round(side / self._window.scale) for side in self._size)
+        return width, height
 
     def close(self) -> list[str]:
         """End the sound and every mode, and return their closing messages."""
@@ -89,11 +100,11 @@ class Viewer:
         self._table.advance(elapsed_s, self._frame.picture, self._window.scale)
         widgets = self._toolkit.lay_out(self._size, elapsed_s, self._lay_out)
 
+        if (title := f"Goishi - {shell.mode.title}") != self._window.caption:
+            self._window.set_caption(title)
         self._draw(widgets, elapsed_s)
         while self._unprepared:
             self._unprepared.pop().prepare()
-        if (title := f"Goishi - {shell.mode.title}") != self._window.caption:
-            self._window.set_caption(title)
 
     def _lay_out(self) -> None:
         self._frame.draw()
@@ -108,11 +119,26 @@ class Viewer:
         picture = mode.equipment, snapshot, self._table.camera, frame.picture, moving
         if (picture, inset, widgets) != self._shown:
             self._shown, self._still_s = (picture, inset, widgets), 0.0
-            self._display.draw(*picture)
-            if inset and frame.inset:
-                self._display.draw_inset(mode.equipment, snapshot, inset, frame.inset, moving)
-            self._toolkit.draw()
-            self._window.flip()
+
+            def paint() -> None:
+                self._display.draw(*picture)
+                if inset and frame.inset:
+                    self._display.draw_inset(mode.equipment, snapshot, inset, frame.inset, moving)
+                self._toolkit.draw()
+
+            paint()
+            if not self._window.visible:
+                self._appear(paint)
+            else:
+                self._window.flip()
+
+    def _appear(self, paint: Callable[[], None]) -> None:
+        """Show the window only now that its first frame, which compiles the shaders, has been rendered."""
+        self._context.finish()
+        self._window.set_visible()
+        paint()  # a hidden window keeps no pixels, but the renderer has kept its picture
+        self._window.flip()
+        self._window.set_icon(*icon_images())
 
     def _inset_camera(self, snapshot: Snapshot, elapsed_s: float) -> Camera | None:
         mode, box = self._shell.mode, self._frame.inset
@@ -126,8 +152,7 @@ class Viewer:
         """Keep a size that the user chose, in the points in which every platform takes a new window's."""
         if self._size != self._windowed_size and not self._window.fullscreen:
             self._windowed_size = self._size
-            width, height = (round(side / self._window.scale) for side in self._size)
-            self._settings.resolution = width, height
+            self._settings.resolution = self._size_in_points
 
     def _scene(self) -> Snapshot:
         """What is on the table. While that stays the same so does the object, which spares the renderer."""
@@ -142,7 +167,6 @@ class Viewer:
             Control(VIEW, tab.name, tab.show, (f"CTRL+{number}",), checked=tab is shell.tab)
             for number, tab in enumerate(shell.tabs, 1)
         )
-        switch_screen = partial(window.set_fullscreen, not window.fullscreen)
         return [
             *(control for tab in shell.tabs for control in tab.controls()),
             *group(*tabs),
@@ -155,9 +179,13 @@ class Viewer:
                 self._switch(VIEW, "Close-up of the last stone", "inset", "Z")._replace(
                     enabled=bool(shell.settings.panel and shell.mode.watched)
                 ),
-                Control(VIEW, "Full screen", switch_screen, ("F", "F11"), checked=window.fullscreen),
+                Control(
+                    VIEW, "Full screen", self._switch_full_screen, ("F", "F11"), checked=window.fullscreen
+                ),
                 Control(FILE, "Quit", self.on_close, ("CTRL+Q", "Q")),
                 Control(HELP, "The mouse and the keys", self._help, ("H", "F1")),
+                Control(HELP, "Manual", partial(self._show_dialog, Manual)),
+                Control(HELP, "About Goishi", partial(self._show_dialog, About)),
             ),
         ]
 
@@ -183,6 +211,8 @@ class Viewer:
             ),
             Control(camera, "Next camera", table.look_next, ("V",), "Camera", starts_group=True),
             Control(camera, "Copy the view as options", table.copy_view, ("SHIFT+V",)),
+            Control(camera, "Zoom in", partial(table.zoom, 1), ("CTRL+EQUAL",)),
+            Control(camera, "Zoom out", partial(table.zoom, -1), ("CTRL+MINUS",)),
             self._switch(sound, "Mute", "muted", "M"),
             Control(sound, "Quieter", partial(self._change_volume, -0.1), ("MINUS",)),
             Control(sound, "Louder", partial(self._change_volume, 0.1), ("EQUAL",)),
@@ -203,8 +233,8 @@ class Viewer:
             return False
         self._still_s = 0.0
         self._table.advance(0.0, self._frame.picture, self._window.scale)
-        if key == "ESCAPE":
-            self._window.set_fullscreen(False)
+        if key == "ESCAPE" and self._window.fullscreen:
+            self._switch_full_screen()
         control = next((each for each in self._controls() if key in each.keys and each.enabled), None)
         return control is not None and self._shell.attempt(control.act)
 
@@ -222,7 +252,7 @@ class Viewer:
         shell = self._shell
         if shell.finished:
             pyglet.app.exit()
-        elif all(shell.attempt(tab.require_kept) for tab in shell.tabs):
+        else:
             ask_about_unsaved(shell, shell.modes, "Quit", self._finish)
         return pyglet.event.EVENT_HANDLED
 
@@ -230,6 +260,19 @@ class Viewer:
         self._shell.finished = True
         if self._shell.jobs:
             self._shell.say("closing once the file is saved; quit again to give it up")
+
+    def _switch_full_screen(self) -> None:
+        if self._window.fullscreen:
+            screens.leave_full_screen(self._window, self._windowed_points)
+        else:
+            self._windowed_points = self._size_in_points
+            screens.enter_full_screen(self._window)
+        # X11 and macOS make the window anew.
+        self._window.set_icon(*icon_images())
+        pyglet.clock.schedule_once(lambda _: self._toolkit.release_keys(), 0)  # after this key's own press
+
+    def _show_dialog(self, make: Callable[[], Dialog]) -> None:
+        self._shell.dialog = make()
 
     def _help(self) -> None:
         self._shell.dialog = Help(self._shell.mode.pointer_help, self._controls())

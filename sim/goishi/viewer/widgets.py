@@ -42,13 +42,26 @@ def label(words: str) -> str:
     return fonts.cover(words).replace("##", "# #")
 
 
-def row(words: str, aside: str = "", stone: Color | None = None, colour: Colour = INK) -> None:
+def stone(middle: imgui.ImVec2, color: Color) -> None:
+    """Draw a small stone, as high as a line of text, round a place on the screen."""
+    shapes = imgui.get_window_draw_list()
+    shapes.add_circle_filled(middle, em(0.47), packed((14, 14, 16) if color is Color.BLACK else INK))
+    shapes.add_circle(middle, em(0.47), packed(FAINT))
+
+
+def shortened(words: str, width: float) -> str:
+    """Return the words, cut short with dots if they are wider than so many pixels."""
+    words = fonts.cover(words)
+    while len(words) > 4 and imgui.calc_text_size(words).x > width:
+        words = f"{words[:-4]}..."
+    return words
+
+
+def row(words: str, aside: str = "", color: Color | None = None, colour: Colour = INK) -> None:
     """A line of text, perhaps after a stone, with an aside at the right or, if there is no room, below."""
-    if stone:
+    if color:
         left, top = imgui.get_cursor_screen_pos()
-        middle, shapes = (left + em(0.5), top + em(0.5)), imgui.get_window_draw_list()
-        shapes.add_circle_filled(middle, em(0.47), packed((14, 14, 16) if stone is Color.BLACK else INK))
-        shapes.add_circle(middle, em(0.47), packed(FAINT))
+        stone(imgui.ImVec2(left + em(0.5), top + em(0.5)), color)
         imgui.dummy((em(), em()))
         imgui.same_line()
     room = imgui.get_content_region_avail().x - imgui.calc_text_size(words).x - imgui.calc_text_size(aside).x
@@ -135,6 +148,27 @@ def control_button(name: str, control: Control, width: float) -> bool:
     imgui.pop_item_flag()
     imgui.end_disabled()
     imgui.set_item_tooltip(", ".join([control.label.rstrip("."), *map(key_name, control.keys[:1])]))
+    return pressed
+
+
+def button_row(controls: Sequence[Control]) -> Control | None:
+    """The controls' buttons, all of one width, across a line. Returns the control that was pressed, if any.
+
+    One that is `checked` is lit, to show that the window is waiting for it.
+    """
+    style = imgui.get_style()
+    width = (imgui.get_content_region_avail().x + style.item_spacing.x) / len(controls) - style.item_spacing.x
+    pressed = None
+    imgui.push_style_var_x(imgui.StyleVar_.frame_padding, 0.0)  # a narrow panel has no room for it
+    for number, control in enumerate(controls):
+        if number:
+            imgui.same_line()
+        shade = imgui.Col_.button_active if control.checked else imgui.Col_.button
+        imgui.push_style_color(imgui.Col_.button, style.color_(shade))
+        if control_button(str(control.button), control, width):
+            pressed = control
+        imgui.pop_style_color()
+    imgui.pop_style_var()
     return pressed
 
 

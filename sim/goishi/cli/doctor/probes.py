@@ -34,7 +34,7 @@ def pictures() -> str:
 def window() -> str:
     from goishi.viewer.system_window import system_window
 
-    with system_window((480, 320), visible=False) as (opened, context):
+    with system_window((480, 320)) as (opened, context):
         from goishi.viewer.toolkit import Toolkit
 
         Toolkit(opened)

@@ -29,8 +29,8 @@ def suffix_for(table: Table) -> str:
 class Autosave:
     """One table's file. Beside it lie a lock while the window runs, and a marker until it closes well."""
 
-    def __init__(self, table: Table, on_new_file: Callable[[Path], object]) -> None:
-        self._table, self._on_new_file, suffix = table, on_new_file, suffix_for(table)
+    def __init__(self, table: Table, on_save: Callable[[Path], object]) -> None:
+        self._table, self._on_save, suffix = table, on_save, suffix_for(table)
         self.path = games_folder() / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{uuid.uuid4().hex[:6]}{suffix}"
         self.failure: str | None = None
         self._lock: contextlib.ExitStack | None = None
@@ -46,7 +46,7 @@ class Autosave:
             if self._lock is None:
                 self._lock = take_lock(self.path.with_suffix(_LOCK))
                 self.path.with_suffix(_UNFINISHED).touch()
-                self._on_new_file(self.path)
+            self._on_save(self.path)
         except (InputError, OSError) as error:
             self.failure = str(error)
 
@@ -62,7 +62,7 @@ class Autosave:
         for folder in (Path.cwd, tempfile.gettempdir):
             with contextlib.suppress(InputError, OSError):
                 self._table.save(path := Path(folder(), f"goishi-{self.path.name}"))
-                self._on_new_file(path)
+                self._on_save(path)
                 return path
         return None
 

@@ -13,6 +13,7 @@ from goishi.equipment.stones import CATALOGUE_MM, StoneSpec
 from goishi.errors import GoishiError, InputError, blaming
 from goishi.game.players import ENGINE, GNU_GO, HUMAN, Names, available_players
 from goishi.records.kinds import AnyGameConfig, game_config_from
+from goishi.records.tree import printable
 from goishi.rules.go.notation import parse_board
 from goishi.rules.go.rulesets import RULESETS
 from goishi.rules.voronoi.config import RULES_NAME
@@ -26,9 +27,10 @@ from goishi.viewer.widgets import em
 from goishi_meshes import SHAPES, ShapeError
 
 Equip = Callable[[Equipment], Equipment]
+People = Mapping[Color, str]  # the names of those who play in person, as far as they are known
 
 _PLAYERS = {
-    HUMAN: "You",
+    HUMAN: "A person",
     GNU_GO: "GNU Go",
     "montecarlo": "Monte Carlo bot (weak)",
     "shapes": "Shapes bot (weaker)",
@@ -38,6 +40,7 @@ _PLAYERS = {
 _RULES = {name: rules.name for name, rules in RULESETS.items()} | {"new-zealand": "New Zealand"}
 _MATERIALS = {"": "Slate and shell", "glass": "Glass", "melamine": "Melamine"}
 _HANDICAPS = {0: "None"} | {stones: f"{stones} stones" for stones in range(2, 10)}
+_LONGEST_NAME = 40
 _SELECTED = imgui.InputTextFlags_.auto_select_all
 
 
@@ -45,6 +48,24 @@ def _pick(name: str, chosen: str, labels: Mapping[str, str]) -> str:
     """A drop-down list of keys by their labels. A key that is not among them gives way to the first."""
     keys = {label: key for key, label in labels.items()}
     return keys[widgets.choice(f"##{name}", labels.get(chosen, next(iter(keys))), [*keys])]
+
+
+class Confirmation(Dialog):
+    """Asks before something that cannot be undone. Enter does it."""
+
+    def __init__(self, title: str, question: str, verb: str, act: Callable[[], object]) -> None:
+        self.title = title
+        self._question = question
+        self._verb = verb
+        self._act = act
+
+    def draw(self) -> bool:
+        widgets.text(self._question)
+        is_confirmed = imgui.button(self._verb, (em(6), 0)) or widgets.entered()
+        if is_confirmed:
+            self._act()
+        imgui.same_line()
+        return imgui.button("Cancel", (em(6), 0)) or is_confirmed
 
 
 class _PlayersDialog(Dialog):
@@ -56,6 +77,7 @@ class _PlayersDialog(Dialog):
             color: ENGINE if ":" in name else name.strip().lower() for color, name in names.items()
         }
         self._commands = {color: name.partition(":")[2] for color, name in names.items()}
+        self._people: dict[Color, str] = {}  # in a dialog that asks for their names
         self._problem = ""
 
     def _names(self) -> Names:
@@ -66,7 +88,7 @@ class _PlayersDialog(Dialog):
     def _draw_players(self, on_grid: bool) -> None:
         kinds = [*self._available[on_grid], *[ENGINE] * on_grid]
         for color in Color:
-            widgets.field(color.title(), 0 if self._kinds[color] != ENGINE else 10.5)
+            widgets.field(color.title(), 12.5)
             kind = self._kinds[color] if self._kinds[color] in kinds else kinds[1]
             self._kinds[color] = _pick(color.title(), kind, {kind: _PLAYERS[kind] for kind in kinds})
             if on_grid and GNU_GO not in kinds:
@@ -77,10 +99,13 @@ class _PlayersDialog(Dialog):
                 _, self._commands[color] = imgui.input_text_with_hint(
                     f"##{color.title()}'s command", "Its command", fonts.cover(self._commands[color])
                 )
+            elif kind == HUMAN and color in self._people:
+                imgui.same_line()
+                imgui.set_next_item_width(-1)
+                name = fonts.cover(self._people[color][:_LONGEST_NAME])
+                _, self._people[color] = imgui.input_text_with_hint(f"##{color.title()}'s name", "Name", name)
 
     def _draw_buttons(self, verb: str, start: Callable[[], object]) -> bool:
-        if self._problem:
-            widgets.text(self._problem, WARNING)
         imgui.spacing()
         if imgui.button(verb, (em(6), 0)) or widgets.entered():
             try:
@@ -91,7 +116,10 @@ class _PlayersDialog(Dialog):
             else:
                 return True
         imgui.same_line()
-        return imgui.button("Cancel", (em(6), 0))
+        is_cancelled = imgui.button("Cancel", (em(6), 0))
+        if self._problem:  # below the buttons, which thus stay in their place
+            widgets.text(self._problem, WARNING)
+        return is_cancelled
 
 
 class CarryOnDialog(_PlayersDialog):
@@ -110,10 +138,13 @@ class CarryOnDialog(_PlayersDialog):
 class NewGameDialog(_PlayersDialog):
     title = "New game"
 
-    def __init__(self, settings: Settings, start: Callable[[AnyGameConfig, Equip, Names], object]) -> None:
+    def __init__(
+        self, settings: Settings, start: Callable[[AnyGameConfig, Equip, Names, People], object]
+    ) -> None:
         self._settings, self._start = settings, start
         self._game = game = copy(settings.new_game)
         super().__init__({Color.BLACK: game.black, Color.WHITE: game.white})
+        self._people = {Color.BLACK: game.black_name, Color.WHITE: game.white_name}
         self._rules = _RULES | ({RULES_NAME: "Voronoi (no grid)"} if find_spec("voronoi_go") else {})
 
     def draw(self) -> bool:
@@ -172,6 +203,16 @@ class NewGameDialog(_PlayersDialog):
         )
         spec = StoneSpec(game.size, material=MATERIALS.get(game.material), shape=game.shape)
         black, white = (spec._replace(color=color).kind() for color in Color)
-        self._start(config, lambda usual: Equipment(matching_board(usual.goban, black), black, white), names)
+        typed = {color: _tidied(name) for color, name in self._people.items()}
+        people = {color: name for color, name in typed.items() if name and names[color] == HUMAN}
+        self._start(
+            config, lambda usual: Equipment(matching_board(usual.goban, black), black, white), names, people
+        )
+        game.black_name, game.white_name = (typed[color] for color in Color)
         game.black, game.white = (names[color] for color in Color)
         self._settings.new_game = game
+
+
+def _tidied(name: str) -> str:
+    """Return a person's name on one line, with no control characters, and cut to a length that fits."""
+    return " ".join(printable(name.encode(errors="replace")).split())[:_LONGEST_NAME]

@@ -3,26 +3,31 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 from typing import Literal, NamedTuple
 
 from imgui_bundle import imgui
 
 from goishi.clips.clip import Impact
+from goishi.core.color import Color
 from goishi.core.pose import Place
 from goishi.equipment.stones import Stone
-from goishi.errors import IllegalMoveError, InputError
+from goishi.errors import IllegalMoveError
 from goishi.game.physical_game import AnyMove
+from goishi.game.players import HUMAN, player_called
 from goishi.game.table import Table
 from goishi.graphics.snapshot import Snapshot
 from goishi.hand.style import Gesture
 from goishi.players.player import RESIGN, PlayersByColor
 from goishi.records.kinds import AnyRecord
 from goishi.viewer import widgets
-from goishi.viewer.controls import Control
+from goishi.viewer.controls import Control, group
 from goishi.viewer.games.autosave import Autosave
+from goishi.viewer.games.dialogs import Confirmation
 from goishi.viewer.games.opponents import Opponents
 from goishi.viewer.games.record_mode import GAME, RecordMode
+from goishi.viewer.games.saving import GameFile
+from goishi.viewer.mode import Unsaved
 from goishi.viewer.shell import Shell
 
 # A bot waits this long to answer a person, so that the first stone can be seen to land.
@@ -43,8 +48,9 @@ class GameContext(NamedTuple):
     pace_s: float
     opponents: Opponents
     show_record: Callable[[AnyRecord, OpenOptions], None]
-    on_autosave: Callable[[Path], object]  # hears of each new file
-    player_controls: Callable[[], list[Control]]  # those that choose who plays
+    file: GameFile
+    ask_players: Callable[[], None]  # offers to carry the game on
+    rematch: Callable[[bool], None]  # takes whether the players change colours
 
 
 class GameMode(RecordMode):
@@ -57,15 +63,52 @@ class GameMode(RecordMode):
         self._background.jump(options.start or 0)
         self._context, self._live = context, options.live
         self._gesture = table.gesture
-        self._autosave = Autosave(table, context.on_autosave)
-        self._played = False  # a game that is only looked at is not saved
-        self._resigning = False
+        self._autosave = Autosave(table, partial(context.file.note_autosave, table))
+        self._edits = 0  # how often the game was changed; one that is only looked at is not saved
+        self._clicked: Stone | None = None  # shown faintly until the hand sets out with it
         self._playing_at: object = None  # the `_position` from which play goes on, even with turns ahead
-        self._warned_revision: int | None = None
 
     @property
     def title(self) -> str:
-        return super().title + (" (not saved)" if self._autosave.failure else "")
+        file = self._context.file
+        if file.users_name:
+            saving = f"{file.users_name} ({'unsaved' if file.is_stale else 'saved'})"
+        elif self._edits:
+            saving = f"No file ({'not saved' if self._autosave.failure else 'autosaved'})"
+        else:
+            return super().title
+        return f"{saving} - {super().title}"
+
+    @property
+    def unsaved(self) -> Unsaved | None:
+        """Changes that the user's file lacks, or that no file has, after one more try at the autosave."""
+        self.finish_moves()
+        if self._edits:
+            self._autosave.save_changes()
+        file, failure = self._context.file, self._autosave.failure
+        if not (file.is_stale and (file.users_name or failure)):
+            return None
+        if failure:
+            warning = f"This game is not saved: {failure}."
+        else:
+            warning = f"The game has changed since {file.users_name} was saved."
+        return Unsaved(warning, self.save)
+
+    def save(self, then: Callable[[], object] = lambda: None) -> None:
+        """Write the game to its file, perhaps after asking for a name, and call `then` once it is written."""
+        self.finish_moves()
+        self._context.file.save(self._table, then)
+
+    @property
+    def absent_players(self) -> dict[Color, str]:
+        """The bots and engines that the record names as its last players, but that are not playing."""
+        names = {color: self._table.seated(color) or "" for color in Color}
+        engines = self._shell.settings.engines
+        return {
+            color: name[:40]
+            for color, name in names.items()
+            if color not in self._seats and (player_called(name) != HUMAN or name in engines)
+        }
 
     def carry_on(self) -> None:
         """Let the opponents play from the current turn: the game itself at its end, and else a variation."""
@@ -78,54 +121,66 @@ class GameMode(RecordMode):
         """Put the moves that wait for the physics into the game at once, so that a save has them."""
         self._background.finish()
 
-    def require_kept(self, saved_revision: int | None) -> None:
-        """Save all that was played. Raises InputError, once, if that fails and the user has not saved it."""
-        self.finish_moves()
-        excused = saved_revision, self._warned_revision
-        if self._played and self._table.revision not in excused and not self._autosave.keep():
-            self._warned_revision = self._table.revision
-            raise InputError("this game is not saved: use Save as, or ask again to give the game up")
-
     def advance(self, duration_s: float) -> list[Impact]:
         impacts, opponents = super().advance(duration_s), self._context.opponents
-        if not self._background.waiting:
+        if not self._background.pending:
+            self._clicked = None
             opponents.collect(self._table.situation, self._shell.say)
-        idle = not (opponents.thinking or self._background.waiting or self._replaying or self.paused)
-        # Nobody is asked while the user looks back through the game.
-        is_chosen = self._playing_at == self._position and (self._in_play or self._table.state.passes < 2)
-        if idle and (is_chosen or (self._in_play and self._table.turn == self._table.turns)):
+        idle = not (opponents.thinking or self._background.pending or self._replaying or self.paused)
+        if idle and self._goes_on_here:
             self.ask_opponent()
-        if self._played:
+        if self._edits:
             self._autosave.save_changes()
         return impacts
 
     def snapshot(self) -> Snapshot:
-        color = self._table.state.to_play
-        place_mm = None if self._live and color in self._seats else self.preview_mm()
-        kind = self.equipment.kind(color)
-        return replace(
-            super().snapshot(), preview=Stone(0, kind, kind.lying_at(*place_mm)) if place_mm else None
-        )
+        return replace(super().snapshot(), preview=self._clicked or self._preview())
 
     def controls(self) -> list[Control]:
-        controls = [*super().controls(), self.ending_control()]
-        if self._in_play:
-            label = "Resign?" if self._resigning else "Resign"
-            controls.append(Control(GAME, "Resign (twice)", self._resign, ("R",), label))
-        controls.append(
-            Control(GAME, f"Next way to play a stone (now {self._gesture})", self._next_gesture, ("G",))
-        )
-        return controls + self._context.player_controls()
+        rematch = self._context.rematch
+        gestures = f"{GAME}/How stones are played"
+        return [
+            *super().controls(),
+            *group(self.pass_control()),
+            Control(GAME, "Resign...", self._ask_to_resign, ("R",), "Resign", enabled=self._in_play),
+            *group(*(control._replace(button=None, checked=False) for control in self.panel_buttons())),
+            Control(GAME, "Rematch, changing colours", partial(rematch, True)),
+            *(
+                Control(
+                    gestures, each.title(), partial(self._choose_gesture, each), checked=each is self._gesture
+                )
+                for each in Gesture
+            ),
+            Control(gestures, "Next gesture", self._next_gesture, ("G",), starts_group=True),
+        ]
+
+    def pass_control(self) -> Control:
+        return Control(GAME, "Pass", lambda: self._play_for_person("pass"), ("P",), "Pass")
+
+    def panel_buttons(self) -> list[Control]:
+        """The controls in the panel's row of buttons. One that the game is waiting for is `checked`."""
+        context = self._context
+        is_wanted = bool(self._awaited_absentee)
+        return [
+            Control(GAME, "Carry on from here...", context.ask_players, (), "Carry on", checked=is_wanted),
+            Control(GAME, "Rematch", partial(context.rematch, False), (), "Rematch"),
+        ]
+
+    def draw_buttons(self) -> None:
+        if pressed := widgets.button_row(self.panel_buttons()):
+            self._shell.attempt(pressed.act)
 
     def draw_options(self) -> None:
         super().draw_options()
-        imgui.set_next_item_width(widgets.em(6))
-        self._gesture = widgets.choice("Gesture", self._gesture, list(Gesture))
+        imgui.same_line(spacing=widgets.em())
+        imgui.set_next_item_width(-1)
+        labels = {f"Gesture: {gesture}": gesture for gesture in Gesture}
+        self._gesture = labels[widgets.choice("##Gesture", f"Gesture: {self._gesture}", list(labels))]
         imgui.set_item_tooltip("How the hand plays each new stone, G")
 
     def close(self) -> str | None:
         self.finish_moves()
-        if not self._played:
+        if not self._edits:
             return None
         path = self._autosave.keep()
         self._autosave.close()
@@ -142,6 +197,20 @@ class GameMode(RecordMode):
         return self._live and not self._table.result
 
     @property
+    def _goes_on_here(self) -> bool:
+        """Whether play goes on from the current turn. It does not while the user looks back."""
+        is_chosen = self._playing_at == self._position and (self._in_play or self._table.state.passes < 2)
+        return is_chosen or (self._in_play and self._table.turn == self._table.turns)
+
+    @property
+    def _awaited_absentee(self) -> str | None:
+        """A bot or an engine of the record that is not playing, where its unfinished game stops."""
+        if self._table.result or self._table.turn < self._table.turns:
+            return None
+        absent = self.absent_players
+        return absent.get(self._table.state.to_play) or next(iter(absent.values()), None)
+
+    @property
     def _position(self) -> object:
         return self._table.turn, self._table.node
 
@@ -152,7 +221,6 @@ class GameMode(RecordMode):
     def notes(self) -> list[str]:
         opponents = self._context.opponents
         notes = [f"NOT SAVED: {self._autosave.failure}"] if self._autosave.failure else []
-        notes += [f"Starting {name}" for name in opponents.starting]
         notes += [
             f"{player.name} plays {color.title()}"
             for color, player in self._seats.items()
@@ -160,14 +228,33 @@ class GameMode(RecordMode):
         ]
         return notes + ([opponents.failure] if opponents.failure else [])
 
+    def prompt(self) -> str:
+        opponents = self._context.opponents
+        to_play = self._table.state.to_play
+        if opponents.starting:
+            return f"Waiting for {' and '.join(opponents.starting)} to start"
+        if self._replaying:
+            return ""
+        if absentee := self._awaited_absentee:
+            return f"{absentee} is not playing: choose Carry on to go on with it"
+        if self._table.result:
+            return "The game is over"
+        if not self._goes_on_here:
+            if self._live and to_play in self._seats:
+                return "You are looking back: End returns to the game, and Carry on plays from here"
+            return "Left and Right step, Space plays, and a click tries a move"
+        if to_play not in self._seats:
+            return f"Waiting for you to play {to_play.title()}"
+        return (
+            "Paused: Space goes on"
+            if self.paused
+            else f"Waiting for {self._seats[to_play].name[:40]} to move"
+        )
+
     def describe_state(self) -> str:
         if self._context.opponents.thinking and self._table.state.passes < 2:
             return f"{self._table.state.to_play.title()} is thinking"
         return super().describe_state()
-
-    def ending_control(self) -> Control:
-        """The control that leads to the end of the game: at first, Pass."""
-        return Control(GAME, "Pass", lambda: self._play_for_person("pass"), ("P",), "Pass", starts_group=True)
 
     def ask_opponent(self) -> None:
         """Ask a bot or an engine for whatever the idle game needs from it next."""
@@ -176,16 +263,17 @@ class GameMode(RecordMode):
 
     def _play_for_opponent(self, choice: Place | Literal["resign"] | None) -> None:
         if choice == RESIGN:
-            self._table.resign(self._table.state.to_play)
-            self._played, self._playing_at = True, None
+            self._resign(self._table.state.to_play)
         else:
             self._until_next_s = self._pace_s
             self._play(self._table.move_for(choice), or_pass=True)
 
     def _play_for_person(self, move: AnyMove) -> None:
-        seats = self._seats
-        if self._live and seats and (self._table.state.to_play in seats or self._background.waiting):
-            raise IllegalMoveError("it is not your turn")
+        if self._live and self._seats:
+            self.finish_moves()  # or it is not known whose turn it is
+            if self._table.state.to_play in self._seats:
+                raise IllegalMoveError("it is not your turn")
+        self._clicked = None if move == "pass" else self._preview()
         self._until_next_s = _REPLY_PAUSE_S
         self._play(move)
 
@@ -193,29 +281,51 @@ class GameMode(RecordMode):
         def on_outcome(stood: bool) -> None:
             self._playing_at = self._position if stood else self._playing_at
             if stood and not self._background.is_recorded:  # to follow the record is only to look at it
-                self._live = self._played = True
+                self._live = True
+                self._note_edit()
             elif or_pass and not stood:
                 self._play("pass")
 
-        self._replaying = self.paused = self._resigning = False
+        self._replaying = self.paused = False
         self._background.play(move, self._gesture, on_outcome)
 
-    def step_back(self) -> None:
-        """Undo one turn or, against one opponent, go back to the person's own turn."""
-        seats, state = self._seats, self._table.state
-        twice = self._live and len(seats) == 1 and state.to_play not in seats and state.moves > 1
-        for _ in range(1 + twice):
-            self._step(False)
+    def turns_in_a_step(self, forwards: bool) -> int:
+        """Against one opponent, go from one of the person's own turns to the next or the last."""
+        table = self._table
+        if not self._live or len(self._seats) != 1 or table.state.to_play in self._seats:
+            return 1
+        if forwards:
+            return 2 if table.turns - table.turn > 1 else 1
+        return 2 if table.state.moves > 1 and not self._background.lifted else 1
 
-    def _resign(self) -> None:
+    def _preview(self) -> Stone | None:
+        """Return the stone that a click would play."""
+        color = self._table.state.to_play
+        place_mm = None if self._live and color in self._seats else self.preview_mm()
+        kind = self.equipment.kind(color)
+        return Stone(0, kind, kind.lying_at(*place_mm)) if place_mm else None
+
+    def _note_edit(self) -> None:
+        self._edits += 1
+        self._context.file.is_stale = True
+
+    def _ask_to_resign(self) -> None:
+        self.finish_moves()
         to_play = self._table.state.to_play
-        if self._resigning:
-            if self._background.waiting:  # a stone that is still falling must not play on
-                self._background.jump(self._table.turn)
-            self._table.resign(to_play.opponent if to_play in self._seats else to_play)
-            self._played, self._playing_at = True, None
-        self._shell.say("" if self._resigning else "once more to resign")
-        self._resigning = not self._resigning
+        color = to_play.opponent if to_play in self._seats else to_play
+        question = f"{color.title()} gives up the game."
+        self._shell.dialog = Confirmation("Resign", question, "Resign", partial(self._resign, color))
+
+    def _resign(self, color: Color) -> None:
+        if self._background.waiting:  # a stone that is still falling must not play on
+            self._background.jump(self._table.turn)
+        if not self._table.result:  # an opponent may have ended the game while the question stood
+            self._table.resign(color)
+            self._playing_at = None
+            self._note_edit()
+
+    def _choose_gesture(self, gesture: Gesture) -> None:
+        self._gesture = gesture
 
     def _next_gesture(self) -> None:
         gestures = list(Gesture)

@@ -1,7 +1,7 @@
 """What a game on a grid adds to the window: variations, markup, comments, collections and the count."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from goishi.appearance.marks import Mark
@@ -44,7 +44,7 @@ class GoMode(GameMode):
         self._count: _Count | None = None
         self._final_count = Latest(self._find_final_count)
         self._number = self._games.index(record.root) + 1 if self._games else 1  # of the game, in its file
-        self._variations = Variations(self._shell, table, self._background, self._stop)
+        self._variations = Variations(self._shell, table, self._background, self._stop, self._note_edit)
 
     def advance(self, duration_s: float) -> list[Impact]:
         impacts = super().advance(duration_s)
@@ -64,14 +64,16 @@ class GoMode(GameMode):
         starts = (branch.point for branch in self._variations.standing.branches)
         return placed_marks(markup + variation_markup(starts, markup), goban, stones)
 
-    def draw_variations(self) -> None:
-        self._variations.draw()
+    def dead_points(self) -> Iterable[str]:
+        return map(point_name, self._count.score.dead) if self._count else super().dead_points()
 
-    def step_back(self) -> None:
-        if self._background.lifted:
-            self._step(False)
-        else:
-            super().step_back()
+    def draw_buttons(self) -> None:
+        super().draw_buttons()
+        self._variations.draw_tree(self._edits)
+
+    def draw_notes(self) -> None:
+        super().draw_notes()
+        self._variations.draw_standing()
 
     def controls(self) -> list[Control]:
         controls = [*super().controls(), *self._variations.controls()]
@@ -106,11 +108,16 @@ class GoMode(GameMode):
 
     def notes(self) -> list[str]:
         notes = []
-        if self._count:
-            notes.append("Click a group to mark it dead or alive, then Accept")
         if len(self._games) > 1:
             notes.append(f"Game {self._number} of {len(self._games)} (Page Up, Page Down)")
         return notes + super().notes()
+
+    def prompt(self) -> str:
+        if self._count:
+            return "Click a group to mark it dead or alive, then accept the count"
+        if self._goes_on_here and self._table.state.passes == 2:
+            return "Waiting for a proposal of the dead stones"
+        return super().prompt()
 
     def describe_state(self) -> str:
         if self._count:
@@ -121,10 +128,13 @@ class GoMode(GameMode):
             return f"Black to place {stones} handicap stones"
         return super().describe_state()
 
-    def ending_control(self) -> Control:
-        if self._count:
-            return Control(GAME, "Accept the count", self._accept, ("ENTER",), "Accept", starts_group=True)
-        return super().ending_control()
+    def pass_control(self) -> Control:
+        return super().pass_control()._replace(enabled=not self._count)
+
+    def panel_buttons(self) -> list[Control]:
+        is_due = bool(self._count)
+        accept = Control(GAME, "Accept the count", self._accept, ("ENTER",), "Accept count", is_due, is_due)
+        return [accept, *super().panel_buttons()]
 
     def ask_opponent(self) -> None:
         if self._table.state.passes < 2:
@@ -143,8 +153,9 @@ class GoMode(GameMode):
     def _accept(self) -> None:
         if self._count:
             self._table.count(map(point_name, self._count.score.dead))
+            self._count = None
+            self._note_edit()
             self._step(True)  # which lifts the dead stones
-            self._count, self._played = None, True
 
     def _find_final_count(self) -> Score | None:
         """The count behind the result, unless the record does not say enough to arrive at that result."""

@@ -47,6 +47,9 @@ class MirrorMode(RecordMode):
             self._catch_up(situation.steps)
         return super().advance(duration_s)
 
+    def prompt(self) -> str:
+        return "Waiting for the program that controls this game"
+
     def _catch_up(self, steps: tuple[Step, ...]) -> None:
         situation, self._steps = self._table.situation(), steps
         assert isinstance(situation, Situation)

@@ -1,6 +1,8 @@
 """A game in the window, to look through."""
 
-from collections.abc import Mapping
+import math
+import time
+from collections.abc import Iterable, Mapping
 from functools import partial
 
 from imgui_bundle import imgui
@@ -11,8 +13,8 @@ from goishi.core.color import Color
 from goishi.equipment.stones import Stone
 from goishi.errors import InputError
 from goishi.game.table import Table
+from goishi.graphics.camera import Camera, Size, named_view
 from goishi.graphics.follower import Watched
-from goishi.graphics.plot import FAINT
 from goishi.graphics.snapshot import Snapshot
 from goishi.hand.change import Spot
 from goishi.rules.go.scoring import Score
@@ -20,13 +22,18 @@ from goishi.viewer import widgets
 from goishi.viewer.controls import EDIT, VIEW, Control
 from goishi.viewer.games.annotations import describe_move, describe_result, name_move
 from goishi.viewer.games.board_marks import number_marks
-from goishi.viewer.games.sections import CommentBox, draw_count, draw_facts, read_facts
+from goishi.viewer.games.sections import Comment, draw_count, draw_facts, read_facts
 from goishi.viewer.games.timeline_bar import draw_timeline
 from goishi.viewer.latest import Latest
 from goishi.viewer.mode import Mode
 from goishi.viewer.shell import Shell
 
 GAME = "Game"  # the menu
+
+_QUICK_STEP_S = 0.2  # a step that comes so soon after the last is shown with no animation
+_NOTICED_WAIT_S = 0.5  # a shorter wait for the physics is not worth a word
+_LEAST_TEXT_EMS = 5.5
+_FULL_BOARD_LINES = 19
 
 
 class RecordMode(Mode):
@@ -41,7 +48,9 @@ class RecordMode(Mode):
         self._until_next_s = 0.3
         self._watched = Watched()
         self._marking = True
-        self._comment, self._footer_px = CommentBox(), 0.0
+        self._comment = Comment()
+        self._stepped_at = -math.inf
+        self._caught_up_at = time.monotonic()  # when the physics last had nothing pending
         self._facts = Latest(lambda: read_facts(self._background.line.info))
         self._marks = Latest(self._find_marks)
         self._wants_move = False  # the field for a move's number is to take the keys
@@ -62,6 +71,28 @@ class RecordMode(Mode):
         return " - ".join(filter(None, [players, state]))
 
     @property
+    def waiting_for(self) -> str:
+        background = self._background
+        if self.paused and (self._replaying or background.moving):
+            return "Paused: Space goes on"
+        if background.provisional:
+            return f"Simulating the stones' true poses: turn {background.simulated} of {self._table.turn}"
+        if background.pending and time.monotonic() - self._caught_up_at > _NOTICED_WAIT_S:
+            return "Simulating the move"
+        return "Filling the bowls" if background.filling else self.prompt()
+
+    def prompt(self) -> str:
+        """What the game is waiting for, when that is not the physics."""
+        return ""
+
+    def view(self, name: str, size: Size) -> Camera:
+        """As in any mode, but a small board fills the picture, since the bowls beside it would dwarf it."""
+        goban = self.equipment.goban
+        if name == "seat" and max(goban.columns, goban.rows) < _FULL_BOARD_LINES:
+            return named_view(name, self.equipment, (min(size), size[1]))  # a square leaves the bowls out
+        return super().view(name, size)
+
+    @property
     def watched(self) -> Watched:
         """The last stone as it will lie, among those round it as it sets out, which it may yet capture."""
         layout, spot = self._background.destination, self._background.last_spot
@@ -71,6 +102,8 @@ class RecordMode(Mode):
 
     def advance(self, duration_s: float) -> list[Impact]:
         self._until_next_s -= duration_s
+        if not self._background.pending:
+            self._caught_up_at = time.monotonic()
         is_setting_up = self._background.playback.busy and not self._table.last_change.played
         if self._replaying and not (self._background.waiting or is_setting_up):
             if self._table.turn == self._table.turns and (
@@ -91,7 +124,7 @@ class RecordMode(Mode):
         layout, spot = self._background.destination, self._background.last_spot
         last = layout.board.get(spot) if spot and self._marking else None
         numbered, line = self._shell.settings.move_numbers, self._background.line
-        marks, covered = self._marks(
+        marks, covered, dead = self._marks(
             layout, line, self._table.turn, self._in_flight(), numbered, self._marking, self.count
         )
         marked = (
@@ -99,44 +132,38 @@ class RecordMode(Mode):
             if last and last.id not in covered and self._background.playback.has_landed(last)
             else None
         )
-        return Snapshot(self._background.playback.stones, marked=marked, marks=marks)
+        return Snapshot(self._background.playback.stones, marked=marked, marks=marks, faded=dead)
 
     def draw_panel(self) -> None:
-        table, background, line = self._table, self._background, self._background.line
+        """Each row has a fixed height, and all that grows is in one box, so that no control ever moves."""
         for color in Color:
-            rank = (line.info.text(f"{color.title()[0]}R") or "")[:12]
-            name = (table.player(color) or color.title())[:40]
-            widgets.row(f"{name} {rank}".strip(), self.describe_player(color), color)
+            self._draw_player(color)
         imgui.separator()
         self._draw_move()
-        for words in (self.describe_state(), *self.notes()):
-            widgets.text(words)
-        if background.provisional:
-            widgets.text(f"Settling the stones: {background.simulated} of {table.turn}", FAINT)
-        if background.filling:
-            widgets.text("Filling the bowls", FAINT)
-        if count := self.count:
-            draw_count(count)
-        self.draw_variations()
-        # The comment takes the room that the rest leaves, so the options keep their place from move to move.
-        room = imgui.get_window_height() - imgui.get_cursor_pos_y() - self._footer_px
-        self._comment.draw(table.node, room, even_empty=bool(line.comments))
-        top = imgui.get_cursor_pos_y()
+        widgets.text(widgets.shortened(self.describe_state(), imgui.get_content_region_avail().x))
+        self.draw_buttons()
+        room = imgui.get_content_region_avail().y - imgui.get_frame_height_with_spacing()
+        if imgui.begin_child(
+            "Text", (0, max(room, widgets.em(_LEAST_TEXT_EMS))), imgui.ChildFlags_.frame_style
+        ):
+            self.draw_notes()
+            if count := self.count:
+                draw_count(count)
+            self._comment.draw(self._table.node)
+            draw_facts(self._facts(self._background.line))
+        imgui.end_child()
         self.draw_options()
-        opened = imgui.TreeNodeFlags_.default_open * (not line.comments)
-        imgui.push_id(str(id(self)))  # each game opens it or not afresh
-        is_open = bool(facts := self._facts(line)) and imgui.collapsing_header("Game information", opened)
-        imgui.pop_id()
-        if is_open:
-            draw_facts(facts)
-        self._footer_px = imgui.get_cursor_pos_y() - top + imgui.get_style().window_padding.y + 1
 
-    def draw_variations(self) -> None:
-        """Lay out the part of the panel that moves through a record's tree."""
+    def draw_buttons(self) -> None:
+        """Lay out the controls that stand above the panel's box of text."""
+
+    def draw_notes(self) -> None:
+        """Lay out the first lines of the panel's box of text."""
+        for words in self.notes():
+            widgets.text(words)
 
     def draw_options(self) -> None:
-        """Lay out the switches at the foot of the panel."""
-        imgui.separator()
+        """Lay out the line of switches at the foot of the panel."""
         if imgui.checkbox("Move numbers", self._shell.settings.move_numbers)[0]:
             self._switch_numbers()
 
@@ -152,6 +179,17 @@ class RecordMode(Mode):
         """The marks of the current turn, but for the moves' numbers, on a board with these stones."""
         return []
 
+    def dead_points(self) -> Iterable[str]:
+        """The names of the points whose stones are counted as dead."""
+        return [spot.name for spot in self._background.dead]
+
+    def _draw_player(self, color: Color) -> None:
+        rank = (self._background.line.info.text(f"{color.title()[0]}R") or "")[:12]
+        name = (self._table.player(color) or color.title())[:40]
+        aside = self.describe_player(color)
+        room = imgui.get_content_region_avail().x - imgui.calc_text_size(aside).x - widgets.em(2.2)
+        widgets.row(widgets.shortened(f"{name} {rank}".strip(), room), aside, color)
+
     def _in_flight(self) -> set[Spot]:
         """The spots whose stones are still on their way there."""
         playback, board = self._background.playback, self._background.destination.board
@@ -161,8 +199,8 @@ class RecordMode(Mode):
             else set()
         )
 
-    def _find_marks(self) -> tuple[tuple[Mark, ...], set[int]]:
-        """All that is drawn on the board, and the ids of the stones that carry some of it."""
+    def _find_marks(self) -> tuple[tuple[Mark, ...], set[int], frozenset[int]]:
+        """Return the board's marks, the ids of the stones that carry any, and those of the dead stones."""
         background, flying = self._background, self._in_flight()
         stones = {spot: stone for spot, stone in background.destination.board.items() if spot not in flying}
         marks = self.markup(stones)
@@ -172,7 +210,13 @@ class RecordMode(Mode):
             last = background.last_spot if self._marking else None
             marks += number_marks(background.line.numbers(self._table.turn), bare, last)
         taken = {mark.place_mm for mark in marks if not mark.end_mm}
-        return tuple(marks), {stone.id for stone in stones.values() if stone.pose.position_mm[:2] in taken}
+        covered = {stone.id for stone in stones.values() if stone.pose.position_mm[:2] in taken}
+        dead = set(self.dead_points())
+        return (
+            tuple(marks),
+            covered,
+            frozenset(stone.id for spot, stone in stones.items() if spot.name in dead),
+        )
 
     def _draw_move(self) -> None:
         """The move's number, in a field where another can be typed."""
@@ -212,18 +256,20 @@ class RecordMode(Mode):
         running = (self._replaying or self._background.playback.busy) and not self.paused
         run = "Pause" if running else "Play"
         return [
-            Control(EDIT, "Undo, or step back", self.step_back, ("CTRL+Z", "LEFT", "U", "BACKSPACE"), "Back"),
-            Control(GAME, "Pause or go on", lambda: self._run(not running), ("SPACE",), run),
             Control(
                 EDIT,
-                "Redo, or step on",
-                lambda: self._step(True),
-                ("CTRL+SHIFT+Z", "CTRL+Y", "RIGHT"),
-                "Next",
+                "Step back (undo)",
+                partial(self._step, False),
+                ("LEFT", "CTRL+Z", "U", "BACKSPACE"),
+                "Back",
+            ),
+            Control(GAME, "Play or pause", lambda: self._run(not running), ("SPACE",), run),
+            Control(
+                EDIT, "Step on (redo)", partial(self._step, True), ("RIGHT", "CTRL+SHIFT+Z", "CTRL+Y"), "Next"
             ),
             Control(GAME, "Jump to the start", lambda: self._jump(0), ("HOME",), starts_group=True),
             Control(GAME, "Jump to the end", lambda: self._jump(self._table.turns), ("END",)),
-            Control(GAME, "Go to a move", self._ask_for_move, ("CTRL+G",)),
+            Control(GAME, "Go to a move by its number", self._ask_for_move, ("CTRL+G",)),
             Control(GAME, "Next fork or comment", partial(self._jump_to_mark, True), ("SHIFT+RIGHT",)),
             Control(GAME, "Previous fork or comment", partial(self._jump_to_mark, False), ("SHIFT+LEFT",)),
             Control(
@@ -247,19 +293,33 @@ class RecordMode(Mode):
 
     def describe_player(self, color: Color) -> str:
         """What is written beside a player's name."""
-        return f"{self._table.state.captures[color]} captured"
+        captured = self._table.state.captures[color]
+        if not self._background.lifted:
+            return f"{captured} captured"
+        dead = self._background.destination.lids[color].total - self._table.lid(color).total
+        return f"{captured} captured + {dead} dead" if dead else f"{captured} captured"
 
     def notes(self) -> list[str]:
         """Any further lines about the state of the game."""
         return []
 
-    def step_back(self) -> None:
-        """Carry out the Back control."""
-        self._step(False)
+    def turns_in_a_step(self, forwards: bool) -> int:
+        """How many turns Next or Back goes from here."""
+        return 1
 
     def _step(self, forwards: bool) -> None:
+        """Go a step on or back. Steps that come faster than the hand, as from a held key, jump."""
+        background = self._background
+        is_quick = background.pending or time.monotonic() - self._stepped_at < _QUICK_STEP_S
         self._replaying = self.paused = False
-        self._background.step(forwards)
+        if is_quick:
+            background.finish()
+        is_at_end = forwards and self._table.turn == self._table.turns  # only dead stones are left to move
+        for _ in range(self.turns_in_a_step(forwards)):
+            background.step(forwards)
+        if is_quick and not is_at_end:
+            background.finish()
+        self._stepped_at = time.monotonic()
 
     def _run(self, running: bool) -> None:
         self.paused = not running

@@ -37,7 +37,6 @@ _FACTS = {
 }
 _LONGEST_FACT = 300
 _PAGE = 10_000  # letters of a comment
-_LEAST_COMMENT_EMS = 5.5
 _UNSPACED = "\u3000-\u9fff\uff00-\uffef"  # Chinese and Japanese, whose lines may break at almost any letter
 _OPENING, _CLOSING = "「『\uff08", "、。」』ー\uff01\uff09\uff0c\uff0e\uff1a\uff1b\uff1f"
 # What stays on one line: one of their letters, or a word of another script, with the signs round it.
@@ -81,45 +80,36 @@ def read_facts(info: Node) -> list[tuple[str, str]]:
 
 
 def draw_facts(facts: list[tuple[str, str]]) -> None:
-    if imgui.begin_table("Facts", 2):
+    if facts and imgui.begin_table("Facts", 2):
         imgui.table_setup_column("", imgui.TableColumnFlags_.width_fixed)
         imgui.table_setup_column("", imgui.TableColumnFlags_.width_stretch)
         for name, text in facts:
             imgui.table_next_column()
             imgui.text_disabled(name)
             imgui.table_next_column()
-            widgets.text(text)
+            widgets.text(text, FAINT)
         imgui.end_table()
 
 
-class CommentBox:
-    """A node's name and comment, in a box that scrolls."""
+class Comment:
+    """A node's name and comment, in a child window that scrolls."""
 
     def __init__(self) -> None:
         self._node: Node | None = None
         self._text = ""
         self._length = 0  # how much of the text is laid out, which grows as the reader nears its end
 
-    def draw(self, node: Node, height: float, even_empty: bool) -> None:
-        """Show a node's words in a box of this height or, if that is too low to read in, a higher one."""
+    def draw(self, node: Node) -> None:
         if turned := node is not self._node:
             self._node, self._length = node, _PAGE
             self._text = "\n".join(filter(None, [node.text("N"), node.paragraphs("C")]))
-        if not (self._text or (even_empty and height >= em(_LEAST_COMMENT_EMS))):
-            return
-        if imgui.begin_child(
-            "Comment", (0, max(height, em(_LEAST_COMMENT_EMS))), imgui.ChildFlags_.frame_style
-        ):
-            for start in range(0, min(self._length, len(self._text)), _PAGE):
-                page, width = self._text[start : start + _PAGE], imgui.get_content_region_avail().x
-                widgets.text(_broken(page, width, em(), fonts.edition))
-            if turned:
-                imgui.set_scroll_y(0)
-            elif self._length < len(self._text) and imgui.get_scroll_y() >= imgui.get_scroll_max_y() > 0:
-                self._length += _PAGE
-        elif turned:
-            self._node = None  # it is out of sight, and is scrolled to its start when it shows
-        imgui.end_child()
+        for start in range(0, min(self._length, len(self._text)), _PAGE):
+            page, width = self._text[start : start + _PAGE], imgui.get_content_region_avail().x
+            widgets.text(_broken(page, width, em(), fonts.edition))
+        if turned:
+            imgui.set_scroll_y(0)
+        elif self._length < len(self._text) and imgui.get_scroll_y() >= imgui.get_scroll_max_y() > 0:
+            self._length += _PAGE
 
 
 @lru_cache(maxsize=64)

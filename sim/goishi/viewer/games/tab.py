@@ -2,7 +2,6 @@
 
 import random
 import re
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -21,20 +20,22 @@ from goishi.records.bundled import bundled_game
 from goishi.records.kinds import AnyGameConfig, AnyRecord, new_record
 from goishi.records.reading import read_any_record
 from goishi.records.record import Record
-from goishi.viewer.controls import FILE, Control
+from goishi.viewer.controls import EDIT, FILE, Control
 from goishi.viewer.file_choice import choose_file
 from goishi.viewer.film_dialog import ask_for_picture
 from goishi.viewer.games.autosave import crashed_game, forget_crash, games_folder
-from goishi.viewer.games.dialogs import CarryOnDialog, Equip, NewGameDialog
+from goishi.viewer.games.clipboard import copy_game, pasted_game
+from goishi.viewer.games.dialogs import CarryOnDialog, Equip, NewGameDialog, People
 from goishi.viewer.games.exports import ask_for_film, save_model
 from goishi.viewer.games.game_mode import GameContext, GameMode, OpenOptions
 from goishi.viewer.games.go_mode import GoMode
 from goishi.viewer.games.opponents import Opponents, dismiss
 from goishi.viewer.games.recent import RecentGames
-from goishi.viewer.games.record_mode import GAME, RecordMode
-from goishi.viewer.games.saving import GameFile, file_stem, players_of
+from goishi.viewer.games.record_mode import RecordMode
+from goishi.viewer.games.saving import GameFile, file_stem
 from goishi.viewer.games.voronoi_mode import VoronoiMode
 from goishi.viewer.shell import Shell, Tab
+from goishi.viewer.unsaved import ask_about_unsaved
 
 _RECORD_SUFFIXES = (".sgf", ".json", ".gib", ".ngf", ".ugf", ".ugi", ".txt", ".npy")
 _RECENT = f"{FILE}/Recent games"
@@ -61,81 +62,92 @@ class GamesTab(Tab[RecordMode]):
         self._opponents, self._recent = Opponents(shell.workers), RecentGames()
         self._file = GameFile(shell, self._recent)
         self._names: Names = {}  # the players that the user chose for this game, if it has any
+        self._people: People = {}
         self._crashed = crashed_game()
 
     def first_mode(self) -> RecordMode:
-        return self._mode_for(bundled_game(), OpenOptions())
+        return self._mode_for(bundled_game(), OpenOptions(), self._file)
 
     def controls(self) -> list[Control]:
         if self.mode and self._is_mirror:  # a controller's game cannot be replaced
             return self._file_controls(self.mode.table) if self.shell.tab is self else []
+        is_shown = self.shell.tab is self
         controls = [
-            Control(FILE, "New game...", self.ask_new_game, ("CTRL+N",)),
+            Control(FILE, "New game...", self.ask_new_game, ("CTRL+N",), "New game" if is_shown else None),
             Control(FILE, "Open...", self._ask_file, ("CTRL+O",)),
             *(
                 Control(_RECENT, game.label, partial(self.open, Path(game.path)))
                 for game in self._recent.games
             ),
             Control(_RECENT, "All the games played here...", partial(self._ask_file, games_folder())),
+            Control(EDIT, "Paste a game", self._paste, ("CTRL+V",)),
         ]
-        is_shown = self.shell.tab is self
         if self._crashed:
             label = f"Resume the game of {self._crashed.stem[:10]}, which was cut short"
-            resume = partial(self._resume, self._crashed)
+            resume = partial(self._after_asking, partial(self._resume, self._crashed))
             controls.append(Control(FILE, label, resume, ("O",) * is_shown, "Resume game"))
         return controls + (self._file_controls(self._game.table) if is_shown else [])
 
     def show(self, mode: RecordMode | None = None) -> None:
-        if mode:  # a new game is never saved over the last one's file
-            self._file, self._names = GameFile(self.shell, self._recent), {}
+        if mode:
+            self._names = {}
+            self._people = {}
+        if mode and not isinstance(mode, GameMode):  # a new game is never saved over the last one's file
+            self._file = GameFile(self.shell, self._recent)
         super().show(mode)
 
     def open(self, path: Path) -> bool:
-        """Replay a file. One that Goishi saved before its end waits at its last move, to be carried on."""
+        """Show a file's game, once any unsaved changes to the present one have been asked about."""
         self._require_no_mirror()
-        self.require_kept()  # first, since the file may be this very game's
-        if not path.exists():
-            self._recent.forget(path)
-        record = read_any_record(path.absolute())
-        self.show_record(record, OpenOptions(len(record.steps) if _is_adjourned(record) else None), path)
+        self._after_asking(partial(self._open, path))  # only then read, since it may be this very game's file
         return True
 
     def show_record(self, record: AnyRecord, options: OpenOptions, path: Path | None = None) -> None:
         """Show a record's game in place of the present one, and tell of any repairs to the record."""
-        self.require_kept()
-        file, collection = self._file, record.collection if isinstance(record, Record) else ()
-        self.show(self._mode_for(record, options))
+        collection = record.collection if isinstance(record, Record) else ()
+        is_same_file = collection and collection is self._file.collection
+        file = self._file if is_same_file else GameFile(self.shell, self._recent, path, collection)
+        self.show(self._mode_for(record, options, file))
+        self._file = file
         self._opponents.clear()
-        is_same_file = collection and collection is file.collection
-        self._file = GameFile(self.shell, self._recent, path, collection) if not is_same_file else file
-        self._file.saved_revision = None
         if path and self._crashed == path.absolute():
             forget_crash(self._crashed)
             self._crashed = None
-        if path and path.absolute().parent != games_folder():
+        if path and file.users_name:
             self._recent.note(path)
 
     def new_game(
-        self, game_config: AnyGameConfig, equip: Equip | None, names: Names, seed: int | None = None
+        self,
+        game_config: AnyGameConfig,
+        equip: Equip | None,
+        names: Names,
+        people: People | None = None,
+        seed: int | None = None,
     ) -> None:
         """Start a game in place of the present one, which stays if that fails.
 
         `equip` takes the equipment that the options give, and returns that to use. `seed` is the bots'.
         """
-        self.require_kept()
+        people = people or {}
+        record = new_record(game_config, people.get(Color.BLACK), people.get(Color.WHITE))
+        file = GameFile(self.shell, self._recent)
         seats = self._start(names, game_config, seed)
         try:
-            self.show(self._mode_for(new_record(game_config), OpenOptions(live=True), equip))
+            self.show(self._mode_for(record, OpenOptions(live=True), file, equip))
         except BaseException:
             dismiss(seats.values())
             raise
+        self._file = file
+        self._people = people
         self._seat(seats, names)
 
     def rematch(self, swapped: bool = False) -> None:
         """Start a new game with the same board, rules, equipment and players."""
         table, names = self._game.table, self._names or self._saved_players()
         names = {color: names[color.opponent if swapped else color] for color in Color}
-        self.new_game(table.situation().game_config, lambda _: table.equipment, names)
+        people = {color.opponent if swapped else color: name for color, name in self._people.items()}
+        game_config = table.situation().game_config
+        self._after_asking(partial(self.new_game, game_config, lambda _: table.equipment, names, people))
 
     def carry_on(self, names: Names, seed: int | None = None) -> None:
         """Play on from the current move. A colour that `names` lacks keeps its player, where that is safe.
@@ -156,10 +168,6 @@ class GamesTab(Tab[RecordMode]):
                 f"you play for {' and '.join(taken_over)}; the Game menu's Carry on seats an engine"
             )
 
-    def require_kept(self) -> None:
-        if isinstance(self.mode, GameMode):
-            self.mode.require_kept(self._file.saved_revision)
-
     def close(self) -> None:
         self._opponents.clear()
         if self._crashed and self.shell.finished and not self._is_mirror:  # the offer was not taken
@@ -178,21 +186,33 @@ class GamesTab(Tab[RecordMode]):
         if self._is_mirror:
             raise InputError("this window shows a controller's game, so it takes no other")
 
-    def _player_controls(self) -> list[Control]:
-        table = self._game.table
-        is_adjourned = not (self._names or table.result) and table.turn == table.turns
-        carry_on = "Carry on" if is_adjourned else None
-        return [
-            Control(GAME, "Carry on from here...", self._ask_players, (), carry_on, starts_group=True),
-            Control(GAME, "Rematch", self.rematch, (), "Rematch" if self._names and table.result else None),
-            Control(GAME, "Rematch, changing colours", partial(self.rematch, swapped=True)),
-        ]
+    def _after_asking(self, replace_game: Callable[[], object]) -> None:
+        """Replace the present game, once the user has saved or given up any unsaved changes to it."""
+        ask_about_unsaved(self.shell, [self.mode] if self.mode else [], "Go on", replace_game)
+
+    def _open(self, path: Path) -> None:
+        if not path.exists():
+            self._recent.forget(path)
+        self._show_waiting(read_any_record(path.absolute()), path)
+
+    def _paste(self) -> None:
+        self._after_asking(partial(self._show_waiting, pasted_game()))
+
+    def _copy(self, table: Table) -> None:
+        copy_game(table)
+        self.shell.say("copied the game as SGF")
+
+    def _show_waiting(self, record: AnyRecord, path: Path | None = None) -> None:
+        """Show a record without playing it, and offer to carry on one that a bot or an engine was playing."""
+        self.show_record(record, OpenOptions(_opening_turn(record)), path)
+        game = self._game
+        if _was_played_here(record) and not game.table.result and game.absent_players:
+            repairs = self.shell.message
+            self._ask_players()
+            self.shell.say(repairs)
 
     def _file_controls(self, table: Table) -> list[Control]:
-        def save() -> None:
-            if not self._is_mirror:
-                self._game.finish_moves()
-            self._file.save(table)
+        save = partial(self._file.save, table) if self._is_mirror else self._game.save
 
         def lifted() -> bool:
             return isinstance(self.mode, GameMode) and self.mode.dead_are_lifted
@@ -202,6 +222,9 @@ class GamesTab(Tab[RecordMode]):
             ask_for_film(self.shell, table, lifted(), self.mode.marks_to_film)
 
         return [
+            Control(
+                EDIT, "Copy the game as SGF", partial(self._copy, table), ("CTRL+C",), enabled=table.on_grid
+            ),
             Control(FILE, "Save", save, ("CTRL+S",), starts_group=True),
             Control(FILE, "Save as...", partial(self._file.save_as, table), ("CTRL+SHIFT+S",)),
             Control(
@@ -216,7 +239,11 @@ class GamesTab(Tab[RecordMode]):
 
     def ask_new_game(self) -> None:
         self._require_no_mirror()
-        self.shell.dialog = NewGameDialog(self.shell.settings, self.new_game)
+
+        def ask() -> None:
+            self.shell.dialog = NewGameDialog(self.shell.settings, self.new_game)
+
+        self._after_asking(ask)
 
     def _ask_file(self, folder: Path | None = None) -> None:
         choose_file(self.shell, "Open a game", _RECORD_SUFFIXES, self.open, folder=folder)
@@ -264,13 +291,9 @@ class GamesTab(Tab[RecordMode]):
             table.seat(color, seats[color].name if color in seats else None)
         self._opponents.seat(seats, table.situation().game_config, note_name)
 
-    def _note_autosave(self, path: Path) -> None:
-        table, source = self._game.table, self._file.path
-        board = f"{table.equipment.goban.columns} × {table.equipment.goban.rows}"
-        label = f"{players_of(table)}, {board}, {time.strftime('%Y-%m-%d %H:%M')}"
-        self._recent.note(path, label, source if source and source.parent == path.parent else None)
-
-    def _mode_for(self, record: AnyRecord, options: OpenOptions, equip: Equip | None = None) -> RecordMode:
+    def _mode_for(
+        self, record: AnyRecord, options: OpenOptions, file: GameFile, equip: Equip | None = None
+    ) -> RecordMode:
         def configure(saved: TableConfig) -> TableConfig:
             config = self.options.configure(saved)
             return replace(config, equipment=equip(config.equipment)) if equip else config
@@ -286,16 +309,22 @@ class GamesTab(Tab[RecordMode]):
             self.options.pace_s,
             self._opponents,
             self.show_record,
-            self._note_autosave,
-            self._player_controls,
+            file,
+            self._ask_players,
+            self.rematch,
         )
         if isinstance(record, Record):
             return GoMode(context, table, options, record)
         return VoronoiMode(context, table, options)
 
 
-def _is_adjourned(record: AnyRecord) -> bool:
-    """Whether Goishi saved the record's game before it had a result."""
-    if isinstance(record, Record):
-        return bool(record.root.text(VERSION) and not record.info.text("RE"))
-    return not record.result
+def _was_played_here(record: AnyRecord) -> bool:
+    """Return whether Goishi saved the record."""
+    return not isinstance(record, Record) or bool(record.root.text(VERSION))
+
+
+def _opening_turn(record: AnyRecord) -> int:
+    """Return the turn at which an opened record waits: the last if Goishi saved it, and else its start."""
+    if isinstance(record, Record) and not _was_played_here(record):
+        return int(record.root in record.nodes[:1])  # a root that sets up stones is a turn
+    return len(record.steps)

@@ -5,8 +5,6 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from imgui_bundle import imgui
-
 from goishi.equipment.goban import Goban, Point
 from goishi.errors import InputError
 from goishi.game.background import BackgroundPlay
@@ -17,13 +15,16 @@ from goishi.rules.go.notation import point_name
 from goishi.rules.go.steps import Move
 from goishi.viewer import widgets
 from goishi.viewer.controls import Control
+from goishi.viewer.games.dialogs import Confirmation
 from goishi.viewer.games.record_mode import GAME
+from goishi.viewer.games.tree_layout import TreeLayout
+from goishi.viewer.games.tree_view import TreeView
 from goishi.viewer.latest import Latest
-from goishi.viewer.shell import Dialog, Shell
-from goishi.viewer.theme import VARIATION, vector
-from goishi.viewer.widgets import em
+from goishi.viewer.shell import Shell
+from goishi.viewer.theme import VARIATION
 
-_MOST_BUTTONS = 12
+_MENU = f"{GAME}/Variations"
+_MOST_NAMED = 12  # of the ways on from a fork
 
 
 class Branch(NamedTuple):
@@ -43,66 +44,67 @@ class Standing(NamedTuple):
 
 
 class Variations:
-    """The controls and the widgets for a game's variations. `stop` ends any replay."""
+    """The controls and the widgets for a game's variations.
+
+    `stop` ends any replay, and `note_edit` hears that a variation was deleted.
+    """
 
     def __init__(
-        self, shell: Shell, table: Table, background: BackgroundPlay, stop: Callable[[], None]
+        self,
+        shell: Shell,
+        table: Table,
+        background: BackgroundPlay,
+        stop: Callable[[], None],
+        note_edit: Callable[[], None],
     ) -> None:
         self._shell, self._table, self._background, self._stop = shell, table, background, stop
+        self._note_edit = note_edit
         self._standing = Latest(self._find_standing)
+        self._layout = Latest(lambda: TreeLayout(table.node.line()[0]))
+        self._tree = TreeView(lambda node: _branch(node, table.equipment.goban).name)
 
     @property
     def standing(self) -> Standing:
         return self._standing(self._background.line, self._table.turn)
 
     def controls(self) -> list[Control]:
-        menu, background = f"{GAME}/Variations", self._background
+        background = self._background
         return [
-            Control(menu, "Next variation", partial(self._go, background.switch_variation, 1), ("DOWN",)),
-            Control(menu, "Previous variation", partial(self._go, background.switch_variation, -1), ("UP",)),
-            Control(
-                menu,
-                "Back to the game",
-                partial(self._go, background.leave_variation),
-                ("B",),
-                enabled=background.line.branch_turn is not None,
-            ),
-            Control(
-                menu, "Delete your variation...", self._ask, ("DELETE",), enabled=bool(self.standing.own)
-            ),
+            Control(_MENU, "Next variation", partial(self._go, background.switch_variation, 1), ("DOWN",)),
+            Control(_MENU, "Previous variation", partial(self._go, background.switch_variation, -1), ("UP",)),
+            *(control._replace(button=None) for control in self._buttons()),
         ]
 
-    def draw(self) -> None:
-        branches, sign, own = self.standing
+    def draw_tree(self, edits: int) -> None:
+        """Lay out the tree and its buttons. It is arranged anew only when the number of `edits` changes."""
+        if clicked := self._tree.draw(self._layout(edits), self._table.node):
+            self._shell.attempt(partial(self._go, self._background.go_to, clicked))
+        if pressed := widgets.button_row(self._buttons()):
+            self._shell.attempt(pressed.act)
+
+    def draw_standing(self) -> None:
+        """Say which variation this is, and name the ways on from a fork by their numbers on the board."""
+        branches, sign, _ = self.standing
         if sign:
-            self._draw_sign(sign, bool(own))
-        if branches:
-            self._draw_branches(branches)
-
-    def _draw_sign(self, sign: str, is_own: bool) -> None:
-        imgui.push_style_color(imgui.Col_.frame_bg, vector(VARIATION, 0.22))
-        if imgui.begin_child(
-            "Variation", (0, 0), imgui.ChildFlags_.frame_style | imgui.ChildFlags_.auto_resize_y
-        ):
             widgets.text(sign, VARIATION)
-            if imgui.button("Back to the game"):
-                self._shell.attempt(partial(self._go, self._background.leave_variation))
-            if is_own:
-                _same_line_if_room("Delete")
-                if imgui.button("Delete"):
-                    self._ask()
-        imgui.end_child()
-        imgui.pop_style_color()
+        if branches:
+            names = [f"{number}: {branch.name}" for number, branch in enumerate(branches[:_MOST_NAMED], 1)]
+            if not sign:
+                names[0] += " (the game)"
+            if len(branches) > _MOST_NAMED:
+                names.append(f"and {len(branches) - _MOST_NAMED:,} more")
+            widgets.text(f"Next is {', '.join(names)}", VARIATION)
 
-    def _draw_branches(self, branches: list[Branch]) -> None:
-        widgets.text(f"{len(branches):,} variations follow", VARIATION)
-        for number, (node, name, _) in enumerate(branches[:_MOST_BUTTONS], 1):
-            if number > 1:
-                _same_line_if_room(f"{number}: {name}")
-            if imgui.button(f"{number}: {name}"):
-                self._shell.attempt(partial(self._go, self._background.follow, node))
-        if len(branches) > _MOST_BUTTONS:
-            widgets.text("Step on, and Up and Down reach the others")
+    def _buttons(self) -> list[Control]:
+        leave = partial(self._go, self._background.leave_variation)
+        has_left = self._background.line.branch_turn is not None
+        is_own = bool(self.standing.own)
+        return [
+            Control(_MENU, "Back to the game", leave, ("B",), "Back to the game", enabled=has_left),
+            Control(
+                _MENU, "Delete your variation...", self._ask, ("DELETE",), "Delete variation", enabled=is_own
+            ),
+        ]
 
     def _go(self, act: Callable[..., object], *arguments: object) -> None:
         self._stop()
@@ -111,11 +113,15 @@ class Variations:
     def _ask(self) -> None:
         self._stop()
         if own := self.standing.own:
-            self._shell.dialog = _Deletion(own, lambda: self._shell.attempt(partial(self._delete, own)))
+            moves = sum(not node.properties.keys().isdisjoint("BW") for node in own.walk())
+            question = f"It has {moves} move{'s' * (moves != 1)}. This cannot be undone."
+            delete = partial(self._shell.attempt, partial(self._delete, own))
+            self._shell.dialog = Confirmation("Delete your variation", question, "Delete it", delete)
 
     def _delete(self, own: Node) -> None:
         if self.standing.own is own:  # an opponent may have moved while the question stood
             self._background.delete_variation()
+            self._note_edit()
 
     def _find_standing(self) -> Standing:
         line, table, own, sign = self._background.line, self._table, self._background.own_variation, ""
@@ -128,33 +134,9 @@ class Variations:
         return Standing([_branch(child, goban) for child in children], sign, own)
 
 
-class _Deletion(Dialog):
-    title = "Delete your variation"
-
-    def __init__(self, start: Node, delete: Callable[[], object]) -> None:
-        self._moves = sum(not node.properties.keys().isdisjoint("BW") for node in start.walk())
-        self._delete = delete
-
-    def draw(self) -> bool:
-        widgets.text(f"It has {self._moves} move{'s' * (self._moves != 1)}. This cannot be undone.")
-        if deleted := imgui.button("Delete it", (em(6), 0)) or imgui.is_key_pressed(imgui.Key.enter):
-            self._delete()
-        imgui.same_line()
-        return imgui.button("Keep it", (em(6), 0)) or deleted
-
-
 def _branch(node: Node, goban: Goban) -> Branch:
     with suppress(InputError):
         if isinstance(step := read_step(node, goban), Move):
             return Branch(node, point_name(step.point) if step.point else "pass", step.point)
         return Branch(node, "set-up" if step.points else "no move" if node.children else "the end")
     return Branch(node, "unreadable")
-
-
-def _same_line_if_room(button: str) -> None:
-    imgui.same_line()
-    if (
-        imgui.get_content_region_avail().x
-        < imgui.calc_text_size(button).x + 2 * imgui.get_style().frame_padding.x
-    ):
-        imgui.new_line()

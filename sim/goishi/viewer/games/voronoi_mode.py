@@ -57,7 +57,15 @@ class VoronoiMode(GameMode):
         label = f"Links {'on' if self._connections else 'off'}"
         return [
             *super().controls(),
-            Control(GAME, "Mark connections", self._switch_connections, ("K",), label),
+            Control(
+                GAME,
+                "Mark connections",
+                self._switch_connections,
+                ("K",),
+                label,
+                self._connections,
+                widest_button="Links off",
+            ),
         ]
 
     def click(self) -> None:
@@ -70,11 +78,13 @@ class VoronoiMode(GameMode):
         return spot[1:] if spot else None
 
     def describe_player(self, color: Color) -> str:
-        komi = f" with {self._table.komi:g} komi" * (color is Color.WHITE)
-        return f"{self._shown.score.points[color]:.2f}{komi}, {super().describe_player(color)}"
+        return f"{self._shown.score.points[color]:.2f}, {super().describe_player(color)}"
+
+    def notes(self) -> list[str]:
+        return [f"White's points include a komi of {self._table.komi:g}.", *super().notes()]
 
     def ask_opponent(self) -> None:
-        if not self._background.moving:
+        if not (self._background.moving or self._background.provisional):
             super().ask_opponent()
 
     @property
