@@ -1,6 +1,7 @@
 """What is drawn over the bench's picture: the contact's track, the centre of mass, the axis, and words."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,8 +25,21 @@ _TOUCHING_MM = 0.02
 _STRIDE, _TRACK_SAMPLES = 4, 8000  # a track has every fourth sample of the last 8 s
 _AXIS_WIDTHS = 0.45  # each way from the centre
 _STEADYING_SAMPLES = 120  # a name follows its stone's mean place over about two swings, and so does not shake
-_NAME_LINES = 3  # the most lines over which crowded names are spread
+_NAME_LINES = 2  # under the stones, and as many over them
 _LINE_EMS = 1.6
+
+
+class _Patch(NamedTuple):
+    """A rectangle of the picture, by its middle and its size in pixels."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+    def overlaps(self, other: "_Patch") -> bool:
+        is_level = abs(self.y - other.y) < (self.height + other.height) / 2
+        return is_level and abs(self.x - other.x) < (self.width + other.width) / 2
 
 
 class Guides:
@@ -51,10 +65,11 @@ class Guides:
             if "centre_of_mass" in shown:
                 self._centre(stone)
         if len(row.drops) > 1:
-            taken: list[tuple[float, ...]] = []
-            for index, stone in dropped.items():
-                place_mm = _steady_place_mm(traces[index], time_s) if traces else stone.pose.position_mm
-                self._name(stone, place_mm, row.labels[index], curve_colour(index, len(row.drops)), taken)
+            outlines = {
+                index: self._outline(stone, _steady_place_mm(traces[index], time_s) if traces else None)
+                for index, stone in dropped.items()
+            }
+            self._names(row.labels, outlines)
         if isinstance(row, Lineup):
             self._tell_of_runaways(row, dropped)
 
@@ -90,23 +105,33 @@ class Guides:
         for start_deg in (90, 270):
             pen.disc(middle, 0.41 * pen.em, INK, (start_deg, start_deg + 90))
 
-    def _name(
-        self, stone: Stone, place_mm: ArrayLike, name: str, colour: Colour, taken: list[tuple[float, ...]]
-    ) -> None:
-        """Write a name under its stone, clear of the `taken` ones, each an x, a y and a width."""
+    def _outline(self, stone: Stone, place_mm: Array | None) -> _Patch:
+        """Return the patch of the picture that a stone takes, at this place or else at its own."""
+        centre_mm = np.array(stone.pose.position_mm) if place_mm is None else place_mm
+        edge_mm = centre_mm + self._camera.basis[0] * stone.kind.shape.width_mm
+        (x, y), (edge_x, _) = self._pixels([centre_mm, edge_mm])
+        return _Patch(x, y, edge_x - x, 0.7 * (edge_x - x))
+
+    def _names(self, labels: Sequence[str], outlines: dict[int, _Patch]) -> None:
+        """Write each stone's name under or over it, clear of other names and, if it can be, of stones."""
         pen = self._pen
-        below_mm = self._camera.basis[1] * 0.6 * stone.kind.shape.width_mm
-        ((x, y),) = self._pixels([np.subtract(place_mm, below_mm)])
-        width = pen.width_of(name) + pen.em
         line = _LINE_EMS * pen.em
-        lowest = pen.size[1] - line
-        first = min(y + 0.3 * pen.em, lowest) if y < pen.size[1] + 2 * line else y  # while its stone is seen
-        step = line if first + (_NAME_LINES - 1) * line <= lowest else -line
-        for top in first + step * np.arange(_NAME_LINES):
-            if all(abs(x - at) > (width + wide) / 2 or abs(top - up) > 0.9 * line for at, up, wide in taken):
-                taken.append((x, top, width))
-                self._plate(x, top, name, colour)
-                return
+        written: list[_Patch] = []
+        for index, stone in outlines.items():
+            width = pen.width_of(labels[index]) + pen.em
+            spots = [
+                _Patch(
+                    stone.x, stone.y + side * (0.7 * stone.height + (lines + 0.6) * line), width, 0.95 * line
+                )
+                for lines in range(_NAME_LINES)
+                for side in (1, -1)
+            ]
+            in_picture = [spot for spot in spots if line / 2 < spot.y < pen.size[1] - line / 2]
+            free = [spot for spot in in_picture if not any(map(spot.overlaps, written))]
+            if free:
+                spot = min(free, key=lambda spot: any(map(spot.overlaps, outlines.values())))
+                written.append(spot)
+                self._plate(spot.x, spot.y - pen.em / 2, labels[index], curve_colour(index, len(labels)))
 
     def _tell_of_runaways(self, lineup: Lineup, dropped: dict[int, Stone]) -> None:
         """Say so at the foot of the picture, once a stone that will run away has left the board."""

@@ -21,6 +21,7 @@ from goishi.graphics.plot import Curves, curve_colour
 from goishi.video.filming import Moment, write_output
 from goishi.video.lineup import POISED_S, Lineup
 from goishi.video.scripts import wobble_moments
+from goishi.video.shutter import OPEN_SHARE
 from goishi.video.spec import Framing, Output
 from goishi.viewer.bench.bench import Bench
 from goishi.viewer.bench.graph import Graph, Span
@@ -86,7 +87,9 @@ class BenchFilm(NamedTuple):
         framing = Framing(coordinates=self.coordinates, **self.view.framing_for(output.resolution))
         for frame, moment in enumerate(wobble_moments(self.lineup, framing, output)):
             inset = replace(moment.inset, curves=self.curves) if moment.inset and self.curves else None
-            draw_over = partial(self._draw_guides, moment, frame * output.frame_s - POISED_S)
+            # A frame shows the middle of the time for which its shutter is open.
+            time_s = (frame + OPEN_SHARE / 2 * (len(moment.exposure) > 1)) * output.frame_s
+            draw_over = partial(self._draw_guides, moment, time_s - POISED_S)
             yield moment._replace(inset=inset, draw_over=draw_over)
 
     def _draw_guides(self, moment: Moment, time_s: float, image: Image.Image) -> None:
