@@ -2,10 +2,10 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from imgui_bundle import imgui
@@ -17,13 +17,13 @@ from goishi.game.bowls import Bowls
 from goishi.graphics.camera import Camera, Offset, Size
 from goishi.graphics.snapshot import Snapshot
 from goishi.video.lineup import POISED_S, without_runaways
-from goishi.viewer.bench import results, saving
+from goishi.viewer.bench import saving
 from goishi.viewer.bench.bench import Bench
 from goishi.viewer.bench.graph import Graph
 from goishi.viewer.bench.grip import Grip, touch_mm
 from goishi.viewer.bench.guides import GUIDES, Guides
+from goishi.viewer.bench.panel import Actions, Panel
 from goishi.viewer.bench.pens import WindowPen
-from goishi.viewer.bench.sliders import Sliders
 from goishi.viewer.bench.throw import Throw
 from goishi.viewer.controls import EDIT, FILE, Control
 from goishi.viewer.mode import Mode
@@ -34,22 +34,6 @@ _STEP_S = 0.004
 _SCRUBBING_S = 0.3  # after a step, another is expected for this long
 _TURN_RAD_PER_RAD_S = 0.04  # how far a held stone is seen to turn, for the spin that it is given
 _MENU = "Wobble"
-_STONE, _CONTACTS = "The drop", "Contacts"
-_PAGES = {
-    _STONE: "The stone, how it is let go, and the board.",
-    _CONTACTS: "Friction, bounce and resistance, against the board and between stones.",
-}
-_INPUT_ROWS = 13.3  # the room that is kept for either page of inputs
-
-
-class Button(NamedTuple):
-    """A button of the panel, with its tooltip."""
-
-    name: str
-    explanation: str
-    act: Callable[[], object]
-    enabled: bool = True
-    is_on: bool = False  # it stands for the page that is shown
 
 
 class WobbleMode(Mode):
@@ -75,7 +59,8 @@ class WobbleMode(Mode):
         self._drops, self._sought_at = 1, -math.inf
         self._grip: Grip | None = None
         self._was_gripped = False
-        self._page = _STONE
+        actions = Actions(self._change, self._pin, self._remove, self._save_film, self._switch)
+        self._panel = Panel(shell, self.bench, actions)
         self.graph = Graph()
 
     @property
@@ -141,28 +126,7 @@ class WobbleMode(Mode):
         ]
 
     def draw_panel(self) -> None:
-        shell, bench = self._shell, self.bench
-        results.draw_results(bench)
-        self._draw_buttons(
-            Button("Pin to compare", "Keep this stone, and change a copy beside it.", self._pin),
-            Button("Remove", "Take the chosen stone away.", self._remove, len(bench.throws) > 1),
-        )
-        imgui.separator()
-        self._draw_inputs()
-        imgui.separator()
-        for number, (setting, (name, label, _)) in enumerate(GUIDES.items()):
-            if number:
-                imgui.same_line()
-            if imgui.checkbox(name, getattr(shell.settings, setting))[0]:
-                self._switch(setting)
-            imgui.set_item_tooltip(label)
-        mesh = partial(saving.save_mesh, shell, bench)
-        copy = partial(saving.copy_command, shell, bench, "drop")
-        self._draw_buttons(
-            Button("Save film...", "Save a film of the drop as it is shown, as MP4 or GIF.", self._save_film),
-            Button("Save mesh...", "Save this stone as OBJ, STL, GLB and more.", mesh),
-        )
-        self._draw_buttons(Button("Copy command", "Copy the command that repeats this trial.", copy))
+        self._panel.draw()
 
     def graph_height(self, room: float) -> float:
         return self.graph.height(room)
@@ -228,55 +192,6 @@ class WobbleMode(Mode):
             Control(menu, "Save the graph's numbers...", table, ("CTRL+E",), "Save CSV..."),
             Control(menu, "Save a picture of the graph...", picture, ("CTRL+SHIFT+E",), "Save picture..."),
         ]
-
-    def _draw_inputs(self) -> None:
-        sliders = Sliders(self.bench.throw)
-        self._draw_buttons(
-            *(
-                Button(page, explanation, partial(setattr, self, "_page", page), is_on=page == self._page)
-                for page, explanation in _PAGES.items()
-            )
-        )
-        foot = imgui.get_cursor_pos_y() + _INPUT_ROWS * imgui.get_frame_height_with_spacing()
-        if self._page == _CONTACTS:
-            sliders.draw_contacts()
-        else:
-            sliders.draw_stone()
-            imgui.separator()
-            sliders.draw_release()
-            self._draw_alike()
-            sliders.draw_board()
-        imgui.set_cursor_pos_y(foot)
-        if sliders.changes:
-            self._change(**sliders.changes)
-
-    def _draw_alike(self) -> None:
-        bench = self.bench
-        imgui.begin_disabled(len(bench.throws) == 1)
-        changed, bench.alike = imgui.checkbox("Release all stones alike", bench.alike)
-        imgui.end_disabled()
-        imgui.set_item_tooltip("Pinned stones take this tilt, gap and spin too.")
-        if changed and bench.alike:
-            self._change()
-
-    def _draw_buttons(self, *buttons: Button) -> None:
-        """Buttons that share one line equally."""
-        spacing = imgui.get_style().item_spacing.x
-        width = (imgui.get_content_region_avail().x + spacing) / len(buttons) - spacing
-        imgui.push_style_var_x(imgui.StyleVar_.frame_padding, 0.0)  # a narrow panel has no room for it
-        for number, (name, explanation, act, enabled, is_on) in enumerate(buttons):
-            if number:
-                imgui.same_line()
-            imgui.begin_disabled(not enabled)
-            shade = imgui.Col_.button_active if is_on else imgui.Col_.button
-            imgui.push_style_color(imgui.Col_.button, imgui.get_style().color_(shade))
-            if imgui.button(name, (width, 0)):
-                self._greets = False
-                self._shell.attempt(act)
-            imgui.pop_style_color()
-            imgui.end_disabled()
-            imgui.set_item_tooltip(explanation)
-        imgui.pop_style_var()
 
     def _state(self) -> str:
         lineup = self.bench.lineup
