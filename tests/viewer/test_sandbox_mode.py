@@ -16,6 +16,7 @@ from goishi.core.pose import GRAVITY_MM_S2
 from goishi.equipment.gaps import poses_of
 from goishi.graphics.camera import Camera, Ray
 from goishi.video import replays
+from goishi.viewer.frame import Frame
 from goishi.viewer.sandbox import live, saving
 from goishi.viewer.sandbox.choices import Tool
 from goishi.viewer.sandbox.mode import SandboxMode
@@ -24,6 +25,7 @@ from goishi.viewer.sandbox.tab import SandboxTab
 from goishi.viewer.settings import Settings
 from goishi.viewer.shell import Shell
 from tests.support.desktop import wait_until
+from tests.support.widgets import tap, widgets_without_window
 from tests.support.window import needs_desktop, window
 
 EQUIPMENT = Equipment(Goban(3, 3, spacing_mm=(198, 213.3)))
@@ -40,7 +42,7 @@ def mode():
 def settle(mode):
     """Let everything come to rest, and return the centres of the stones on the table."""
     wait_until(lambda: [mode.advance(1.0) for _ in range(5)] and "at rest" in mode.title, "rest")
-    return [stone.pose.position_mm for stone in mode.watched.others]
+    return [stone.pose.position_mm for stone in mode._live.seen.stones.values()]
 
 
 def point(mode, x, y, z=4.6, time_s=0.0):
@@ -219,7 +221,10 @@ def test_a_film_has_the_hand_the_stones_and_the_camera_that_the_window_had(mode,
     point(mode, 100, 0, 0)
     mode.drag()
     mode.let_go()
-    shown = [(mode.advance(0.04), mode.snapshot())[1] for _ in range(14)]
+    shown = []
+    for _ in range(140):
+        mode.advance(0.004)  # a single frame, which no load on the machine can cut short
+        shown.append(mode.snapshot())
     mode.draw_over_picture(second, (0, 0), (640, 400))
 
     filmed = []
@@ -228,8 +233,24 @@ def test_a_film_has_the_hand_the_stones_and_the_camera_that_the_window_had(mode,
     next(control for control in mode.controls() if "CTRL+F" in control.keys).act()
     filmed.pop()(Path("sweep.mp4"), cameras=list(mode._saving._cameras), fps=125, speed=0.5)
     assert {moment.camera for moment in filmed} == {first}
-    for moment, snapshot in zip(filmed[9::10], shown, strict=True):
+    for moment, snapshot in zip(filmed[::10], shown[::10], strict=True):
         palms = [each.props[0].solid.pose.position_mm for each in (moment.snapshot, snapshot)]
         assert palms[0] == pytest.approx(palms[1])
         assert poses_of(moment.snapshot.stones) == pytest.approx(poses_of(snapshot.stones), abs=1e-3)
     assert shown[-1].stones[-1].pose.position_mm[0] > 20
+
+
+def test_with_a_bowl_in_the_hand_tab_reaches_the_slider_that_tips_it(mode):
+    shell = mode._shell
+    SandboxTab(shell).show(mode)
+    press(mode, "G")
+    frame = Frame(shell, mode.controls)
+    with widgets_without_window() as lay_out:
+        lay_out(frame.draw, (1280, 720))
+        frame.focus.enter_next_pane()
+        for keys in ["tab"] * 16 + ["right_arrow"]:
+            lay_out(frame.draw, (1280, 720))
+            tap(keys)
+        lay_out(frame.draw, (1280, 720))
+    settle(mode)
+    assert mode.snapshot().lifted_bowls["white"].tilt_deg == pytest.approx(5)

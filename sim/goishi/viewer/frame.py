@@ -84,7 +84,7 @@ class Frame:
         if shell.settings.inset and (shell.mode.watched or shell.mode.keeps_room_for_inset):
             tall = max(round(min(box.width / _INSET_ASPECT, _INSET_SHARE * box.height)), 1)
         if tall and not shell.mode.watched:
-            with _pane("No close-up", box.left, top, box.width, tall):
+            with _pane("No close-up", box.left, top, box.width, tall, imgui.WindowFlags_.no_inputs):
                 widgets.text("The next stone that you handle is shown here, close up.", FAINT)
         elif tall:
             self.inset = Box(box.left, box.bottom + box.height - tall, box.width, tall)
@@ -215,9 +215,9 @@ class Frame:
 
 
 @contextmanager
-def _pane(name: str, left: float, top: float, width: float, height: float) -> Iterator[None]:
+def _pane(name: str, left: float, top: float, width: float, height: float, flags: int = 0) -> Iterator[None]:
     imgui.set_next_window_pos((left, top))
     imgui.set_next_window_size((width, height))
-    imgui.begin(name, flags=_FIXED)
+    imgui.begin(name, flags=_FIXED | flags)
     yield
     imgui.end()
