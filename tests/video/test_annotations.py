@@ -1,5 +1,6 @@
 """Annotations come from geometry on the processor. Here they are held against what OpenGL draws."""
 
+import io
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +20,7 @@ from goishi.graphics.camera import Camera
 from goishi.graphics.context import headless_context
 from goishi.graphics.renderer import Renderer, Shot
 from goishi.graphics.snapshot import Snapshot
+from goishi.serve.json_lines import serve
 from goishi_meshes import tessellate
 
 SHAPES = ["biconvex", "smooth", "chinese"]
@@ -249,3 +251,10 @@ def test_annotations_replace_only_their_own_kind_and_are_for_stills(goishi):
     assert sorted(path.name for path in Path().iterdir()) == ["game.sgf", "mine.json"]
     assert goishi(*line, "a.json", "-o", "a.png").status == 0
     assert goishi(*line, "a.json", "-o", "a.png").status == 0
+
+
+def test_serve_takes_a_path_for_them():
+    picture = {"path": "a.png", "annotations": "a.json", "resolution": [32, 24], "draft": True}
+    requests = [{"id": 1, "cmd": "new", "board": 3}, {"id": 2, "cmd": "render", "game": 1, **picture}]
+    serve(io.BytesIO("\n".join(map(json.dumps, requests)).encode()), io.BytesIO())
+    assert json.loads(Path("a.json").read_text())["resolution"] == [32, 24]

@@ -1,6 +1,7 @@
 """The base of every request."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, defstruct
@@ -25,4 +26,4 @@ def with_fields(parameters: Mapping[str, Quantity], base: type[Command] = Comman
 def _type_in_json(parameter: Quantity) -> Any:
     if parameter.read:  # which checks the value itself
         return Any
-    return str if is_named(parameter) else parameter.type
+    return str if is_named(parameter) or parameter.type is Path else parameter.type
