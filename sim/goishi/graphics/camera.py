@@ -259,6 +259,12 @@ def whole_table_view(equipment: Equipment, size: Size, lens: Aim = _NO_AIM) -> C
     return _framing(lens.applied_to(_seat(equipment)), points, size, filled=(0.98, 0.96))
 
 
+@lru_cache(maxsize=8)
+def board_view(equipment: Equipment, size: Size) -> Camera:
+    """The camera at the seat, as near as it can be with the board's top and its coordinates in view."""
+    return _framing(_seat(equipment), _board_corners_mm(equipment, (0.0,)), size, filled=(0.98, 0.92))
+
+
 def _seat(equipment: Equipment) -> Camera:
     return Camera((0.0, 0.0, 0.0), 1.0, 38.0 if equipment.goban.legs_mm else 52.0)
 

@@ -26,6 +26,7 @@ _INSET_ASPECT, _INSET_SHARE = 1.7, 0.3  # its width over its height, and the mos
 _MESSAGE_SHARE = 0.4  # the most of the picture's height that a message takes
 _LEAST_TIMELINE_EMS = 9.0
 _PROGRESS_EMS = 20.0  # of the menu bar, kept for a job's progress
+_SIZING_PASSES = 4  # that a new dialog takes to find its size
 _LEAST_BUTTON_EMS = 3.8
 
 
@@ -51,6 +52,7 @@ class Frame:
     def __init__(self, shell: Shell, controls: Callable[[], list[Control]]) -> None:
         self._shell, self._controls = shell, controls
         self._dialog: Dialog | None = None
+        self._dialog_passes = 0
         self._chosen: list[Callable[[], object]] = []
         self.picture = Box(0, 0, 1, 1)
         self.inset: Box | None = None
@@ -198,9 +200,16 @@ class Frame:
         shell, name = self._shell, f"{self._shell.dialog.title if self._shell.dialog else ''}###dialog"
         if (dialog := shell.dialog) and dialog is not self._dialog:
             imgui.open_popup(name)
+            self._dialog_passes = 0
         self._dialog = dialog
+        self._dialog_passes += 1
         wide = min(em(dialog.width_em if dialog else Dialog.width_em), width - em())
-        imgui.set_next_window_pos((width / 2, height / 2), pivot=(0.5, 0.5))
+        window = imgui.internal.find_window_by_name(name)
+        if window and self._dialog_passes > _SIZING_PASSES:  # it grows downwards, so its controls stay still
+            top = max(min(window.pos.y, height - window.size.y - em(0.5)), 0)
+            imgui.set_next_window_pos((width / 2, top), pivot=(0.5, 0))
+        else:
+            imgui.set_next_window_pos((width / 2, height / 2), pivot=(0.5, 0.5))
         imgui.set_next_window_size_constraints((wide, 0), (wide, height - em()))
         shown, is_open = imgui.begin_popup_modal(name, True, imgui.WindowFlags_.always_auto_resize)
         if shown:

@@ -13,7 +13,7 @@ from goishi.core.color import Color
 from goishi.equipment.stones import Stone
 from goishi.errors import InputError
 from goishi.game.table import Table
-from goishi.graphics.camera import Camera, Size, named_view
+from goishi.graphics.camera import Camera, Size, board_view
 from goishi.graphics.follower import Watched
 from goishi.graphics.snapshot import Snapshot
 from goishi.hand.change import Spot
@@ -89,7 +89,7 @@ class RecordMode(Mode):
         """As in any mode, but a small board fills the picture, since the bowls beside it would dwarf it."""
         goban = self.equipment.goban
         if name == "seat" and max(goban.columns, goban.rows) < _FULL_BOARD_LINES:
-            return named_view(name, self.equipment, (min(size), size[1]))  # a square leaves the bowls out
+            return board_view(self.equipment, size)
         return super().view(name, size)
 
     @property
