@@ -1,7 +1,10 @@
+import compileall
 import functools
 import os
 import signal
 import sys
+import uuid
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -10,6 +13,8 @@ from goishi.cli.main import main
 from goishi.errors import GraphicsError
 
 _WINDOWS_FOLDER = "WIN_PD_OVERRIDE_LOCAL_APPDATA"  # platformdirs keeps all three kinds of file there
+_TESTS = Path(__file__).parent
+_NEED_NO_EXACT_SOLVER = {"gtp", "meshes", "players", "records", "rules"}  # folders of tests
 
 
 class Run(NamedTuple):
@@ -18,25 +23,47 @@ class Run(NamedTuple):
     err: str
 
 
-def pytest_configure():
-    """Each worker has one core, on which OpenBLAS's own threads would spin while they wait for each other."""
+def pytest_configure(config):
+    # Each worker has one core, on which OpenBLAS's own threads would spin while they wait for each other.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Where Python may not write bytecode, each process that a test starts would compile the sources again.
+    if sys.dont_write_bytecode and not hasattr(config, "workerinput"):
+        for sources in ("sim", "meshes", "shaders"):
+            compileall.compile_dir(_TESTS.parent / sources, quiet=2)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """Start the second worker on tests that need no exact solver, so that only the first compiles it.
+
+    With `--dist worksteal`, each worker starts with an equal run of consecutive tests.
+    """
+    if hasattr(config, "workerinput"):
+        second_start = len(items) // config.workerinput["workercount"]
+        light = [item for item in items if item.path.parent.name in _NEED_NO_EXACT_SOLVER]
+        others = [item for item in items if item.path.parent.name not in _NEED_NO_EXACT_SOLVER]
+        items[:] = [*others[:second_start], *light, *others[second_start:]]
 
 
 @pytest.fixture(autouse=True)
 def private_data_folder(tmp_path_factory, monkeypatch):
     """The games and the settings of the tests are not saved among the user's own."""
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
-    monkeypatch.setenv("XDG_DATA_HOME", data := str(tmp_path_factory.mktemp("data")))
+    # A numbered folder would take a search through all the earlier ones.
+    config, data = (str(tmp_path_factory.mktemp(uuid.uuid4().hex, numbered=False)) for _ in range(2))
+    monkeypatch.setenv("XDG_CONFIG_HOME", config)
+    monkeypatch.setenv("XDG_DATA_HOME", data)
     monkeypatch.setenv(_WINDOWS_FOLDER, data)
 
 
 @pytest.fixture(autouse=True, scope="session")
-def private_cache_folder(tmp_path_factory):
-    """Heaps that the tests settle are not kept among the user's own."""
+def private_cache_folder(tmp_path_factory, request):
+    """Heaps and compiled shaders are not kept among the user's own. The workers of one run share them."""
+    own = tmp_path_factory.getbasetemp()
+    cache = (own.parent if hasattr(request.config, "workerinput") else own) / "cache"
+    cache.mkdir(exist_ok=True)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", cache := str(tmp_path_factory.mktemp("cache")))
-        patch.setenv(_WINDOWS_FOLDER, cache)
+        patch.setenv("XDG_CACHE_HOME", str(cache))
+        patch.setenv(_WINDOWS_FOLDER, str(cache))
         yield
 
 

@@ -39,15 +39,16 @@ def _without(layout: Layout, keep: set[Spot]) -> Layout:
     return replace(layout, board={spot: stone for spot, stone in layout.board.items() if spot in keep})
 
 
-def _all_in_engine_cost(layout: Layout) -> float:
+def _all_in_engine_cost(layout: Layout, steps: int) -> float:
     """Real seconds for each simulated one, with every stone in pybullet at 2 kHz."""
     engine = Engine.borrow()
     for _, kind, pose in layout.board.values():
         engine.add_stone(kind, pose, STILL, ColliderSet(outline_arcs(kind.shape)[0], BOARD, Hull(kind.shape)))
-    engine.prepare(Step(0.1, 200, 0.004))
+    span_s = steps / 2000
+    engine.prepare(Step(span_s, steps, 0.004))
     seconds, _ = timed(engine.advance)
     engine.give_back()
-    return seconds / 0.1
+    return seconds / span_s
 
 
 def measure(scale: float = 1.0) -> Iterator[Figure]:
@@ -75,7 +76,8 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
             )
             local_ratios.append(whole / part)
 
-    all_in_engine, median = _all_in_engine_cost(full), statistics.median(costs[Gesture.SET])
+    all_in_engine = _all_in_engine_cost(full, scaled(200, scale))
+    median = statistics.median(costs[Gesture.SET])
     yield Figure("full board, all 361 stones in pybullet: times real time", 1 / all_in_engine)
     yield Figure("full board, the median move: times real time", 1 / median)
     yield Figure(

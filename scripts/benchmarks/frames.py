@@ -26,7 +26,6 @@ from scripts.benchmarks.board import full_board
 from scripts.benchmarks.figures import Figure, scaled, timed
 from tests.support.desktop import virtual_desktop
 
-_SIZE = (1280, 720)
 _SPHERE_VERTEX = """#version 330 core
 uniform mat4 view_projection; in vec3 vertex; in vec3 centre; out float light;
 void main() {
@@ -47,7 +46,7 @@ def _spheres(
     context: moderngl.Context, screen: moderngl.Framebuffer, camera: Camera
 ) -> Callable[[int], None]:
     sphere, program = trimesh.creation.icosphere(3), context.program(_SPHERE_VERTEX, _SPHERE_FRAGMENT)
-    program["view_projection"].write(camera.matrix(_SIZE).T.astype("f4").tobytes())
+    program["view_projection"].write(camera.matrix(screen.size).T.astype("f4").tobytes())
     centres = np.array([stone.pose.position_mm for stone in full_board().stones], "f4")
     content = [
         (context.buffer(sphere.vertices.astype("f4")), "3f", "vertex"),
@@ -64,14 +63,15 @@ def _spheres(
     return draw
 
 
-def _first_frame_s(cache: str) -> float:
+def _first_frame_s(cache: str, size: tuple[int, int]) -> float:
     """From the command to the window's first picture."""
     with virtual_desktop() as desktop:
         started = time.perf_counter()
         environment = desktop.environment | dict.fromkeys(
             ("MESA_SHADER_CACHE_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), cache
         )
-        with subprocess.Popen([sys.executable, "-m", "goishi"], env=environment) as window:
+        command = [sys.executable, "-m", "goishi", "--resolution", "{}x{}".format(*size)]
+        with subprocess.Popen(command, env=environment) as window:
             while " - " not in desktop.title:  # it is set once a frame has been shown
                 if window.poll() is not None:
                     raise RuntimeError(
@@ -86,10 +86,11 @@ def _first_frame_s(cache: str) -> float:
 def measure(scale: float = 1.0) -> Iterator[Figure]:
     equipment, stones, context = Equipment(), full_board().stones, headless_context()
     stones += Bowls.filled(equipment).stones()  # more than a set, and so the most work
-    screen, camera = context.simple_framebuffer(_SIZE), whole_table_view(equipment, _SIZE)
+    size = scaled(1280, scale, 480), scaled(720, scale, 270)
+    screen, camera = context.simple_framebuffer(size), whole_table_view(equipment, size)
     median_ms = partial(_median_ms, context, frames=scaled(50, scale, 2))
     baseline_ms = median_ms(_spheres(context, screen, camera))
-    display, box = Display(context, screen), Box(0, 0, *_SIZE)
+    display, box = Display(context, screen), Box(0, 0, *size)
 
     inset = Box(0, 0, 300, 176)
     close = Follower(equipment).camera(Watched(stones[180], stones), inset.size, INSET_SPAN)
@@ -125,5 +126,5 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
     with TemporaryDirectory() as cache:
         for state in ("empty", "filled"):
             yield Figure(
-                f"seconds to the first frame, shader cache {state}", _first_frame_s(cache), at_most=3
+                f"seconds to the first frame, shader cache {state}", _first_frame_s(cache, size), at_most=3
             )

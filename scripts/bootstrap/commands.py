@@ -30,7 +30,7 @@ def test(arguments: list[str]) -> NoReturn:
     environment.add_pybullet()
     os.chdir(ROOT)
     # pytest's own launcher names the folder in which it was installed, and the clone may have moved since.
-    become([VENV_PYTHON, "-m", "pytest", "--numprocesses", "auto", *arguments])
+    become([VENV_PYTHON, "-m", "pytest", "--numprocesses", "auto", "--dist", "worksteal", *arguments])
 
 
 def benchmark(arguments: list[str]) -> NoReturn:

@@ -19,6 +19,8 @@ def test_an_mp4s_sound_comes_as_the_stone_lands(goishi):
         30,
         "--tilt",
         0,
+        "--duration",
+        0.2,
         "--speed",
         0.5,
         "--fps",
