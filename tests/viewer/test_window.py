@@ -91,6 +91,7 @@ def test_the_camera_the_help_the_switches_and_a_screenshot(tmp_path):
         for height in (400, 340):  # the screen's, and then the one that the user gave the window
             game.do("key", "F11")
             wait_until(lambda height=height: game.map["height"] == height, "the other size")
+        game.do("mousemove", 5, 300)  # pyglet has put the pointer aside, and here the keys go where that is
         game.says("Move 0")
         game.do("key", "F12")
         wait_until((tmp_path / "goishi.png").exists, "the screenshot")

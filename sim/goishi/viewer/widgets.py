@@ -151,13 +151,20 @@ def control_button(name: str, control: Control, width: float) -> bool:
     return pressed
 
 
+def button_widths(names: Sequence[str]) -> list[float]:
+    """The widths of buttons that fill the rest of the line, with the same room round each name."""
+    widths = [imgui.calc_text_size(name).x for name in names]
+    room = imgui.get_content_region_avail().x - imgui.get_style().item_spacing.x * (len(names) - 1)
+    return [width + (room - sum(widths)) / len(names) for width in widths]
+
+
 def button_row(controls: Sequence[Control]) -> Control | None:
-    """The controls' buttons, all of one width, across a line. Returns the control that was pressed, if any.
+    """The controls' buttons across a line. Returns the control that was pressed, if any.
 
     One that is `checked` is lit, to show that the window is waiting for it.
     """
     style = imgui.get_style()
-    width = (imgui.get_content_region_avail().x + style.item_spacing.x) / len(controls) - style.item_spacing.x
+    widths = button_widths([str(control.button) for control in controls])
     pressed = None
     imgui.push_style_var_x(imgui.StyleVar_.frame_padding, 0.0)  # a narrow panel has no room for it
     for number, control in enumerate(controls):
@@ -165,7 +172,7 @@ def button_row(controls: Sequence[Control]) -> Control | None:
             imgui.same_line()
         shade = imgui.Col_.button_active if control.checked else imgui.Col_.button
         imgui.push_style_color(imgui.Col_.button, style.color_(shade))
-        if control_button(str(control.button), control, width):
+        if control_button(str(control.button), control, widths[number]):
             pressed = control
         imgui.pop_style_color()
     imgui.pop_style_var()

@@ -174,8 +174,9 @@ class GameMode(RecordMode):
         super().draw_options()
         imgui.same_line(spacing=widgets.em())
         imgui.set_next_item_width(-1)
-        labels = {f"Gesture: {gesture}": gesture for gesture in Gesture}
-        self._gesture = labels[widgets.choice("##Gesture", f"Gesture: {self._gesture}", list(labels))]
+        prefix = "Gesture: " if imgui.calc_item_width() > widgets.em(9) else ""
+        labels = {prefix + gesture: gesture for gesture in Gesture}
+        self._gesture = labels[widgets.choice("##Gesture", prefix + self._gesture, list(labels))]
         imgui.set_item_tooltip("How the hand plays each new stone, G")
 
     def close(self) -> str | None:

@@ -107,7 +107,7 @@ def draw_hints(choices: Choices, holds_bowl: bool, has_cradle: bool) -> None:
 
 def _buttons(shell: Shell, controls: Mapping[str, Control], names: Sequence[str]) -> None:
     """Lay out the buttons of these controls, so that they fill the line."""
-    for name, width in zip(names, _widths(names), strict=True):
+    for name, width in zip(names, widgets.button_widths(names), strict=True):
         if widgets.control_button(name, controls[name], width):
             shell.attempt(controls[name].act)
         imgui.same_line()
@@ -119,7 +119,7 @@ def _segments(chosen: _Choice, choices: Mapping[_Choice, tuple[str, str]]) -> _C
     style, down = imgui.get_style(), chosen
     imgui.push_style_var_x(imgui.StyleVar_.item_spacing, em(0.15))
     imgui.push_style_var_x(imgui.StyleVar_.frame_padding, 0)
-    widths = _widths([name for name, _ in choices.values()])
+    widths = widgets.button_widths([name for name, _ in choices.values()])
     for (choice, (name, tip)), width in zip(choices.items(), widths, strict=True):
         shade = imgui.Col_.button_active if choice == down else imgui.Col_.frame_bg
         imgui.push_style_color(imgui.Col_.button, style.color_(shade))
@@ -133,10 +133,3 @@ def _segments(chosen: _Choice, choices: Mapping[_Choice, tuple[str, str]]) -> _C
     imgui.pop_style_var(2)
     imgui.new_line()
     return chosen
-
-
-def _widths(names: Sequence[str]) -> list[float]:
-    """The widths of buttons that fill the rest of the line, with the same room round each name."""
-    widths = [imgui.calc_text_size(name).x for name in names]
-    room = imgui.get_content_region_avail().x - imgui.get_style().item_spacing.x * (len(names) - 1)
-    return [width + (room - sum(widths)) / len(names) for width in widths]
