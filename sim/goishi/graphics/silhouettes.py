@@ -97,7 +97,7 @@ class Silhouettes:
         # A patch's area in the picture is the volume of its cone to the eye, over the cube of its depth.
         volumes_mm3 = np.abs(_dot(np.cross(starts_mm, ends_mm), self._to_eye_mm[chosen, None]))
         areas = volumes_mm3 / np.maximum(camera.depths_mm(points_mm), 1e-3) ** 3
-        shares = areas / areas.sum(axis=(1, 2), keepdims=True)
+        shares = areas / (areas.sum(axis=(1, 2), keepdims=True) + 1e-30)  # an eye at its centre sees none
         count = _SECTORS * _SAMPLES_IN_SECTOR
         return points_mm.reshape(-1, count, 3), shares.reshape(-1, count)
 
