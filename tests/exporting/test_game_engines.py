@@ -168,7 +168,9 @@ def test_slate_has_relief_and_polished_shell_has_none(goishi):
     glb, primitive, material = only_material("black.glb")
     base = material["pbrMetallicRoughness"]
     roughness = glb.texels(base["metallicRoughnessTexture"])[..., 1] * base["roughnessFactor"]
-    assert roughness.mean() == pytest.approx(0.54, abs=0.02)
+    goishi("mesh", "--color", "black", "--no-textures", "-o", "plain.glb")
+    plain = only_material("plain.glb")[2]["pbrMetallicRoughness"]
+    assert roughness.mean() == pytest.approx(plain["roughnessFactor"], abs=0.02)
     assert np.corrcoef(roughness.ravel(), glb.texels(base["baseColorTexture"])[..., 1].ravel())[0, 1] > 0.5
     assert 0.02 < (2 * glb.texels(material["normalTexture"])[..., :2] - 1).std() < 0.15
 

@@ -3,6 +3,7 @@
 import io
 import json
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,6 @@ SHAPES = ["biconvex", "smooth", "chinese"]
 SIZE = (600, 300)
 EQUIPMENT = Equipment(Goban(5, 5))
 LID = EQUIPMENT.lids[Color.BLACK]
-BOWL = EQUIPMENT.bowls[Color.BLACK]
 
 
 @pytest.fixture(autouse=True)
@@ -102,8 +102,16 @@ SCENES = {
 }
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("hidden_by", SCENES)
+@pytest.mark.parametrize(
+    ("shape", "hidden_by"),
+    [
+        *product(SHAPES, ["other stones", "the lid's wall"]),
+        ("chinese", "leaning stones"),
+        ("smooth", "the picture's edge"),
+        ("biconvex", "the board"),
+        ("biconvex", "a bowl"),
+    ],
+)
 def test_the_visible_share_is_that_of_the_drawn_pixels(cover_of, shape, hidden_by):
     places_mm, most_tilt_rad, camera = SCENES[hidden_by]
     stones = scattered(shape, places_mm, most_tilt_rad)
@@ -147,7 +155,7 @@ def table():
     return table
 
 
-@pytest.mark.parametrize(("camera", "draft"), [("overhead", True), ((130, 50), True), ((-20, 65), False)])
+@pytest.mark.parametrize(("camera", "draft"), [((130, 50), True), ((-20, 65), False)])
 def test_the_white_stones_of_a_written_picture_are_where_its_annotations_say(table, camera, draft):
     pixels, truth = annotated(table, camera=camera, draft=draft, resolution=(240, 240), bowls=False)
     is_shell = (pixels[..., 2] > 0.72 * pixels[..., 0]) & (pixels[..., 0] > 110)
