@@ -13,6 +13,7 @@ from goishi.lab.sweep.wording import joined
 
 _LEAST_SHARE = 0.002  # of a measure: a smaller change is within the solvers' error
 _LEAST_CHANGES = {"s": 0.002, "mm": 0.02, "deg": 0.2}
+_COUNTED = ("taps", "neighbours")  # axes whose names are plurals
 _MOST_NAMES = 6
 _MOST_RUNS = 5
 _VERBS = {1: "rises", -1: "falls", 0: "shows no clear change"}
@@ -42,7 +43,7 @@ def _trend(grid: Grid, measure: str, dimension: int, first: int, last: int) -> s
     found = set(np.unique(signs[known]).tolist())
     subject = f"the {'number of ' * (quantity.type is int)}{quantity.title.lower()}"
 
-    every = joined([axis.title for axis in others])
+    every = joined([f"number of {axis.title}" if axis.name in _COUNTED else axis.title for axis in others])
 
     def by(sign: int) -> str:
         sizes = abs(np.asarray(change.value)[known & (signs == sign)])
