@@ -126,7 +126,7 @@ def test_the_command_writes_the_contacts_and_the_plot_of_even_one_stone(goishi, 
 @pytest.mark.parametrize(("rate", "fall_mm"), [(40, 5), (300, 120)])
 def test_a_stream_has_its_rate_and_falls_from_its_height_above_the_pile(rate, fall_mm):
     pour = Pour(count=70, into="box", box_mm=(75, 75), rate=rate, fall_mm=fall_mm)
-    falls_from_mm = []
+    falls_mm = []
     with closing(Pouring(pour)) as pouring:
         world = pouring.world
         while len(world.stones) < pour.count:
@@ -135,14 +135,17 @@ def test_a_stream_has_its_rate_and_falls_from_its_height_above_the_pile(rate, fa
             assert len(world.stones) == pytest.approx(min(rate * world.time_s, pour.count), abs=1)
             for stone, motion, _, _ in map(world.state, range(before, len(world.stones))):
                 lowest_mm = stone.pose.position_mm[2] - stone.reach_mm(upwards=False)
-                falls_from_mm.append(lowest_mm + motion.velocity_mm_s[2] ** 2 / (2 * GRAVITY_MM_S2))
+                fallen_mm = motion.velocity_mm_s[2] ** 2 / (2 * GRAVITY_MM_S2)
+                falls_mm.append(lowest_mm + fallen_mm - top_of_slow_stones_mm(world))
         assert deepest_overlap_mm(pouring.all_stones) < 0.3
-        pouring.advance(3)
-        pile = pouring.measured()
-    first_count = min(math.ceil(rate * math.sqrt(2 * fall_mm / GRAVITY_MM_S2)), 9)  # one lane each
-    assert falls_from_mm[:first_count] == pytest.approx([fall_mm] * first_count, abs=0.01)
-    if rate < 100:  # the stones of a quick stream are mostly still in the air
-        assert falls_from_mm[-1] - fall_mm == pytest.approx(pile.height_mm, abs=15)
+    assert falls_mm[0] == pytest.approx(fall_mm, abs=0.01)
+    # The pile's top is rough, so a fall is only good to about half a stone's thickness.
+    assert np.median(falls_mm[-30:]) == pytest.approx(fall_mm, abs=5)
+
+
+def top_of_slow_stones_mm(world):
+    slow = [stone for stone, motion, _, _ in map(world.state, world.stones) if math.hypot(*motion[0]) < 30]
+    return max((stone.pose.position_mm[2] + stone.reach_mm(upwards=True) for stone in slow), default=0.0)
 
 
 def test_a_tap_throws_a_stone_as_high_as_the_floor_s_motion_says():
