@@ -174,13 +174,13 @@ def test_a_tap_throws_a_stone_as_high_as_the_floor_s_motion_says():
 
 
 def test_tapping_settles_a_loose_pile_in_a_sweep_that_has_the_new_columns():
-    sweep = library.sweep(**BOX, rate=600, taps=[0, 4], measure="contacts_per_stone,order", jobs=1)
-    poured, tapped = sweep
-    assert tapped["settled"]
-    assert tapped["packing_fraction"] > poured["packing_fraction"] + 0.01
-    assert sweep["taps"] == [0, 4]
-    assert sweep["rate"] == [600, 600]
-    assert poured["fall_mm"] > 40
+    sweep = library.sweep(**BOX, rate=600, taps=[0, 4], repeat=3, measure="contacts_per_stone,order", jobs=1)
+    poured, tapped = np.reshape(sweep["packing_fraction"], (2, 3)).mean(axis=1)
+    assert all(sweep["settled"])
+    assert tapped > poured + 0.01
+    assert sweep["taps"] == [0, 0, 0, 4, 4, 4]
+    assert set(sweep["rate"]) == {600}
+    assert min(sweep["fall_mm"]) > 40
     assert sweep.answer.summary.measures == ["contacts_per_stone", "order"]
 
 
