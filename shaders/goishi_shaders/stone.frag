@@ -24,11 +24,14 @@ out vec4 colour;
 
 const vec3 DISH_ALBEDO = vec3(0.12, 0.06, 0.02);
 
+bool is_on_board() { return state.w < 0.0 && centre.z > 0.0 && all(lessThan(abs(centre.xy), board.xy)); }
+
 // What the ground sends up at a place.
-vec3 ground_light(vec2 at, bool on_board) {
+vec3 ground_light(vec2 at) {
     vec4 past_stones = textureLod(board_light, 0.5 + 0.5 * at / board.xy, 0.0);
     vec3 lit = key_colour * key_light.z * past_stones.r + ceiling * past_stones.g + bounced_light(past_stones);
-    return on_board ? (mottle.w == OVER_CLOTH ? CLOTH_ALBEDO : board_albedo) * lit * (0.3 + 0.7 * past_stones.a) : floor_albedo * level_light * 0.8;
+    lit *= (mottle.w == OVER_CLOTH ? CLOTH_ALBEDO : board_albedo) * (0.3 + 0.7 * past_stones.a);
+    return is_on_board() ? lit : floor_albedo * level_light * 0.8;
 }
 
 vec2 pattern_at(vec3 local, float own, float pitch, float level) {
@@ -43,6 +46,79 @@ vec3 scattered_light(float entering, vec3 normal, vec3 ray, float thin) {
     float onward = 0.5 + 0.5 * dot(ray, key_light.xyz);  // more goes on than turns back
     vec3 leaving = exp(-way * vec3(2.0, 2.2, 2.55)) * vec3(1.5, 1.55, 1.68) + vec3(0.55, 0.46, 0.33) * thin;
     return leaving * (0.72 + 1.7 * onward * onward) * pow(vec3(entering + 1e-4), vec3(0.72, 0.8, 0.97));
+}
+
+// What shades a point of the stone. Each vec2 holds a share of the key light and a share of the room's.
+struct Surroundings {
+    vec2 open;        // past its neighbours
+    vec2 sheltered;   // past the solids, and straight through its heap
+    vec2 lit_within;  // the same, for light that spreads through pale stones and so goes deeper
+    float heaped;     // 1 in a heap, and 0 elsewhere
+    float buried;     // the depth of heap over it
+    vec3 glow;        // how much pale neighbour it faces
+    vec3 below;       // the light that comes up to it
+    vec4 seen;        // neighbours in its reflection, and how much of that they fill
+};
+
+Surroundings surroundings_of(vec3 p, vec3 normal, vec3 bounce, float blur) {
+    vec2 open = vec2(1.0);
+    vec4 seen = vec4(0.0);
+    vec3 glow = vec3(0.0);
+    ivec3 next = nearer, later = further;
+    for (int i = 0; i < neighbour_count && next.x >= 0; i++) {
+        int other = next.x;
+        next = ivec3(next.yz, later.x);
+        later = later.yzx;
+        Occluder o = stone_occluder(other);
+        vec3 theirs = stone_texel(other, ALBEDO).rgb;
+        float shade = shaded(o, p, normal, 2.6);
+        open *= 1.0 - vec2(blocked(o, p, key_light.xyz, key_light.w * (1.0 + lines.w)), shade);
+        glow += theirs * shade;
+        seen = mix(seen, vec4(theirs * 0.6 + 0.008, 1.0), blocked(o, p, bounce, 0.6 * blur));
+    }
+
+    vec2 sheltered = under_solids;
+    if (state.w >= 0.0) sheltered *= through_mouth(p, mouth, dish_axis);
+    // Light dies away into a heap, and the little that goes deep has been through many stones.
+    vec3 offset = p - centre.xyz + 3.0 * normal;
+    vec2 depths = vec2(heap.w, surface.w);
+    depths = max(depths - vec2(dot(offset, key_light.xyz), dot(offset, heap.xyz)), 0.0) * min(0.25 * depths, 1.0);
+    float buried = depths.y, heaped = min(dot(heap.xyz, heap.xyz) * 4.0, 1.0);
+    vec2 through_heap = exp(-depths / vec2(22.0, 11.0));  // of the light that spreads through pale stones
+    vec2 lit_within = sheltered * through_heap;
+    sheltered *= through_heap * through_heap * vec2(through_heap.x, 1.0);
+    vec3 below = ground_light(p.xy + normal.xy * (2.0 + 1.2 * p.z)) * mix(open.y, 1.0, 0.4);
+    vec3 off_heap = (0.25 * albedo.rgb + 0.5 * DISH_ALBEDO) * level_light * open.y;
+    below = mix(below, off_heap, state.w >= 0.0 ? 1.0 : 0.8 * heaped * smoothstep(4.0, 20.0, p.z)) * sheltered.y;
+    seen.rgb *= level_light * vec3(1.0, 0.92, 0.78) * (sheltered.y * mix(1.0, 0.15 + 0.7 * open.y, heaped));
+    return Surroundings(open, sheltered, lit_within, heaped, buried, glow, below, seen);
+}
+
+// The light that the stone's body sends out at p, before its colour tints that.
+vec3 body_light(Surroundings around, vec3 p, vec3 normal, vec3 ray, float thin) {
+    vec2 open = around.open, direct = open * around.sheltered, within = around.lit_within;
+    vec3 light = diffuse_light(normal, direct, around.below * 0.8, 0.06);
+    light += ceiling * (0.4 * max(dot(normal, LESSER_WINDOW), 0.0) * direct.y);
+    float glowing = 0.3 * within.y * (0.35 - 0.25 * around.heaped + 0.65 * open.y);
+    light += around.glow * level_light * vec3(1.0, 0.9, 0.74) * glowing;
+    // Where the key light is cut off, a part of it still comes back from what it falls on nearby.
+    float rebound = (1.0 - direct.x) * within.y * open.y * open.y * (0.2 + 0.27 * around.heaped);
+    light += albedo.rgb * level_light * vec3(1.0, 0.92, 0.8) * (rebound * (0.7 + 0.3 * normal.z));
+    // Close to where it touches, the underside sees only its own shadow.
+    float clear = is_on_board() ? smoothstep(-0.3, 3.0, p.z) : 1.0;
+    light *= 0.2 + 0.8 * clear;
+
+    float entering = 0.7 * within.x * (0.5 + 0.5 * open.x) + 0.3 * within.y;
+    entering *= mix(0.45 - 0.4 * around.heaped, 1.0, open.y);
+    vec3 scattered = scattered_light(entering, normal, ray, thin);
+    // Underneath, it has passed to the ground and back.
+    vec3 returned = mottle.w == OVER_CLOTH ? vec3(0.7, 0.75, 0.68) : vec3(1.25, 0.85, 0.42);
+    scattered *= mix(vec3(1.0), returned, smoothstep(0.1, 1.0, -normal.z)) * (0.25 + 0.75 * clear);
+    light = mix(light, scattered * level_light, 0.48 * lines.w);
+    light *= 1.0 - 0.22 * (1.0 + dot(normal, ray)) * max(normal.z + 0.4, 0.0);  // less gets out at a slant
+    // Light that has come by way of wood or of other stones is warm.
+    float second_hand = 0.06 * around.buried + (1.0 - open.y * under_solids.y) + 0.6 * (1.0 - direct.x);
+    return light * (1.0 + min(second_hand, 2.0) * vec3(0.06, 0.0, -0.11));
 }
 
 void main() {
@@ -87,66 +163,21 @@ void main() {
     vec2 untrue = 0.07 * sin(0.42 * local.yx + vec2(40.0, 67.0) * own);
     vec3 ripple = vec3(untrue.x + 0.6 * lines.g * (pattern.r - 0.2), untrue.y, 0.0);
     vec3 bounce = normalize(reflect(ray, normal) + rotate(turn, ripple));
-    vec2 open = vec2(1.0);
-    vec4 seen = vec4(0.0);  // neighbours in the reflection, and how much of it they fill
-    vec3 glow = vec3(0.0);  // light off pale neighbours
-    ivec3 next = nearer, later = further;
-    for (int i = 0; i < neighbour_count && next.x >= 0; i++) {
-        int other = next.x;
-        next = ivec3(next.yz, later.x);
-        later = later.yzx;
-        Occluder o = stone_occluder(other);
-        vec3 theirs = stone_texel(other, ALBEDO).rgb;
-        float shade = shaded(o, p, normal, 2.6);
-        open *= 1.0 - vec2(blocked(o, p, key_light.xyz, key_light.w * (1.0 + lines.w)), shade);
-        glow += theirs * shade;
-        seen = mix(seen, vec4(theirs * 0.6 + 0.008, 1.0), blocked(o, p, bounce, 0.6 * blur));
-    }
+    Surroundings around = surroundings_of(p, normal, bounce, blur);
+    float thin = pow(rho + 1e-3, 8.0) * (1.0 - facing.z * facing.z);
+    vec3 light = tint * body_light(around, p, normal, ray, thin);
 
-    bool on_board = state.w < 0.0 && centre.z > 0.0 && all(lessThan(abs(centre.xy), board.xy));
-    vec2 sheltered = under_solids;
-    if (state.w >= 0.0) sheltered *= through_mouth(p, mouth, dish_axis);
-    // Light dies away into a heap, and the little that goes deep has been through many stones.
-    vec3 offset = p - centre.xyz + 3.0 * normal;
-    vec2 depths = vec2(heap.w, surface.w);
-    depths = max(depths - vec2(dot(offset, key_light.xyz), dot(offset, heap.xyz)), 0.0) * min(0.25 * depths, 1.0);
-    float buried = depths.y, heaped = min(dot(heap.xyz, heap.xyz) * 4.0, 1.0);
-    vec2 through_heap = exp(-depths / vec2(22.0, 11.0));  // of the light that spreads through pale stones
-    vec2 lit_within = sheltered * through_heap;
-    sheltered *= through_heap * through_heap * vec2(through_heap.x, 1.0);
-    vec3 below = ground_light(p.xy + normal.xy * (2.0 + 1.2 * p.z), on_board) * mix(open.y, 1.0, 0.4);
-    vec3 off_heap = (0.25 * albedo.rgb + 0.5 * DISH_ALBEDO) * level_light * open.y;
-    below = mix(below, off_heap, state.w >= 0.0 ? 1.0 : 0.8 * heaped * smoothstep(4.0, 20.0, p.z)) * sheltered.y;
-    vec3 light = diffuse_light(normal, open * sheltered, below * 0.8, 0.06);
-    light += ceiling * (0.4 * max(dot(normal, LESSER_WINDOW), 0.0) * open.y * sheltered.y);
-    light += glow * level_light * vec3(1.0, 0.9, 0.74) * (0.3 * lit_within.y * (0.35 - 0.25 * heaped + 0.65 * open.y));
-    // Where the key light is cut off, a part of it still comes back from what it falls on nearby.
-    float rebound = (1.0 - open.x * sheltered.x) * lit_within.y * open.y * open.y * (0.2 + 0.27 * heaped);
-    light += albedo.rgb * level_light * vec3(1.0, 0.92, 0.8) * (rebound * (0.7 + 0.3 * normal.z));
-    // Close to where it touches, the underside sees only its own shadow.
-    float clear = on_board ? smoothstep(-0.3, 3.0, p.z) : 1.0;
-    light *= 0.2 + 0.8 * clear;
-
-    float entering = (0.7 * lit_within.x * (0.5 + 0.5 * open.x) + 0.3 * lit_within.y) * mix(0.45 - 0.4 * heaped, 1.0, open.y);
-    vec3 scattered = scattered_light(entering, normal, ray, pow(rho + 1e-3, 8.0) * (1.0 - facing.z * facing.z));
-    // Underneath, it has passed to the ground and back.
-    vec3 returned = mottle.w == OVER_CLOTH ? vec3(0.7, 0.75, 0.68) : vec3(1.25, 0.85, 0.42);
-    scattered *= mix(vec3(1.0), returned, smoothstep(0.1, 1.0, -normal.z)) * (0.25 + 0.75 * clear);
-    light = mix(light, scattered * level_light, 0.48 * lines.w);
-    light *= 1.0 - 0.22 * (1.0 - cosine) * max(normal.z + 0.4, 0.0);  // less gets out at a slant
-    // Light that has come by way of wood or of other stones is warm.
-    float second_hand = 0.06 * buried + (1.0 - open.y * under_solids.y) + 0.6 * (1.0 - open.x * sheltered.x);
-    light *= 1.0 + min(second_hand, 2.0) * vec3(0.06, 0.0, -0.11);
-
-    vec3 mirror_ground = ground_light(p.xy + bounce.xy * min(p.z / max(-bounce.z, 0.05), 30.0), on_board);
-    vec3 mirror = mirrored(bounce, blur, open * sheltered, state.w < 0.0 ? mirror_ground : below);
+    vec2 open = around.open * around.sheltered;
+    vec3 mirror_ground = ground_light(p.xy + bounce.xy * min(p.z / max(-bounce.z, 0.05), 30.0));
+    vec3 mirror = mirrored(bounce, blur, open, state.w < 0.0 ? mirror_ground : around.below);
     // Honed slate scatters a wide, cool haze round the highlight, in which its marks show.
     float haze = 1.0 / (1.0 + 3.5 * (1.0 - dot(bounce, key_light.xyz)));
-    mirror += key_colour * vec3(0.88, 1.01, 1.22) * (surface.z * 2.3 * (0.7 + 0.6 * wear) * haze * haze * smoothstep(-0.3, 0.3, bounce.z) * open.x * sheltered.x);
+    float bloom = surface.z * 2.3 * (0.7 + 0.6 * wear) * smoothstep(-0.3, 0.3, bounce.z);
+    mirror += key_colour * vec3(0.88, 1.01, 1.22) * (bloom * haze * haze * open.x);
     // Light that turns back just under shell's polish makes a narrow halo.
-    mirror += key_colour * (3.0 * lines.w * haze * haze * haze * haze * open.x * sheltered.x * cosine);
-    mirror = mirror * (1.0 - seen.a) * (1.0 + 2.2 * surface.z * pattern.g) + seen.rgb * level_light * vec3(1.0, 0.92, 0.78) * (sheltered.y * mix(1.0, 0.15 + 0.7 * open.y, heaped));
+    mirror += key_colour * (3.0 * lines.w * haze * haze * haze * haze * open.x * cosine);
+    mirror = mirror * (1.0 - around.seen.a) * (1.0 + 2.2 * surface.z * pattern.g) + around.seen.rgb;
     // Only a sliver of a pixel on the outline is seen at a grazing angle.
-    light = mix(tint * light, mirror, reflectance(max(cosine, min(0.8 * sqrt(pixel / curve), 0.4)), surface.y, blur));
+    light = mix(light, mirror, reflectance(max(cosine, min(0.8 * sqrt(pixel / curve), 0.4)), surface.y, blur));
     colour = vec4(to_display(light * pool(p)), covered * state.x);
 }

@@ -13,6 +13,7 @@ from goishi.equipment.side_of_hand import hand_solids
 from goishi.equipment.surfaces import BOARD_WOOD
 
 _PANE_MM = 3.0  # the thickness of a box's wall
+_SUNK_MM = 0.1  # a wall's underside would flicker if it were level with the board's top
 _LIFT_MM = 0.01  # a covering lies so far above the board's top, and so hides it
 _OVERHANG_MM = 0.4
 
@@ -57,7 +58,7 @@ def glass_walls(sides_mm: tuple[float, float], height_mm: float) -> tuple[Prop, 
             half_mm = sides_mm[0] / 2 + _PANE_MM, height_mm / 2
         pane = RoundedBox((*half_mm, _PANE_MM / 2), 0.4)
         x, y, _ = wall.pose.carrying(Pose((0.0, 0.0, -_PANE_MM / 2))).position_mm
-        pose = Pose((x, y, height_mm / 2), wall.pose.quaternion)
+        pose = Pose((x, y, height_mm / 2 - _SUNK_MM), wall.pose.quaternion)
         panes.append(Prop(wall._replace(geometry=pane, pose=pose), Substance.GLASS))
     return tuple(panes)
 

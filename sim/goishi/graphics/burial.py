@@ -14,6 +14,7 @@ Floats = NDArray[np.float32]
 OPEN_WAYS = ((0.0, 0.0, 1.0), (0.94, 0.0, 0.34), (-0.94, 0.0, 0.34), (0.0, 0.94, 0.34), (0.0, -0.94, 0.34))
 
 _ROOM_IN_HEAP = 5.5  # the volume that a stone takes up in a heap, over its radius² × half its height
+_USUAL_HALF_HEIGHT_MM = 5.0
 _SPREAD_RADII = 0.9
 _REACH_RADII = 4.4
 _SIDE_HANDICAP_MM = 3.0  # a side gets less of the room's light than the top does
@@ -62,4 +63,5 @@ def _depths_mm(stones: Floats, directions: Floats) -> Floats:
         spread = np.exp((along**2 - squares) / variance) / (np.pi * variance)
         clear_of_it = np.clip(np.abs(along) / half_heights[ahead] - 0.5, 0, 1)
         depths.append(np.bincount(behind, spread * clear_of_it * volumes[ahead], len(stones)))
-    return np.array(depths, "f4")
+    # Thicker stones leave wider gaps, so light and sight go as many layers deep, and not as many mm.
+    return np.array(depths, "f4") * min(_USUAL_HALF_HEIGHT_MM / float(half_heights.max()), 1.0)

@@ -28,9 +28,7 @@ Rows = NDArray[np.float32]  # (stones, TEXELS, 4)
 _NO_DISH = -1
 _PREVIEW_OPACITY = 0.55
 _FADED_OPACITY = 0.4
-_SHADING_FROM_MM = (
-    4.0  # a stone's neighbours are sought from so far above it, since those above shade it most
-)
+_SHADING_FROM_MM = 4.0  # neighbours are sought from so far above a stone, since higher ones shade it most
 _LEAST_HEAP = 8  # fewer stacked stones are shaded well enough by their neighbours
 
 
@@ -91,9 +89,9 @@ def _bury(rows: Rows, heap: NDArray[np.intp], ways: tuple[Vector, ...], light: L
     """Fill in how deeply these rows lie in the heap that they make, which light enters by these ways."""
     if len(heap):
         stones = np.column_stack([rows[heap, CENTRE], rows[heap, AXIS, 3]])
-        rows[heap, SURFACE, 3], rows[heap, HEAP, :3], rows[heap, HEAP, 3] = burial(
-            stones, ways, light.towards
-        )
+        depths_mm, ways_out, key_depths_mm = burial(stones, ways, light.towards)
+        rows[heap, SURFACE, 3] = depths_mm
+        rows[heap, HEAP] = np.column_stack([ways_out, key_depths_mm])
 
 
 def _in_loose_heaps(rows: Rows) -> NDArray[np.intp]:
