@@ -64,4 +64,5 @@ def _depths_mm(stones: Floats, directions: Floats) -> Floats:
         clear_of_it = np.clip(np.abs(along) / half_heights[ahead] - 0.5, 0, 1)
         depths.append(np.bincount(behind, spread * clear_of_it * volumes[ahead], len(stones)))
     # Thicker stones leave wider gaps, so light and sight go as many layers deep, and not as many mm.
-    return np.array(depths, "f4") * min(_USUAL_HALF_HEIGHT_MM / float(half_heights.max()), 1.0)
+    scale = min(_USUAL_HALF_HEIGHT_MM / float(half_heights.max()), 1.0)
+    return np.array([scale * depth for depth in depths], "f4")
