@@ -40,7 +40,7 @@ def test_two_people_play_with_a_preview_a_capture_a_refusal_a_pass_undo_and_modi
         game.says("Move 4: White passes")
 
 
-def test_a_replay_steps_jumps_scrubs_and_is_taken_over(tmp_path):
+def test_a_replay_steps_jumps_scrubs_repeats_and_is_taken_over(tmp_path):
     (tmp_path / "game.sgf").write_text(GAME)
     with window(tmp_path, "replay", "game.sgf", "--move", "1", "--pace", "0.3", "--speed", "4") as game:
         game.says("Kuro vs Shiro - Move 1")
@@ -55,21 +55,17 @@ def test_a_replay_steps_jumps_scrubs_and_is_taken_over(tmp_path):
         game.says("Move 6")
         game.press("Back")
         game.says("Move 5")
-        game.do("key", "Home", "key", "space")
+        left, top, _, _ = game.box("Back")
+        game.do("mousemove", int(left) + 5, int(top) + 5, "mousedown", 1)
+        game.says("Move 0")
+        game.do("mouseup", 1, "keydown", "Right")
+        game.says("Move 6")
+        game.do("keyup", "Right", "key", "Home")
+        game.says("Move 0")
+        game.do("key", "space")
         game.says("Move 6")
         game.click("E5")
         game.says("Move 7: Black E5")
-
-
-def test_a_held_key_and_a_held_button_repeat(tmp_path):
-    (tmp_path / "game.sgf").write_text(GAME)
-    with window(tmp_path, "replay", "game.sgf", "--move", "0") as game:
-        game.do("keydown", "Right")
-        game.says("Move 6")
-        left, top, _, _ = game.box("Back")
-        game.do("keyup", "Right", "mousemove", int(left) + 5, int(top) + 5, "mousedown", 1)
-        game.says("Move 0")
-        game.do("mouseup", 1)
 
 
 def test_the_camera_the_help_the_switches_and_a_screenshot(tmp_path):

@@ -15,7 +15,7 @@ _STONE_RADIUS = 0.235
 _SHADES = 16
 
 
-def icon_images() -> list[pyglet.image.ImageData]:
+def icon_images() -> list["pyglet.image.ImageData"]:
     """Return the icon in each size that a desktop may want."""
     picture = draw_icon()
     return [

@@ -59,9 +59,9 @@ class GameFile:
     def save(self, table: Table, then: Callable[[], object] = lambda: None) -> None:
         """Write the game to its file, and call `then` once it is written.
 
-        Ask for a name if it has none in its format, or that has changed.
+        Ask for a name if the user has given it no file in its format, or that has changed.
         """
-        if not (self.path and self.path.suffix.lower() == suffix_for(table)):
+        if not (self.path and self.users_name and self.path.suffix.lower() == suffix_for(table)):
             self.save_as(table, then)
         elif self._last_change_ns() not in (self._changed_ns, None):
             self.save_as(table, then)
@@ -76,7 +76,7 @@ class GameFile:
             self._write(table, path)
             then()
 
-        name = f"{self.path.stem if self.path else file_stem(table)}{suffix_for(table)}"
+        name = f"{self.path.stem if self.path and self.users_name else file_stem(table)}{suffix_for(table)}"
         choose_file(self._shell, "Save the game", [suffix_for(table)], write, name)
 
     def _write(self, table: Table, path: Path) -> None:
