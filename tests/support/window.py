@@ -111,7 +111,7 @@ class Window:
             red, _, blue = np.median(self.picture()[y - half : y + half, x - half : x + half], axis=(0, 1))
             return (
                 "black"
-                if red < 90
+                if red < 65
                 else "white"
                 if blue > 190
                 else "wood"

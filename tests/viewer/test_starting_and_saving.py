@@ -246,6 +246,8 @@ def test_a_game_is_started_saved_and_carried_on_through_the_dialogs(tmp_path):
     own_chooser = "import goishi.viewer.file_choice as choice; choice._LINUX_CHOOSERS = ()"
     with window(tmp_path, "play", "--board", "5", size=(640, 400), prelude=own_chooser) as game:
         game.do("key", "ctrl+n")
+        game.press("Black's name")
+        game.do("sleep", 0.3, "type", " Ann]")
         game.press("White", "Random bot", "Board")
         game.do("sleep", 0.3, "type", "1")
         game.do("key", "Return")
@@ -253,7 +255,7 @@ def test_a_game_is_started_saved_and_carried_on_through_the_dialogs(tmp_path):
         game.press("Board")
         game.do("sleep", 0.3, "type", "5")
         game.do("key", "Return")
-        game.says("Goishi random - Move 0")
+        game.says("Ann] vs Goishi random - Move 0")
         game.click("C3")
         game.says("Move 2")
         game.do("key", "ctrl+s")
@@ -267,3 +269,4 @@ def test_a_game_is_started_saved_and_carried_on_through_the_dialogs(tmp_path):
         game.do("key", "p")
         game.says("Move 4")
     assert read_record(tmp_path / "my game.sgf").moves == 2
+    assert read_record(tmp_path / "my game.sgf").black_player == "Ann]"

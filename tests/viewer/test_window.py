@@ -118,6 +118,10 @@ def test_the_sandbox_drops_and_drags(tmp_path):
         rows, columns = np.nonzero(box.still_picture()[top : top + 40, left : left + 40].max(axis=2) < 60)
         box.drag((left + int(np.median(columns)), top + int(np.median(rows))), box.pixel("D2"))
         box.shows("D2", "black")
+        box.do("key", "q")
+        box.writes("will be lost")
+        box.press("Cancel")
+        box.hides("Cancel")
         box.do("key", "Delete")
         box.says("0 stones")
 

@@ -30,8 +30,6 @@ class NewGame(msgspec.Struct):
     size: int = 33
     black: str = "human"
     white: str = ""  # empty for the strongest player that is installed
-    black_name: str = ""  # of a person
-    white_name: str = ""
 
 
 class Settings(msgspec.Struct):

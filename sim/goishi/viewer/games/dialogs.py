@@ -139,12 +139,15 @@ class NewGameDialog(_PlayersDialog):
     title = "New game"
 
     def __init__(
-        self, settings: Settings, start: Callable[[AnyGameConfig, Equip, Names, People], object]
+        self,
+        settings: Settings,
+        people: People,
+        start: Callable[[AnyGameConfig, Equip, Names, People], object],
     ) -> None:
         self._settings, self._start = settings, start
         self._game = game = copy(settings.new_game)
         super().__init__({Color.BLACK: game.black, Color.WHITE: game.white})
-        self._people = {Color.BLACK: game.black_name, Color.WHITE: game.white_name}
+        self._people = {color: people.get(color, "") for color in Color}
         self._rules = _RULES | ({RULES_NAME: "Voronoi (no grid)"} if find_spec("voronoi_go") else {})
 
     def draw(self) -> bool:
@@ -208,7 +211,6 @@ class NewGameDialog(_PlayersDialog):
         self._start(
             config, lambda usual: Equipment(matching_board(usual.goban, black), black, white), names, people
         )
-        game.black_name, game.white_name = (typed[color] for color in Color)
         game.black, game.white = (names[color] for color in Color)
         self._settings.new_game = game
 

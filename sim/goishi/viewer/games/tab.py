@@ -241,7 +241,7 @@ class GamesTab(Tab[RecordMode]):
         self._require_no_mirror()
 
         def ask() -> None:
-            self.shell.dialog = NewGameDialog(self.shell.settings, self.new_game)
+            self.shell.dialog = NewGameDialog(self.shell.settings, self._people, self.new_game)
 
         self._after_asking(ask)
 
