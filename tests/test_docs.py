@@ -46,3 +46,24 @@ def test_every_link_leads_somewhere():
     ]
     assert links
     assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def anchors_of(page):
+    """Return the names that GitHub gives a page's headings."""
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_to_a_section_finds_its_heading():
+    links = [
+        (page, name, anchor)
+        for page in PAGES
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)\)", page.read_text("utf-8"))
+    ]
+    assert links
+    lost = [
+        f"{page.name} links to {name}#{anchor}"
+        for page, name, anchor in links
+        if anchor not in anchors_of(page.parent / name if name else page)
+    ]
+    assert lost == []

@@ -57,7 +57,11 @@ def test_time_passes_over_stones_that_sleep(new_world):
     world = new_world(stone := lying(0, 0.0))
     clip = world.advance(1)
     assert (world.time_s, clip.duration_s, clip.tracks, list(world.awake)) == (1, 1, (), [])
-    assert world.state(0) == (stone, STILL, False, 0)
+    state = world.state(0)
+    assert state.stone == stone
+    assert state.motion == STILL
+    assert not state.held
+    assert state.rest_since_s == 0
     with pytest.raises(KeyError):
         world.state(1)
 

@@ -207,11 +207,10 @@ def test_a_frame_walks_none_of_a_large_tree(monkeypatch):
         with monkeypatch.context() as patch:
             for name in ("line", "walk"):
                 patch.delattr(Node, name)
-            assert (review.mode.advance(0.1), bool(review.mode.controls())) == ([], True)
-            assert (len(review.mode.snapshot().marks), f"Move {turn}" in review.mode.title) == (
-                2 - turn,
-                True,
-            )
+            assert review.mode.advance(0.1) == []
+            assert review.mode.controls()
+            assert len(review.mode.snapshot().marks) == 2 - turn
+            assert f"Move {turn}" in review.mode.title
 
 
 def test_the_games_information_is_put_in_words():

@@ -228,4 +228,6 @@ def test_on_a_dense_screen_the_inset_the_tabs_the_focus_and_the_settings_hold(tm
         wait_until(lambda: game.map["height"] == 570, "the new size")
     kept = Settings.load()
     assert (kept.resolution, kept.volume) == ((600, 380), Settings().volume)
-    assert (kept.inset, kept.muted, kept.coordinates) == (False, True, True)
+    assert kept.inset is False
+    assert kept.muted is True
+    assert kept.coordinates is True

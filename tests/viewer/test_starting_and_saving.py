@@ -238,7 +238,8 @@ def test_a_copy_of_a_table_stands_in_the_same_variation_with_the_same_poses(tmp_
 )
 def test_play_refuses_options_that_do_not_go_together(goishi, arguments, message):
     run = goishi("play", *arguments)
-    assert (run.status, message in run.err) == (2, True)
+    assert run.status == 2
+    assert message in run.err
 
 
 @needs_desktop

@@ -8,4 +8,12 @@ A stone carries only the colliders that it needs, and its body is built anew whe
 - on a flat base that lies level, a ring of balls, so that it is struck all round at once;
 - against stones, edges and walls, the hull of its sharp core, grown by the bevel's radius. That is true to
   0.003 mm at the rim and 0.015 mm on the caps, or in a dish to 0.02 and 0.05 mm.
+
+It departs from the law of contact in these cases:
+
+- There is no tangential restitution, and no blow is passed on, when a flat base lands level, or while over
+  seven stones move in the dishes. Nor is a blow passed on through a wall with no tangential restitution.
+- Rolling resistance grows with speed only on level ground.
+- Stones of different frictions resist each other too much: by 1% for slate on clamshell, and 5% on glass.
+- With over 28 materials in one world, a stone may meet a wall by another material's law as well as its own.
 """
