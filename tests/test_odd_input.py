@@ -5,7 +5,7 @@ import pytest
 from goishi import InputError
 from goishi.equipment.material_file import find_material
 from goishi.errors import EngineError
-from goishi.exporting.manifest import write_manifest
+from goishi.exporting.manifest import manifest_path, write_manifest
 from goishi.files.kinds import Kind
 from goishi.files.losses import what_is_lost
 from goishi.gtp.engine import GtpEngine
@@ -109,3 +109,8 @@ def test_a_manifests_row_whose_name_is_too_long_for_a_file_is_dropped(tmp_path):
     write_manifest(manifest, [{"file": "a" * 300}])
     write_manifest(manifest, [{"file": "b.stl"}])
     assert [line.split(",")[0] for line in manifest.read_text().splitlines()] == ["file", "b.stl"]
+
+
+def test_a_manifest_of_blank_lines_is_not_taken_for_ours(tmp_path):
+    (tmp_path / "manifest.csv").write_text("\n\n")
+    assert manifest_path(tmp_path).name != "manifest.csv"

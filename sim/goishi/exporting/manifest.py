@@ -53,8 +53,10 @@ def _earlier_rows(path: Path) -> list[list[str]] | None:
         header, *rows = csv.reader(path.read_text("utf-8").splitlines())
     except (OSError, ValueError, csv.Error):
         return None
+    if tuple(header) not in _HEADERS.values():
+        return None
     ours = all(len(row) == len(header) and _HEADERS.get(row[-1]) == tuple(header) for row in rows)
-    if not (ours and tuple(header) in _HEADERS.values() and len({row[0] for row in rows}) == len(rows)):
+    if not (ours and len({row[0] for row in rows}) == len(rows)):
         return None
     named = (dict(zip(header, row, strict=True)) | {"version": str(FORMAT_VERSION)} for row in rows)
     return [[fields.get(column, "") for column in COLUMNS] for fields in named]
