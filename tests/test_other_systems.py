@@ -134,7 +134,8 @@ def test_a_signal_that_a_callback_swallows_still_ends_the_loop_and_unwinds():
             contextlib.suppress(KeyboardInterrupt),
         ):
             signal.raise_signal(signal.SIGINT)
-        assert (ended, signal.getsignal(signal.SIGINT)) == ([True], signal.default_int_handler)
+        assert ended == [True]
+        assert signal.getsignal(signal.SIGINT) == signal.default_int_handler
     finally:
         signal.signal(signal.SIGINT, before)
 

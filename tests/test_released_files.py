@@ -95,9 +95,9 @@ def test_a_half_finished_sweep_carries_on_with_its_bevel_and_solver_and_marks_it
     assert all(before.items() <= after.items() for before, after in zip(old, rows, strict=False))
     assert {(row["bevel_mm"], row["solver"]) for row in rows} == {("1.5", "pybullet")}
     assert {row["restitution"] for row in rows} == {"0.5"}
-    assert [(row["format"], bool(row["stop_time_s"])) for row in rows] == [("1", False)] * 5 + [
-        ("2", True)
-    ] * 3
+    assert [row["format"] for row in rows] == ["1"] * 5 + ["2"] * 3
+    assert [row["stop_time_s"] for row in rows[:5]] == [""] * 5
+    assert "" not in [row["stop_time_s"] for row in rows[5:]]
     record = json.loads(Path("half-finished/experiment.json").read_text())
     assert record["format"] == 4
     assert record["defaults"]["bevel"] == 1.5

@@ -217,4 +217,6 @@ def test_a_stone_that_is_watched_falls_off_the_board_where_it_ends():
     frames = lineup.clip.tracks[0].frames
     on_board = np.flatnonzero(endless[:, 1] < 227)
     assert np.array_equal(frames[on_board], endless[on_board])
-    assert (lineup.fall_off, frames[-1, 2]) == ((True,), pytest.approx(-45 + 4.6, abs=0.02))
+    (falls_off,) = lineup.fall_off
+    assert falls_off
+    assert frames[-1, 2] == pytest.approx(-45 + 4.6, abs=0.02)
