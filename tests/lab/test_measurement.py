@@ -11,6 +11,7 @@ from goishi.lab.fit.measurement import read_measurement
         ("", "{t:.3f} {a:.2f}\n", "ascii"),
         ("mass A\nt\tx\tθ\n", "{t:.3E}\t1.5\t{a:.2f}\n\n", "utf-16"),
         ("My stone;;\r\nWinkel (°);Zeit (s);\r\n", "{a:.2f};{t:.3f};\r\n", "cp1252"),
+        ("t;angle\r\n", "{t:.3f};{a:.2f}°\r\n", "cp1252"),
         ('"Frame","Time (ms)","Angle"\n', '"7","{ms:.0f}","{a:.2f}"\n', "utf-8-sig"),
         ("time,tilt\ns,rad\n", "{t:.3f},{rad:.8f}\n0.0001,\n", "utf-8"),
         ("t,tilt\n", "{t:.3f}\N{FULLWIDTH COMMA}{a:.2f}\n", "utf-8"),

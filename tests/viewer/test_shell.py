@@ -139,9 +139,17 @@ def test_a_missing_or_damaged_font_leaves_boxes_and_nothing_worse(lay_out, monke
     assert len(lay_out(lambda: (widgets.text("caf\udce9.sgf"), glyphs("围棋ab"))[1])) == 3
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_settings_are_read_back_however_an_editor_saved_them(encoding):
-    settings = Settings(resolution=(900, 500), volume=0.3, muted=True, inset=False, folder="/parties/été")
+@pytest.mark.parametrize(
+    ("encoding", "folder"),
+    [
+        *((encoding, "/parties/été") for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
+        ("cp1252", "C:/Users/João"),
+        ("cp1251", "C:/Users/Иван/Партии"),
+        ("cp932", "C:/Users/山田/棋譜"),
+    ],
+)
+def test_settings_are_read_back_however_an_editor_saved_them(encoding, folder):
+    settings = Settings(resolution=(900, 500), volume=0.3, muted=True, inset=False, folder=folder)
     settings.save()
     text = json.dumps(json.loads(settings_path().read_text()), ensure_ascii=False, indent=1)
     settings_path().write_text(text, encoding, newline="\r\n")
@@ -216,7 +224,7 @@ def test_on_a_dense_screen_the_inset_the_tabs_the_focus_and_the_settings_hold(tm
         wait_until(lambda: game.map["camera"] != camera, "the other tab")
         game.press("Game")
         game.says("Move 1: Black B2")
-        assert game.map["camera"] == camera
+        wait_until(lambda: game.map["camera"] == camera, "the game's own camera")  # the title comes first
 
         game.do("search", "--name", "^Goishi", "windowfocus", "keydown", "ctrl")
         wait_until(lambda: game.map["modifiers"], "Ctrl to be held")

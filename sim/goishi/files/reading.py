@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -17,6 +17,8 @@ from goishi.files.ledger import current_ledger
 
 _OPENING_BYTES = 200_000  # as many as chardet looks at
 _DOCUMENTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"{\\rtf")  # as office programs save them, today and before
+_FIELD_END = re.compile(rb'[\r\n\t"#/,;=]')  # none of these is a character's second byte
+_TOO_READILY_GUESSED = ("cp874", "tis-620", "koi8-r", "koi8-u")  # for a lone ° or dash of cp1252
 
 
 def read_limited(stream: BinaryIO, max_bytes: int) -> bytes:
@@ -34,7 +36,7 @@ def decoded(stream: BinaryIO, encoding: Encoding | None = None, errors: str = "r
     This is where the bytes of every file but a game's record become text. The encoding is by default the one
     that the stream's opening is most likely in.
     """
-    encoding = encoding or guess_encoding(stream.read(_OPENING_BYTES))
+    encoding = encoding or _guess_from_fields(stream.read(_OPENING_BYTES))
     stream.seek(0)
     return io.TextIOWrapper(stream, encoding.codec_info.name, errors, newline="")
 
@@ -128,9 +130,19 @@ def find_encoding(name: str) -> Encoding:
         raise InputError(f"unknown encoding {name!r}: try utf-8, cp1252, gbk, big5, cp932 or cp949") from None
 
 
-def guess_encoding(data: bytes) -> Encoding:
-    """Return the encoding that these bytes are most likely in."""
-    name = chardet.detect(data)["encoding"]
+def _guess_from_fields(data: bytes) -> Encoding:
+    """Return the likely encoding of a table, or of TOML or JSON, as today's editors and spreadsheets save."""
+    if b"\0" not in data:  # or it may be UTF-16, which cannot be cut at any byte
+        # The keys and numbers would drown the few words that tell encodings apart.
+        data = b" ".join(field for field in _FIELD_END.split(data) if not field.isascii()) or data
+    return guess_encoding(data, chardet.EncodingEra.MODERN_WEB, _TOO_READILY_GUESSED)
+
+
+def guess_encoding(
+    data: bytes, era: chardet.EncodingEra = chardet.EncodingEra.ALL, excluded: Iterable[str] | None = None
+) -> Encoding:
+    """Return the encoding that these bytes are most likely in, among those of an era."""
+    name = chardet.detect(data, encoding_era=era, exclude_encodings=excluded)["encoding"]
     # Bytes that begin in ASCII may go on in UTF-8, and base64 can look like UTF-7, which no editor saves.
     return _python_encoding("utf-8" if name is None or name in ("ascii", "utf-7") else name)
 
