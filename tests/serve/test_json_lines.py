@@ -45,6 +45,16 @@ def test_the_manuals_example_is_what_the_server_says(tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("opengl")
+def test_a_later_server_replaces_a_picture_and_its_annotations(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for width in (32, 48):
+        picture = {"path": "a.png", "annotations": "a.json", "resolution": [width, 32], "draft": True}
+        _, answer = answers({"cmd": "new", "board": 3}, {"cmd": "render", "game": 1, **picture})
+        assert "error" not in answer
+        assert json.loads(Path("a.json").read_text())["resolution"] == [width, 32]
+
+
+@pytest.mark.usefixtures("opengl")
 def test_the_process_answers_every_kind_of_request_line_by_line(tmp_path):
     command, pipe = [sys.executable, "-m", "goishi", "serve"], subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True, cwd=tmp_path) as server:

@@ -15,6 +15,7 @@ from goishi.serve.games import Games
 from goishi.serve.requests import COMMANDS
 
 MAX_LINE_BYTES = 1_000_000
+_NAMING_FILES = ("path", "annotations")  # the fields in which a request may name a file to write
 
 
 def serve(requests: BinaryIO, answers: BinaryIO) -> None:
@@ -53,8 +54,9 @@ def _answer(line: bytes | None, games: Games) -> str:
         unknown = [field for field in fields if field not in known]
         if unknown:
             raise InputError(f"unknown field `{unknown[0][:30]}`; {name} takes {', '.join(known)}")
-        if isinstance(fields.get("path"), str):
-            current_ledger().note_output(Path(fields["path"]))
+        for path in map(fields.get, _NAMING_FILES):
+            if isinstance(path, str):
+                current_ledger().note_output(Path(path))
         result = msgspec.convert(fields, COMMANDS[name]).run(games)
         return json.dumps({"id": request_id, "ok": True, **result}, allow_nan=False)
     except IllegalMoveError as error:
