@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import trimesh
 
-from goishi import sized_stone
+from goishi import Sandbox, export, sized_stone
 from goishi_meshes import SHAPES
 from goishi_meshes.colliders import stone_collider
 from tests.support.gltf import Glb, from_gltf
@@ -150,6 +150,16 @@ def test_a_scene_without_bowls_has_only_the_board_and_its_stones(goishi):
     assert glb.nodes.keys() == {"board", "black-B5", "black-A4", "white-C3", "white-stone-2"}
     assert glb.channels("white-stone-2")["scale"][1][[0, -1], 0] == pytest.approx([1, 0], abs=1e-3)
     assert glb.channels("white-C3")["scale"][1][[0, -1], 0] == pytest.approx([0, 1], abs=1e-3)
+
+
+def test_a_lifted_bowl_takes_its_stones_out_of_a_scene_without_bowls():
+    with Sandbox() as sandbox:
+        sandbox.drop(-150, 0)
+        sandbox.lift_bowl("black")
+        sandbox.carry_bowl(0, 0)
+        sandbox.advance(1.5)
+        export(sandbox, "a.glb", bowls=False, textures=False, triangles=50)
+    assert len(Glb(Path("a.glb")).nodes.keys() - {"board"}) == 1
 
 
 def only_material(name):

@@ -9,6 +9,7 @@ import numpy as np
 from goishi.core.pose import Pose, Vector
 from goishi.equipment.geometry import Ellipse, Hollow, Profile
 from goishi.equipment.scene import Solid
+from goishi.equipment.stones import Stone
 from goishi.equipment.surfaces import DISH_WOOD
 
 _BOWL = Hollow(
@@ -80,3 +81,9 @@ class Dish:
         x, y, z = position_mm
         base_x, base_y, base_z = self.base_mm
         return self.geometry.holds((x - base_x, y - base_y, z - base_z))
+
+    def carries(self, stone: Stone, foot: Pose) -> bool:
+        """Return whether a stone is in the dish, or leaving its lip, when its foot has this pose."""
+        own_mm = Solid("dish", self.geometry, foot, DISH_WOOD).in_own_frame(stone.pose.position_mm)
+        clear_mm = float(self.outer_mm[-1, 1]) + stone.kind.shape.width_mm / 2
+        return own_mm[2] < clear_mm and self.geometry.holds(own_mm)

@@ -1,6 +1,7 @@
 """A whole set of equipment, and where its pieces stand."""
 
 import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -85,6 +86,17 @@ class Equipment:
     def dish_holding(self, position_mm: Vector) -> Dish | None:
         """Return the bowl or the lid that a position is in or over, if there is one."""
         return next((dish for dish in self.dishes if dish.holds(position_mm)), None)
+
+    def outside_dishes(self, stones: Iterable[Stone], lifted_bowls: Mapping[Color, Pose]) -> list[Stone]:
+        """Return the stones that are in no bowl or lid. `lifted_bowls` has each moved bowl's foot."""
+        feet = {self.bowls[color]: foot for color, foot in lifted_bowls.items()}
+        standing = [dish for dish in self.dishes if dish not in feet]
+        return [
+            stone
+            for stone in stones
+            if not any(dish.holds(stone.pose.position_mm) for dish in standing)
+            and not any(bowl.carries(stone, foot) for bowl, foot in feet.items())
+        ]
 
     @cached_property
     def solids(self) -> tuple[Solid, ...]:

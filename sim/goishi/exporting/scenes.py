@@ -91,7 +91,7 @@ class SceneFile:
         """
         stones = list(stones)
         if not self.bowls:
-            stones = [stone for stone in stones if not equipment.dish_holding(stone.pose.position_mm)]
+            stones = equipment.outside_dishes(stones, lifted_bowls or {})
             clips = [replace(clip, tracks=_outside_dishes(clip.tracks, equipment)) for clip in clips]
         tracks = _tracks_by_stone(clips)
         present = {stone.id for stone in stones}

@@ -110,8 +110,8 @@ def _without_dishes(moment: Moment, equipment: Equipment) -> Moment:
     """Return a frame without the bowls and the lids, or the stones in them."""
 
     def cleared(snapshot: Snapshot) -> Snapshot:
-        stones = [stone for stone in snapshot.stones if not equipment.dish_holding(stone.pose.position_mm)]
-        return replace(snapshot, stones=stones, dishes=False)
+        stones = equipment.outside_dishes(snapshot.stones, snapshot.lifted_bowls)
+        return replace(snapshot, stones=stones, lifted_bowls={}, dishes=False)
 
     return moment._replace(snapshot=cleared(moment.snapshot), exposure=[*map(cleared, moment.exposure)])
 
