@@ -183,6 +183,16 @@ def test_a_samples_bins_hold_the_trials_that_their_names_say():
     assert len(rows) > 2
 
 
+def test_a_change_that_chance_could_explain_comes_with_its_means():
+    answer = answered(lambda c, repeat: c["gap_mm"] + 10 * repeat, gap_mm=[0, 2], repeat=3, releases="fresh")
+    assert "no clear change: the means are 10 and 12 mm" in answer.findings[0]
+
+
+def test_a_measure_that_no_trial_has_is_reported():
+    trials = sweep(count=[1, 2], into="box", measure="packing_fraction", jobs=1)
+    assert trials.answer.findings == ["No trial gave a value for packing_fraction."]
+
+
 def test_no_scale_magnifies_noise():
     answer = answered(lambda c, _: 1e-4 * c["gap_mm"], gap_mm="0..5")
     assert measure_figure(answer, "drift_mm").axes[0].get_ylim() == (0, 1)

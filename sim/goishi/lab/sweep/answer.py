@@ -115,6 +115,8 @@ class Answer:
             sentences = self._success_in_words()
         else:
             sentences = [each for measure in self.summary.measures for each in trends(self.grid, measure)]
+            unmeasured = [name for name in self.question.measure or () if name not in self.summary.measures]
+            sentences += [f"No trial gave a value for {name}." for name in unmeasured]
         mixed = joined([QUANTITIES[name].title.lower() for name in self.grid.mixed])
         caution = f"This mixes every {mixed}, though that matters too: a larger sample would tell them apart."
         return sentences + [caution] * bool(mixed)

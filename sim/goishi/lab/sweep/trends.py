@@ -53,6 +53,10 @@ def _trend(grid: Grid, measure: str, dimension: int, first: int, last: int) -> s
     if len(found) == 1:
         sign = found.pop()
         where = f" at {'every' if sign else 'any'} {every}" + " that gave one" * (not known.all())
+        if not (sign or others) and not is_sure:
+            # The means tell whether more repeats might show a change that matters.
+            means = " and ".join(f"{intervals.mean(each).value:.3g}" for each in (before, after))
+            return f"{subject} {by(sign)}: the means are {quantity.amount(means)}, which chance could explain"
         return f"{subject} {by(sign)}{where * bool(others)}"
     if found >= {1, -1}:
         for index, axis in enumerate(others):
