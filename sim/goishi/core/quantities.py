@@ -69,7 +69,7 @@ class Quantity:
         """The help, followed by the choices or limits and the unit."""
         values = f"One of {', '.join(self.choices)}." if self.choices else ""
         if self.limits:
-            values = f"From {self._span}."
+            values = f"Its length is {self._span}." if get_args(self.type) else f"From {self._span}."
         elif self.unit:
             values = f"In {_UNITS[self.unit]}."
         return f"{self.help} {values}".strip()
