@@ -15,6 +15,8 @@ from goishi.lab.pour.packing import Bulk, bulk_of, density_by_height
 from goishi.lab.pour.plot import pile_figure
 from goishi.lab.pour.running import Pouring
 from goishi.lab.pour.structure import nematic_order
+from goishi.video.piles import pile_moments
+from goishi.video.spec import Framing, Output
 from goishi_meshes import mass_properties
 from tests.support.mechanics import deepest_overlap_mm, distance_to_surface
 from tests.support.statics import FORCE, NORMAL, PLACE, friction_used, imbalances, read_contacts, weight_n
@@ -171,6 +173,23 @@ def test_a_tap_throws_a_stone_as_high_as_the_floor_s_motion_says():
     assert tap_count == 2
     assert max(heights_mm) == pytest.approx(expected_mm, rel=0.08)
     assert heights_mm[-1] == pytest.approx(0, abs=0.01)
+
+
+def test_a_film_shows_the_box_rise_under_its_stone(tmp_path):
+    pile = library.pour(count=1, into="box", fall_mm=0, taps=1)
+    moments = pile_moments(pile, Framing(), Output(tmp_path / "tap.mp4", fps=125, draft=True))
+    highest = max(
+        (moment.snapshot for moment in moments), key=lambda seen: seen.props[-1].solid.pose.position_mm[2]
+    )
+    floor = highest.props[0]
+    top_mm = floor.solid.pose.position_mm[2] + floor.box.half_sides_mm[2]
+    assert top_mm == pytest.approx(2.9, abs=0.2)
+    assert highest.stones[0].pose.position_mm[2] > top_mm + 0.9 * pile.pour.kind.shape.rest_height_mm
+
+
+def test_the_command_says_why_a_small_pile_has_no_packing_fraction(goishi):
+    assert "too small" in goishi("pour", "--count", 3, "--into", "box").err
+    assert goishi("pour", "--count", 3, "--source", "stream").err == ""
 
 
 def test_tapping_settles_a_loose_pile_in_a_sweep_that_has_the_new_columns():

@@ -63,6 +63,18 @@ def glass_walls(sides_mm: tuple[float, float], height_mm: float) -> tuple[Prop, 
     return tuple(panes)
 
 
+def lifted_box(walls: tuple[Prop, ...], sides_mm: tuple[float, float], lift_mm: float) -> tuple[Prop, ...]:
+    """Return a box's walls as a tap has raised them, with the floor that is otherwise sunk in the board."""
+    if lift_mm <= _LIFT_MM:
+        return walls
+    pane = RoundedBox((sides_mm[0] / 2 + _PANE_MM, sides_mm[1] / 2 + _PANE_MM, _PANE_MM / 2), 0.4)
+    floor = Prop(Solid("floor", pane, Pose((0.0, 0.0, -_PANE_MM / 2)), BOARD_WOOD), Substance.GLASS)
+    return tuple(
+        Prop(solid._replace(pose=solid.pose.raised(lift_mm)), substance)
+        for solid, substance in (floor, *walls)
+    )
+
+
 def hand_props(pose: Pose | None) -> tuple[Prop, ...]:
     """Return the parts of the hand that sweeps a sandbox, if it has a pose."""
     return tuple(Prop(part, Substance.SKIN) for part in hand_solids(pose)) if pose else ()

@@ -7,12 +7,13 @@ import click
 
 import goishi
 from goishi.cli.bundles import file_option, parameter_options, refuse_typed, value_options
-from goishi.cli.reporting import print_fields, print_json
+from goishi.cli.reporting import print_fields, print_json, warn
 from goishi.cli.table_options import json_option, output_option
 from goishi.core.progress import progress
 from goishi.core.quantities import among, fields_for, refuse_idle
 from goishi.exporting.destination import names_a_model
 from goishi.exporting.spec import MODEL_PARAMETERS
+from goishi.lab.pour.packing import LEAST_PILE_IN_WIDTHS
 from goishi.lab.pour.spec import BOARD, POUR_PARAMETERS, make_pour
 from goishi.library import experiments
 from goishi.typed_values import read_values
@@ -73,3 +74,9 @@ def pour(
         print_json(pile.describe())
     else:
         print_fields(pile.results())
+        if planned.into != BOARD and pile.packing_fraction is None:
+            wide_mm, deep_mm = (widths * planned.kind.shape.width_mm for widths in LEAST_PILE_IN_WIDTHS)
+            warn(
+                f"this pile is too small to measure its packing, which needs one at least {wide_mm:.0f} mm "
+                f"wide and about {deep_mm:.0f} mm deep"
+            )

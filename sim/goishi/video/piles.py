@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import closing
 
-from goishi.appearance.props import Prop, glass_walls
+from goishi.appearance.props import Prop, glass_walls, lifted_box
 from goishi.core.progress import progress
 from goishi.graphics.snapshot import Snapshot
 from goishi.lab.pour.pile import Pile
@@ -25,6 +25,7 @@ def pile_moments(pile: Pile, framing: Framing, output: Output) -> Iterator[Momen
         yield Moment(snapshot, camera, [], points=on_no_points(pile.stones))
         return
     frames = math.ceil(pile.simulated_s / output.frame_s + LAST_LOOK_S * output.frame_rate)
+    sides_mm = pile.pour.sides_mm
     with closing(Pouring(pile.pour)) as pouring:
 
         def look() -> Snapshot:
@@ -32,7 +33,7 @@ def pile_moments(pile: Pile, framing: Framing, output: Output) -> Iterator[Momen
                 pouring.all_stones,
                 coordinates=framing.coordinates,
                 lifted_bowls=pouring.lifted_bowls,
-                props=walls,
+                props=lifted_box(walls, sides_mm, pouring.tap_lift_mm) if sides_mm else (),
             )
 
         for _ in progress("Filming", "frame", range(min(frames, output.most_frames or frames))):

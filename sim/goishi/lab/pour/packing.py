@@ -15,6 +15,8 @@ from goishi.equipment.stones import Stone
 from goishi.lab.pour.spec import BOARD, Pour
 from goishi_meshes import Shape, mass_properties
 
+# How wide, and roughly how deep, a pile must be to have a bulk.
+LEAST_PILE_IN_WIDTHS = 3.0, 3.5
 _TRIES = 4000
 _STONES_AT_ONCE = 32
 

@@ -29,6 +29,7 @@ class Pouring:
         self.pour = pour
         self.world = new_world(pour.chosen_solver, _bowlful(pour), pour.scene)
         self.lifted_bowls: dict[Color, Pose] = {}
+        self.tap_lift_mm = 0.0  # how far a tap has raised the box or the bowl
         self._live = LiveWorld(self.world, is_heard)
         self._live.start(self._script())
 
@@ -60,6 +61,7 @@ class Pouring:
         yield from self._rest()
         for _ in range(pour.taps):
             for lift_mm in tap(self.world, pour.container, pour.tap_strength):
+                self.tap_lift_mm = lift_mm
                 if pour.into == BOWL:
                     self.lifted_bowls = {pour.kind.color: Pose(pour.bowl.base_mm).raised(lift_mm)}
                 yield
