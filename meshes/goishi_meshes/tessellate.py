@@ -36,12 +36,15 @@ def tolerance_for(shape: Shape, triangles: int, half: bool = False) -> float:
         raise ShapeError(f"this stone can have {least} to {MAX_TRIANGLES:,} triangles, not {triangles:,}")
     # The count is about inversely proportional to the tolerance, which guesses well until rounding rules.
     fine_mm, coarse_mm, guess_mm = MIN_TOLERANCE_MM, shape.width_mm, 2 * shape.width_mm / triangles
+    step = 2 if half or shape.has_flat_base else 4  # the triangles that one more vertex in a ring brings
+    enough = min(0.99 * triangles, triangles - step + 1)
     for attempt in range(16):
         count = _count(shape, guess_mm, half)
         fine_mm, coarse_mm = (fine_mm, guess_mm) if count <= triangles else (guess_mm, coarse_mm)
-        if 0.99 * triangles <= count <= triangles:
+        # The count may jump over a small budget, and then no closer look finds a better tolerance.
+        if enough <= count <= triangles or coarse_mm < 1.01 * fine_mm:
             break
-        guess_mm *= count / (0.995 * triangles)
+        guess_mm *= 2 * count / (enough + triangles)
         if attempt > 4 or not fine_mm < guess_mm < coarse_mm:
             guess_mm = math.sqrt(fine_mm * coarse_mm)
     return coarse_mm

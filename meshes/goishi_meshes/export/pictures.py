@@ -20,7 +20,8 @@ def picture(surface: Surface) -> Image.Image:
 def png(surface: Surface) -> bytes:
     stream, notes = io.BytesIO(), PngInfo()
     notes.add_text("Comment", seal_of(picture(surface).tobytes()))
-    picture(surface).save(stream, "PNG", pnginfo=notes)
+    # Grain hardly compresses: zlib's usual level takes over twice as long, to save 3%.
+    picture(surface).save(stream, "PNG", pnginfo=notes, compress_level=3)
     return stream.getvalue()
 
 
