@@ -36,9 +36,7 @@ def answers(*requests):
     return [json.loads(line) for line in output.getvalue().splitlines()]
 
 
-@pytest.mark.usefixtures("opengl")
-def test_the_manuals_example_is_what_the_server_says(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_the_manuals_example_is_what_the_server_says():
     requests, shown = zip(*transcript(MANUAL), strict=True)
     for expected, answer in zip(shown, answers(*map(str.encode, requests)), strict=True):
         assert is_shortened(json.loads(expected), answer), answer
