@@ -6,7 +6,6 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from goishi.errors import InputError
 from goishi.files import read_text
 from goishi.graphics.plot import ACCENT, FAINT
 from goishi.viewer import widgets
@@ -15,7 +14,8 @@ from goishi.viewer.help import draw_rows
 from goishi.viewer.settings import settings_path
 from goishi.viewer.shell import Dialog
 
-_PAGE = Path(__file__).parents[3] / "docs" / "window.md"
+_PACKAGED_PAGE = Path(__file__).with_name("window.md")  # building a wheel copies it here
+_SOURCE_PAGE = Path(__file__).parents[3] / "docs" / "window.md"
 _MOST_BYTES = 1_000_000
 
 
@@ -26,10 +26,8 @@ class Manual(Dialog):
     width_em = 56
 
     def __init__(self) -> None:
-        """Raises InputError if Goishi was installed without its docs."""
-        if not _PAGE.is_file():
-            raise InputError("the manual is in the docs folder of Goishi's source, which is not installed")
-        page = re.sub(r"\[([^\]`]+)\]\([^)]*\)", r"\1", read_text(_PAGE, _MOST_BYTES))  # links become words
+        page = read_text(_PACKAGED_PAGE if _PACKAGED_PAGE.is_file() else _SOURCE_PAGE, _MOST_BYTES)
+        page = re.sub(r"\[([^\]`]+)\]\([^)]*\)", r"\1", page)  # links become words
         page = re.sub(r"```\w*|`", "", page.replace("```sh", "$"))
         self._blocks = [block.strip().splitlines() for block in re.split(r"(?:\r?\n){2,}", page.strip())]
 
@@ -45,7 +43,7 @@ class Manual(Dialog):
             else:
                 widgets.text(re.sub(r"\n(?!- )\s*", " ", "\n".join(lines)))  # a list keeps its lines
             imgui.spacing()
-        widgets.text(f"The other pages are in {_PAGE.parent}", FAINT)
+        widgets.text("The other pages are in the docs folder of Goishi's source.", FAINT)
         return False
 
 

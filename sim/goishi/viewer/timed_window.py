@@ -5,11 +5,15 @@ The moment of handling therefore says nothing of the pointer's speed.
 """
 
 import ctypes
+import math
 import sys
+import time
 from importlib import import_module
 from typing import Any
 
 import pyglet
+
+_PASTE_PATIENCE_S = 2.0
 
 
 class _MeasuredInBytes(str):
@@ -38,6 +42,7 @@ class TimedWindow(pyglet.window.Window):  # type: ignore[misc]
 
     else:
         _event_time_ms = 0
+        _paste_deadline = math.inf
 
         def event_time_s(self) -> float:
             return self._event_time_ms / 1000
@@ -46,10 +51,18 @@ class TimedWindow(pyglet.window.Window):  # type: ignore[misc]
             super().set_clipboard_text(_MeasuredInBytes(text))
 
         def get_clipboard_text(self) -> str:
-            return str(super().get_clipboard_text())
+            """Raises TimeoutError if the program that holds the clipboard does not answer."""
+            self._paste_deadline = time.monotonic() + _PASTE_PATIENCE_S
+            try:
+                return str(super().get_clipboard_text())
+            finally:
+                self._paste_deadline = math.inf
 
         # X11 keeps the time at the same place in the events of buttons and of motion.
         def dispatch_platform_event(self, e: Any) -> None:
+            # pyglet calls this over and over, with no limit, while it waits for the clipboard.
+            if time.monotonic() > self._paste_deadline:
+                raise TimeoutError
             self._event_time_ms = e.xmotion.time
             super().dispatch_platform_event(e)
 

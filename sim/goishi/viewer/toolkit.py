@@ -23,6 +23,7 @@ class Toolkit:
     def __init__(self, window: pyglet.window.BaseWindow) -> None:
         self._window, self._scale = window, 0.0
         self._context = imgui.create_context()
+        self.is_laying_out = False  # an action such as going to the full screen hands over events meanwhile
         io = imgui.get_io()
         io.set_ini_filename("")  # it would leave a file in the current folder
         io.key_repeat_delay = REPEAT_DELAY_S
@@ -69,10 +70,10 @@ class Toolkit:
             self._backend.on_key_release(symbol, modifiers)
 
     def _clipboard_text(self, _context: object) -> str:
-        """Return the clipboard's text, or none if another program put something there that is not text."""
+        """Return the clipboard's text, or none if the program that holds it gives no text, or no answer."""
         try:
             return self._window.get_clipboard_text()
-        except UnicodeError:
+        except (UnicodeError, TimeoutError):
             return ""
 
     def lay_out(self, size: Size, elapsed_s: float, widgets: Callable[[], None]) -> list[bytes]:
@@ -83,6 +84,7 @@ class Toolkit:
             theme.apply(self._scale)
         io.display_size, io.display_framebuffer_scale = imgui.ImVec2(*size), imgui.ImVec2(1, 1)
         # ImGui takes one click at a pass, and shows its effect at the next. Passes are cheap.
+        self.is_laying_out = True
         for number in range(_MOST_PASSES):
             had_input = self.has_input
             io.delta_time = 1e-6 if number else max(elapsed_s, 1e-6)
@@ -92,6 +94,7 @@ class Toolkit:
             imgui.render()
             if not had_input:
                 break
+        self.is_laying_out = False
         return [
             ctypes.string_at(part.vtx_buffer.data_address(), len(part.vtx_buffer) * imgui.VERTEX_SIZE)
             for part in imgui.get_draw_data().cmd_lists

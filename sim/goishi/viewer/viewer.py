@@ -24,11 +24,11 @@ from goishi.viewer.keyboard import Keyboard
 from goishi.viewer.long_work import cancel_controls
 from goishi.viewer.manual import About, Manual
 from goishi.viewer.mode import Mode
+from goishi.viewer.quitting import ask_to_quit
 from goishi.viewer.shell import Dialog, Shell
 from goishi.viewer.speaker import Speaker
 from goishi.viewer.table_view import TableView
 from goishi.viewer.toolkit import Toolkit
-from goishi.viewer.unsaved import ask_about_unsaved
 
 SPEEDS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 _LONGEST_FRAME_S = 0.25
@@ -58,7 +58,8 @@ class Viewer:
         self._keyboard = Keyboard(self._press)
         window.push_handlers(self._keyboard)
         window.push_handlers(self)
-        self._toolkit = Toolkit(window)  # last, so that it gets each event first
+        self._toolkit = Toolkit(window)  # after those, so that it gets each event before them
+        window.push_handlers(on_key_press=self._catch_up)
 
     @property
     def _size(self) -> Size:
@@ -227,6 +228,16 @@ class Viewer:
             menu, label, partial(setattr, self._settings, setting, not is_on), (key_,), checked=is_on
         )
 
+    def _catch_up(self, *_: int | None) -> None:
+        """Let the widgets take the clicks and keys that came before a key, since it acts at once.
+
+        A slow frame's events arrive together. The key would otherwise miss the tab that was just clicked, or
+        reach the dialog that it opens.
+        """
+        if self._toolkit.has_input and not self._toolkit.is_laying_out:
+            self._window.switch_to()
+            self._toolkit.lay_out(self._size, 0.0, self._lay_out)
+
     def _press(self, key: str) -> bool:
         """Carry out the control that has this key, and return whether one was carried out."""
         if (self._frame.focus.takes(key) or self._shell.dialog) and key != "CTRL+Q":
@@ -248,18 +259,9 @@ class Viewer:
         self._shown = None
 
     def on_close(self) -> bool:
-        """Quit, after asking about unsaved work, once the jobs are done or, if asked again, at once."""
-        shell = self._shell
-        if shell.finished:
-            pyglet.app.exit()
-        else:
-            ask_about_unsaved(shell, shell.modes, "Quit", self._finish)
+        self._still_s = 0.0
+        ask_to_quit(self._shell)
         return pyglet.event.EVENT_HANDLED
-
-    def _finish(self) -> None:
-        self._shell.finished = True
-        if self._shell.jobs:
-            self._shell.say("closing once the file is saved; quit again to give it up")
 
     def _switch_full_screen(self) -> None:
         if self._window.fullscreen:
