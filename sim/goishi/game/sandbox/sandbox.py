@@ -2,7 +2,6 @@
 
 import math
 import reprlib
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Self
@@ -19,10 +18,9 @@ from goishi.equipment.stones import Stone, StoneKind
 from goishi.errors import InputError, require_between
 from goishi.game.sandbox.bowls import Heap, SandboxBowls, bowlful_task
 from goishi.game.sandbox.clock import Clock
-from goishi.game.sandbox.fetching import MAX_STONES, Fetcher
-from goishi.game.sandbox.free_hand import FreeHand
-from goishi.game.sandbox.handling import Handler, Hold
-from goishi.game.sandbox.history import UNDO_STEPS, Checkpoint, PackedStones, StillSandbox
+from goishi.game.sandbox.fetching import MAX_STONES
+from goishi.game.sandbox.handling import Hold
+from goishi.game.sandbox.history import StillSandbox
 from goishi.game.sandbox.placing import (
     cradle_row,
     read_motion,
@@ -31,10 +29,10 @@ from goishi.game.sandbox.placing import (
     require_within_reach,
 )
 from goishi.game.sandbox.recording import Recorder
+from goishi.game.sandbox.state import SandboxState
 from goishi.game.sandbox.traces import Sampling, Traces, record_traces
 from goishi.physics.carrying import Carry
 from goishi.physics.contact_forces import Contacts
-from goishi.physics.live import LiveWorld
 from goishi.physics.release import MAX_SPEED_MM_S, MAX_SPIN_RAD_S
 from goishi.physics.solvers import AUTO, EXACT, solver_named
 from goishi.physics.sweeping import MAX_SWEEP_MM_S, USUAL_SWEEP_MM_S
@@ -64,13 +62,7 @@ class Sandbox(ShownInNotebooks):
         self.equipment = equipment or Equipment()
         self.solver = solver_named(solver, EXACT)
         self.kinds = {color: self.equipment.kind(color) for color in Color}  # of the stones still to come
-        self._seed = seed
-        self._closed = False
-        self._recorder: Recorder | None = None
-        self._bowls = SandboxBowls(self.equipment, self.solver)
-        self._enter_world()
-        self._fresh = self._checkpoint()
-        self._history: deque[tuple[str, Checkpoint]] = deque(maxlen=UNDO_STEPS)
+        self._state = SandboxState(SandboxBowls(self.equipment, self.solver), seed)
 
     def __enter__(self) -> Self:
         return self
@@ -83,54 +75,52 @@ class Sandbox(ShownInNotebooks):
 
     def close(self) -> None:
         """Free the solver. The stones can still be read, but any call that would move one is refused."""
-        if not self._closed:
-            self._closed = True
-            self._world.close()
+        self._state.close()
 
     @property
     def stones(self) -> dict[int, Stone]:
         """The stones that were placed or have left the bowls, by their ids."""
-        return {stone.id: stone for stone in self._clock.at_present(self._bowls.stones_outside)}
+        return {stone.id: stone for stone in self._state.clock.at_present(self._state.bowls.stones_outside)}
 
     @property
     def all_stones(self) -> list[Stone]:
         """Every stone in sight, with those in the bowls."""
-        return self._clock.at_present(self._bowls.all_stones)
+        return self._state.clock.at_present(self._state.bowls.all_stones)
 
     @property
     def lifted_bowls(self) -> dict[Color, Pose]:
         """The pose of the foot of any bowl that is in the air, or was set down away from its usual place."""
-        return self._clock.lifted_bowls
+        return self._state.clock.lifted_bowls
 
     @property
     def carried_bowl(self) -> Color | None:
         """The colour of the bowl that `lift_bowl` has taken, until `set_bowl_down` is called."""
-        return self._free_hand.carried_bowl
+        return self._state.free_hand.carried_bowl
 
     @property
     def bowl_tilt_deg(self) -> float:
         """The tilt that `tip_bowl` last asked of the bowl that is held, or 0 if none is."""
-        return math.degrees(self._free_hand.open_carry().tilt_goal_rad) if self.carried_bowl else 0.0
+        return math.degrees(self._state.free_hand.open_carry().tilt_goal_rad) if self.carried_bowl else 0.0
 
     @property
     def has_free_hand(self) -> bool:
         """Whether a `sweep` could begin, or a bowl be lifted."""
-        return self._free_hand.is_able
+        return self._state.free_hand.is_able
 
     @property
     def hand(self) -> Pose | None:
         """The pose of the hand that sweeps, while it is in sight. Its palm faces along its own y."""
-        return self._clock.hand
+        return self._state.clock.hand
 
     @property
     def busy(self) -> bool:
         """Whether anything moves, or is about to."""
-        return self._live.busy
+        return self._state.live.busy
 
     @property
     def moving_count(self) -> int:
         """How many of the stones that were drawn from the bowls are awake."""
-        return sum(stone_id >= 0 for stone_id in self._world.awake)
+        return sum(stone_id >= 0 for stone_id in self._state.world.awake)
 
     def advance(self, duration_s: float, budget_s: float = math.inf) -> list[Impact]:
         """Let time pass, and return the impacts, timed from the call.
@@ -142,8 +132,8 @@ class Sandbox(ShownInNotebooks):
         if not (isinstance(budget_s, float) and budget_s == math.inf):  # which is no budget
             require_between("budget", budget_s, 0, _MAX_TIME_S, "s")
         if self.busy:
-            self._require_open()
-        return self._clock.advance(float(duration_s), float(budget_s))
+            self._state.require_open()
+        return self._state.clock.advance(float(duration_s), float(budget_s))
 
     @checked
     def settle(self, patience_s: float = 60.0) -> bool:
@@ -172,10 +162,10 @@ class Sandbox(ShownInNotebooks):
             given = list(stones) if isinstance(stones, Iterable) else [stones]
             require_type("stones", given, Iterable[int])
             ids = set(given)
-            for stone_id in ids - self._fetcher.awaited:
+            for stone_id in ids - self._state.fetcher.awaited:
                 self._require_present(stone_id)
-        self._catch_up()
-        return record_traces(self._world, self._live, sampling, ids)
+        self._state.catch_up()
+        return record_traces(self._state.world, self._state.live, sampling, ids)
 
     def place(
         self,
@@ -219,14 +209,16 @@ class Sandbox(ShownInNotebooks):
     def motion(self, stone_id: int) -> Motion:
         """Return a stone's `velocity_mm_s` and `angular_velocity_rad_s` now, along the board's axes."""
         self._require_present(stone_id)
-        return self._clock.motion(stone_id)
+        return self._state.clock.motion(stone_id)
 
     def contacts(self) -> Contacts:
         """Return each contact that now bears a force on one of `stones`. No time passes.
 
         A stone of a bowl's heap appears only as the `other` of a contact. Raises InputError on pybullet.
         """
-        return self._world.contacts([stone.id for stone in self._bowls.stones_outside], self._live.owed_s)
+        return self._state.world.contacts(
+            [stone.id for stone in self._state.bowls.stones_outside], self._state.live.owed_s
+        )
 
     @checked
     def drop(self, x_mm: float, y_mm: float, color: str = "white", height_mm: float = 12.0) -> int:
@@ -239,10 +231,10 @@ class Sandbox(ShownInNotebooks):
         require_between("height", height_mm, 0, 1000, "mm")
         self._require_room(1)
         if self.carried_bowl:
-            self._free_hand.require_free()
+            self._state.free_hand.require_free()
         kind = self._stocked_kind(color)
-        self._begin_action("drop")
-        return self._fetcher.drop(kind, (x_mm, y_mm), height_mm)
+        self._state.begin_action("drop")
+        return self._state.fetcher.drop(kind, (x_mm, y_mm), height_mm)
 
     @checked
     def pour(self, x_mm: float, y_mm: float, color: str = "white", count: int | None = None) -> None:
@@ -256,10 +248,10 @@ class Sandbox(ShownInNotebooks):
             raise InputError(f"the count must be a whole number, 0 or more, not {reprlib.repr(count)}")
         self._require_room(1 if count is None else count)
         kind = self._stocked_kind(color)
-        self._fetcher.require_not_poured(kind.color)
-        self._free_hand.require_free()
-        self._begin_action("pour")
-        self._fetcher.pour(kind, (x_mm, y_mm), count)
+        self._state.fetcher.require_not_poured(kind.color)
+        self._state.free_hand.require_free()
+        self._state.begin_action("pour")
+        self._state.fetcher.pour(kind, (x_mm, y_mm), count)
 
     @checked
     def stocking_task(self, color: str) -> Callable[[], Heap] | None:
@@ -269,14 +261,14 @@ class Sandbox(ShownInNotebooks):
         in another process first, and give its result to `stock`.
         """
         kind = self._next_kind(color)
-        return None if kind in self._bowls.bowlfuls else bowlful_task(self.equipment, kind)
+        return None if kind in self._state.bowls.bowlfuls else bowlful_task(self.equipment, kind)
 
     def stock(self, heap: Heap) -> None:
         """Keep the result of a `stocking_task`."""
         is_heap = isinstance(heap, tuple | list) and heap and all(isinstance(each, Stone) for each in heap)
         if not is_heap or not all(map(self._is_in_its_bowl, heap)):
             raise InputError(f"`heap` must be the result of a stocking task, not {reprlib.repr(heap)}")
-        self._bowls.bowlfuls[heap[0].kind] = tuple(heap)
+        self._state.bowls.bowlfuls[heap[0].kind] = tuple(heap)
 
     @checked
     def flick(self, stone_id: int, x_mm_s: float, y_mm_s: float) -> None:
@@ -325,8 +317,8 @@ class Sandbox(ShownInNotebooks):
     def let_go(self, stone_id: int) -> None:
         """Open the hand that drags or lifts a stone, at once. One that is moving keeps its speed."""
         self._require_present(stone_id)
-        self._catch_up()
-        self._handler.let_go(stone_id)
+        self._state.catch_up()
+        self._state.handler.let_go(stone_id)
 
     @checked
     def sweep(
@@ -342,24 +334,24 @@ class Sandbox(ShownInNotebooks):
         require_within_reach(*start_mm)
         require_within_reach(*end_mm)
         require_between("speed", speed_mm_s, 1, MAX_SWEEP_MM_S, "mm/s")
-        self._free_hand.require_able()
-        self._begin_action("sweep")
-        self._free_hand.sweep(start_mm, end_mm, speed_mm_s)
-        self._free_hand.open_sweep().is_ending = not hold
-        self._free_hand.resume()
+        self._state.free_hand.require_able()
+        self._state.begin_action("sweep")
+        self._state.free_hand.sweep(start_mm, end_mm, speed_mm_s)
+        self._state.free_hand.open_sweep().is_ending = not hold
+        self._state.free_hand.resume()
 
     @checked
     def move_hand(self, x_mm: float, y_mm: float) -> None:
         """Send the hand that a `sweep` holds on the table straight to this place, from wherever it is."""
         require_within_reach(x_mm, y_mm)
-        sweep = self._free_hand.open_sweep()
-        self._go_on_with("sweep")
+        sweep = self._state.free_hand.open_sweep()
+        self._state.go_on_with("sweep")
         sweep.head_for((x_mm, y_mm))
 
     def lift_hand(self) -> None:
         """Let the hand that a `sweep` holds on the table finish its stroke, and take it away."""
-        sweep = self._free_hand.open_sweep()
-        self._go_on_with("sweep")
+        sweep = self._state.free_hand.open_sweep()
+        self._state.go_on_with("sweep")
         sweep.is_ending = True
 
     @checked
@@ -369,11 +361,11 @@ class Sandbox(ShownInNotebooks):
         Raises InputError on pybullet, while a bowl is held or poured, or while the hand is held on the table.
         """
         owner = Color.named(color)
-        self._free_hand.require_able()
-        self._require_room(len(self._bowls.heap(owner)))
-        self._begin_action("carry")
-        self._free_hand.take_bowl(owner)
-        self._free_hand.resume()
+        self._state.free_hand.require_able()
+        self._require_room(len(self._state.bowls.heap(owner)))
+        self._state.begin_action("carry")
+        self._state.free_hand.take_bowl(owner)
+        self._state.free_hand.resume()
 
     @checked
     def carry_bowl(self, x_mm: float, y_mm: float) -> None:
@@ -400,19 +392,18 @@ class Sandbox(ShownInNotebooks):
     def remove(self, stone_id: int) -> None:
         """Take a stone out of the sandbox. Any that lay on it fall."""
         self._require_available(stone_id)
-        self._begin_action("remove")
-        self._handler.let_go(stone_id)
-        self._fetcher.remove(stone_id)
+        self._state.begin_action("remove")
+        self._state.handler.let_go(stone_id)
+        self._state.fetcher.remove(stone_id)
 
     def clear(self) -> None:
         """Start afresh, with full bowls and nothing else. `kinds` stays as it is."""
-        self._begin_action("clear")
-        self._restore(self._fresh)
+        self._state.clear()
 
     @property
     def last_action(self) -> str | None:
         """What `undo` would take back, such as "drop" or "pour", if anything."""
-        return self._history[-1][0] if self._history else None
+        return self._state.last_action
 
     def undo(self) -> None:
         """Go back to the moment before the last action, of the last 100. Raises InputError if there is none.
@@ -421,11 +412,7 @@ class Sandbox(ShownInNotebooks):
         What was moving at that moment goes on moving: a stone in the hand is set down, a sweep is finished,
         a bowl that was being poured is poured again, and one that was held is held again.
         """
-        self._require_open()
-        if not self._history:
-            raise InputError("there is nothing to undo")
-        _, checkpoint = self._history.pop()
-        self._restore(checkpoint)
+        self._state.undo()
 
     def still(self) -> StillSandbox:
         """Return the table as it looks now, for `render` or `export` to take later or in another process."""
@@ -433,122 +420,46 @@ class Sandbox(ShownInNotebooks):
 
     def record(self) -> Recorder:
         """Return a recorder, which keeps the last half minute that `advance` or `settle` simulates."""
-        self._recorder = Recorder()
-        self._recorder.watch(self._bowls, self._live, self._clock)
-        return self._recorder
+        return self._state.record()
 
     @checked
     def bump(self, direction_deg: float = 0.0) -> None:
         """Jolt the table up and to one side: one cycle of a sine in its acceleration."""
-        self._begin_action("bump")
-        self._live.start(_bump(self._clock, math.radians(direction_deg)))
-
-    def _enter_world(self) -> None:
-        """Make the clock and the hands for the bowls' new world."""
-        self._world = self._bowls.world
-        self._live = LiveWorld(self._world)
-        self._clock = Clock(self._bowls, self._live)
-        self._handler = Handler(self._bowls, self._live)
-        self._fetcher = Fetcher(self._bowls, self._live, self._handler.holds, self._seed)
-        self._free_hand = FreeHand(self._bowls, self._live, self._fetcher, self._handler.holds)
-        if self._recorder:
-            self._recorder.watch(self._bowls, self._live, self._clock)
-        # Motions are slow to read, and a program may place a thousand stones before any time passes.
-        self._motions: dict[int, Motion] = {}
-        self._motions_read_s = self._world.time_s
-
-    def _catch_up(self) -> None:
-        """Make the world ready to be changed. Raises InputError if the sandbox is closed."""
-        self._require_open()
-        self._clock.catch_up()
-        self._free_hand.resume()
-
-    def _begin_action(self, name: str) -> None:
-        """Remember the moment before an action, for `undo`. All its arguments must have been checked."""
-        self._catch_up()
-        self._history.append((name, self._checkpoint()))
-        if self._recorder:
-            self._recorder.note_action()
-
-    def _begin_handling(self, name: str, stone_id: int) -> None:
-        """Begin an action on a stone, unless the user still holds it, so that the last action goes on."""
-        hold = self._handler.holds.get(stone_id)
-        if hold and not hold.ending:
-            self._catch_up()
-        else:
-            self._begin_action(name)
-
-    def _go_on_with(self, name: str) -> None:
-        """Go on with the free hand's action or, if another has come between, begin it anew."""
-        if self.last_action == name:
-            self._catch_up()
-        else:
-            self._begin_action(name)
+        self._state.begin_action("bump")
+        self._state.live.start(_bump(self._state.clock, math.radians(direction_deg)))
 
     def _held_bowl(self) -> Carry:
         """Return the carrying of the bowl that is held, ready to be changed. Raises InputError if none is."""
-        carry = self._free_hand.open_carry()
-        self._go_on_with("carry")
+        carry = self._state.free_hand.open_carry()
+        self._state.go_on_with("carry")
         return carry
 
     def _place_all(self, action: str, kind: StoneKind, poses: list[Pose], motion: Motion) -> list[int]:
         """Put new stones in as one action, and return their ids. Raises InputError unless all have room."""
         self._require_room(len(poses))
         others = self.all_stones
-        scene = self._bowls.scene_with(self.lifted_bowls)
+        scene = self._state.bowls.scene_with(self.lifted_bowls)
         if self.hand:
-            scene = self._bowls.with_hand(scene, self.hand)
+            scene = self._state.bowls.with_hand(scene, self.hand)
         for pose in poses:
-            self._bowls.require_not_covered(pose.position_mm)
+            self._state.bowls.require_not_covered(pose.position_mm)
             require_clear(Stone(0, kind, pose), others, scene)
-        self._begin_action(action)
-        ids = [self._fetcher.new_id() for _ in poses]
+        self._state.begin_action(action)
+        ids = [self._state.fetcher.new_id() for _ in poses]
         for stone_id, pose in zip(ids, poses, strict=True):
-            self._world.add(Stone(stone_id, kind, pose), motion)
+            self._state.world.add(Stone(stone_id, kind, pose), motion)
         return ids
-
-    def _checkpoint(self) -> Checkpoint:
-        world = self._world
-        known = self._motions if self._motions_read_s == world.time_s else {}
-        self._motions = {each: known.get(each) or world.state(each).motion for each in world.awake}
-        self._motions_read_s = world.time_s
-        agenda, stones = self._fetcher.hand_over()
-        holds = {stone_id: replace(hold) for stone_id, hold in self._handler.holds.items()}
-        return Checkpoint(
-            PackedStones(stones, self._motions),
-            self._bowls.still_heaps,
-            agenda,
-            holds,
-            dict(self._bowls.standing),
-            self._free_hand.hand_over(),
-        )
-
-    def _restore(self, checkpoint: Checkpoint) -> None:
-        stones = list(checkpoint.stones)
-        self._world.close()
-        self._bowls.standing = dict(checkpoint.standing)
-        self._bowls.start_world([stone for stone, motion in stones if not motion], checkpoint.still_heaps)
-        self._enter_world()
-        for stone, motion in stones:
-            if motion:
-                self._world.add(stone, motion)
-        for stone_id, hold in checkpoint.holds.items():
-            if stone_id in self._world.stones:
-                self._handler.take(stone_id, replace(hold, ending=True))
-        self._free_hand.take_over(checkpoint.tasks)
-        self._fetcher.take_over(checkpoint.agenda)
 
     def _take(self, action: str, stone_id: int) -> Hold:
         self._require_available(stone_id)
-        self._begin_handling(action, stone_id)
-        return self._handler.take(stone_id)
+        self._state.begin_handling(action, stone_id)
+        return self._state.handler.take(stone_id)
 
     def _launch(self, action: str, stone_id: int, motion: Motion) -> None:
         self._require_available(stone_id)
-        self._begin_handling(action, stone_id)
-        self._handler.let_go(stone_id)
-        self._world.set_motion(stone_id, motion)
-        self._motions[stone_id] = motion
+        self._state.begin_handling(action, stone_id)
+        self._state.handler.let_go(stone_id)
+        self._state.set_motion(stone_id, motion)
 
     def _next_kind(self, color: str) -> StoneKind:
         """Return the kind of a colour's next stones. Raises InputError if `kinds` has none."""
@@ -563,7 +474,7 @@ class Sandbox(ShownInNotebooks):
     def _stocked_kind(self, color: str) -> StoneKind:
         """Return the kind of a colour's next stones. Raises InputError now if they do not fit the bowl."""
         kind = self._next_kind(color)
-        self._bowls.bowlful(kind)
+        self._state.bowls.bowlful(kind)
         return kind
 
     def _is_in_its_bowl(self, stone: Stone) -> bool:
@@ -571,24 +482,20 @@ class Sandbox(ShownInNotebooks):
 
     def _require_present(self, stone_id: int) -> None:
         """Raise InputError unless this is the id of a stone in the world."""
-        if stone_id in self._fetcher.awaited:
+        if stone_id in self._state.fetcher.awaited:
             raise InputError("that stone is still in the bowl")
-        if stone_id not in self._world.stones:
+        if stone_id not in self._state.world.stones:
             raise InputError(f"there is no stone {reprlib.repr(stone_id)}")
 
     def _require_available(self, stone_id: int) -> None:
         """Raise InputError unless this is the id of a stone that the user may handle."""
         self._require_present(stone_id)
-        if self._world.state(stone_id).held and stone_id not in self._handler.holds:
+        if self._state.world.state(stone_id).held and stone_id not in self._state.handler.holds:
             raise InputError("that stone is still in the hand")
 
     def _require_room(self, count: int) -> None:
-        if count > self._fetcher.room:
+        if count > self._state.fetcher.room:
             raise InputError(f"the sandbox holds at most {MAX_STONES:,} stones")
-
-    def _require_open(self) -> None:
-        if self._closed:
-            raise InputError("the sandbox is closed")
 
 
 def _bump(clock: Clock, direction_rad: float) -> Iterator[None]:
