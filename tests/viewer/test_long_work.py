@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import goishi
 from goishi.errors import InputError
 from goishi.viewer import long_work
 from goishi.viewer.application import application
@@ -54,6 +55,28 @@ def test_a_failed_job_says_why_leaves_nothing_and_keeps_the_window_open(start, t
     shell.finished = True
     assert words in last_words(shell)
     assert not shell.finished
+    assert not list(tmp_path.iterdir())
+
+
+def test_cancel_does_not_part_files_that_are_being_put_in_place(start, tmp_path):
+    shell = Shell(None, Settings())
+    start(shell, slow_writers.places_two_files_slowly)
+    wait_until((tmp_path / "film.txt").exists, "the first file")
+    shell.jobs[0].cancel()
+    assert last_words(shell) == f"Saved {tmp_path / 'film.mp4'}"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["film.mp4", "film.txt"]
+
+
+def test_no_file_of_a_model_is_in_place_while_its_saving_can_be_cancelled(monkeypatch, tmp_path):
+    def cancel(stage):
+        if not stage.can_stop:
+            assert [path.suffix for path in tmp_path.iterdir()] == [".part"] * stage.total
+            assert stage.total > 2
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("goishi.core.progress._listeners", [cancel])
+    with pytest.raises(KeyboardInterrupt):
+        goishi.export(goishi.sized_stone(33), tmp_path / "stone.obj", tolerance_mm=0.5)
     assert not list(tmp_path.iterdir())
 
 

@@ -18,6 +18,7 @@ class Stage(NamedTuple):
     done: int
     total: int | None
     left_s: float | None  # at the recent rate, once that is known
+    can_stop: bool = True  # whether the work could still be cut short with nothing left behind
 
 
 _listeners: list[Callable[[Stage], object]] = []
@@ -36,6 +37,12 @@ class _ReportedBar(tqdm):  # type: ignore[type-arg]  # only its stubs are generi
 def report_to(listener: Callable[[Stage], object]) -> None:
     """From now on, send this process's progress to a function in place of the terminal."""
     _listeners.append(listener)
+
+
+def report_last_stage(file_count: int) -> None:
+    """Tell any listener that several files are about to be put in place, and that none may be left out."""
+    for listener in _listeners:
+        listener(Stage("file", 0, file_count, None, can_stop=False))
 
 
 def progress(

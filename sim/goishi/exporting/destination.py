@@ -1,13 +1,15 @@
 """Where a model goes, and in what form."""
 
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Self
 
+from goishi.core.progress import report_last_stage
 from goishi.core.quantities import Quantity
 from goishi.errors import InputError
-from goishi.files import require_replaceable, write_whole
+from goishi.files import require_replaceable, written_whole
 from goishi_meshes.export.formats import (
     FORMATS,
     Request,
@@ -95,8 +97,12 @@ class FileForm:
         files = {target: content for target, content in files.items() if target not in written}
         for target in files:
             require_replaceable(target, named=named and target == path)
-        for target, content in files.items():
-            write_whole(target, content, named=named and target == path)
+        with ExitStack() as drafts:  # all are written before any is put in place, in the reverse order
+            for target, content in reversed(files.items()):
+                stream = drafts.enter_context(written_whole(target, named=named and target == path))
+                stream.write(content)
+                stream.flush()
+            report_last_stage(len(files))
         return set(files)
 
 

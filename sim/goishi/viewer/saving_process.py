@@ -37,6 +37,8 @@ class SavingProcess:
         self.is_saved = False
         self.is_cancelled = False
         self.failure: str | None = None  # in words for the user
+        self._is_finishing = False  # the process was allowed its last stage, which must not be cut short
+        self._deciding = threading.Lock()  # between that and Cancel
         task = pickle.dumps(write)
         pipe, far_end = multiprocessing.Pipe()
         with far_end:
@@ -51,9 +53,14 @@ class SavingProcess:
         return not self._listener.is_alive()
 
     def cancel(self) -> None:
-        """Kill the process and remove its unfinished file. A file that it was to replace stays as it was."""
-        self.is_cancelled = True
-        self._process.kill()
+        """Kill the process and remove its unfinished files. Any that it was to replace stay as they were.
+
+        A process that is already putting its finished files in place is left to do so.
+        """
+        with self._deciding:
+            if not self._is_finishing:
+                self.is_cancelled = True
+                self._process.kill()
         self._listener.join()
 
     def _listen(self, pipe: Any, task: bytes) -> None:
@@ -64,6 +71,8 @@ class SavingProcess:
             pipe.send_bytes(task)
             while isinstance(message := pipe.recv(), Stage):
                 self.stage = message
+                if not message.can_stop:
+                    self._allow_finishing(pipe)
             outcome = message
         self._process.join()
         if signature:
@@ -73,6 +82,12 @@ class SavingProcess:
             self.is_saved = outcome.failure is None
         elif not self.is_cancelled:
             self.failure = f"{self.path.name} was not saved: its process ended unexpectedly"
+
+    def _allow_finishing(self, pipe: Any) -> None:
+        with self._deciding:
+            if not self.is_cancelled:
+                self._is_finishing = True
+                pipe.send(None)
 
 
 def _save(path: Path, pipe: Any) -> None:
@@ -84,8 +99,13 @@ def _save(path: Path, pipe: Any) -> None:
         with suppress(OSError):  # the parent has died, which the other thread sees to
             pipe.send(message)
 
+    def report(stage: Stage) -> None:
+        tell(stage)
+        if not stage.can_stop:
+            pipe.recv()  # the window's leave to go on, after which it does not kill this process
+
     tell(drafts.SIGNATURE)
-    report_to(tell)
+    report_to(report)
     try:
         pickle.loads(pipe.recv_bytes())(path)
     except (GoishiError, ShapeError, OSError, EOFError) as error:
