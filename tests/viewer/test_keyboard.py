@@ -1,6 +1,7 @@
 """The menus, the panel and the dialogs with no mouse, and the question about unsaved work."""
 
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -11,6 +12,7 @@ from goishi.viewer import widgets
 from goishi.viewer.controls import EDIT, FILE, Control
 from goishi.viewer.frame import Frame
 from goishi.viewer.mode import Unsaved
+from goishi.viewer.quitting import ask_to_quit
 from goishi.viewer.settings import Settings
 from goishi.viewer.shell import Dialog, Shell
 from goishi.viewer.unsaved import ask_about_unsaved
@@ -135,3 +137,27 @@ def test_each_modes_unsaved_work_is_asked_about_and_enter_gives_none_up(app):
     ask()
     app.press("tab", "right_arrow", "enter")
     assert done == ["saved", "quit"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "quits"), [("saved", True), ("failed", False), ("escape", False), ("again", True)]
+)
+def test_quitting_waits_for_a_file_that_is_being_saved(app, ending, quits):
+    shell = app.shell
+    cancel = partial(app.mode.done.append, "cancelled")
+    job = SimpleNamespace(path=Path("film.mp4"), stage=None, started_at=0, failure=None, cancel=cancel)
+    shell.jobs.append(job)
+    ask_to_quit(shell)
+    app.press("enter")
+    assert not shell.finished
+    if ending == "again":
+        ask_to_quit(shell)
+    elif ending == "escape":
+        app.press("escape")
+    else:
+        job.failure = "the disk is full" if ending == "failed" else None
+        shell.jobs.clear()
+    app.press()
+    assert shell.finished == quits
+    assert shell.dialog is None
+    assert app.mode.done == ["cancelled"] * (ending == "again")
