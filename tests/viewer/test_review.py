@@ -1,7 +1,9 @@
 """Reviewing a game: its line, variations, marks and count, mostly with no window."""
 
 import math
+import pickle
 from functools import partial
+from pathlib import Path
 
 import pytest
 import trimesh
@@ -13,12 +15,16 @@ from goishi.hand.layout import LID_CAPACITY
 from goishi.records.reading import parse_record, read_record
 from goishi.records.tree import Node
 from goishi.rules.go.notation import parse_point
+from goishi.video.spec import Output
 from goishi.viewer.games.autosave import games_folder
+from goishi.viewer.games.exports import TableCopy
+from goishi.viewer.games.film import GameFilm
 from goishi.viewer.games.game_mode import OpenOptions
 from goishi.viewer.games.sections import read_facts
 from goishi.viewer.games.tab import GamesTab
 from goishi.viewer.settings import Settings
 from goishi.viewer.shell import Shell
+from goishi.viewer.shown_view import ShownView
 from tests.game.test_background import SlowWorkers
 from tests.support.window import needs_desktop, window
 
@@ -188,6 +194,26 @@ def test_a_saved_model_has_the_dead_stones_where_the_window_shows_them(monkeypat
     assert model_has_a4()
     review.press("RIGHT")
     assert not model_has_a4()
+
+
+@pytest.mark.parametrize("last", [1, 2])
+def test_a_film_ends_each_turn_with_the_windows_marks_numbers_and_camera(last):
+    review = Review(FORKED, last).settle()
+    review.press("N")
+    shown = review.mode.snapshot()
+    assert len(shown.marks) == (4 if last == 1 else 2)
+    review.press("END")
+    size = 640, 360
+    view = ShownView("seat", review.mode.view("seat", size), size)
+    film = pickle.loads(pickle.dumps(GameFilm(view, review.mode.marks_to_film, False, False)))
+    output = Output(Path("film.gif"), size, speed=4)
+    first, *_, end = film.moments(TableCopy.of(review.table).table(), (1, last), output)
+    assert not any(mark.on_stone for mark in first.snapshot.marks), "a number came before its stone"
+    assert [(mark.symbol, mark.text) for mark in end.snapshot.marks] == [
+        (mark.symbol, mark.text) for mark in shown.marks
+    ]
+    assert end.snapshot.marked is shown.marked is None
+    assert end.camera.eye_mm == pytest.approx(view.camera.eye_mm)
 
 
 def test_the_lids_and_the_bowls_are_right_as_soon_as_one_jumps():

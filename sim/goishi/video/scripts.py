@@ -1,7 +1,7 @@
 """What happens in front of the camera: the moments of a game, a sandbox, a wobble or stones at rest."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from goishi.appearance.props import hand_props
@@ -28,11 +28,17 @@ _SANDBOX_PATIENCE_S = 60.0
 
 
 def game_moments(
-    table: Table, last: int, framing: Framing, output: Output, lift_dead: bool = False
+    table: Table,
+    last: int,
+    framing: Framing,
+    output: Output,
+    lift_dead: bool = False,
+    draw_marks: Callable[[Playback, Snapshot], Snapshot] | None = None,
 ) -> Iterator[Moment]:
     """Yield the frames in which a table plays from its present turn to the `last`. The table moves on.
 
     With `lift_dead` the counted dead stones then go to the lids, and a picture has them there already.
+    `draw_marks` takes the playback and each snapshot of it, and returns the snapshot to show.
     """
     bowls = Bowls.filled(table.equipment)
     first = table.lifting()[1] if lift_dead and output.is_still else table.layout
@@ -49,12 +55,13 @@ def game_moments(
 
     def look() -> Snapshot:
         last_stone = table.last_played if framing.mark_last else None
-        return Snapshot(
+        snapshot = Snapshot(
             playback.stones,
             marked=last_stone.id if last_stone and playback.has_landed(last_stone) else None,
             overlay=overlay if playback.busy else coming,
             coordinates=framing.coordinates,
         )
+        return draw_marks(playback, snapshot) if draw_marks else snapshot
 
     clip_left_s = 0.0
     with progress("Filming", "frame") as bar:

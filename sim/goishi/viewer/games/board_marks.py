@@ -1,7 +1,9 @@
 """What is drawn on a game's board and stones: markup, variations, territory and the moves' numbers."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,12 +12,62 @@ from goishi.core.color import Color
 from goishi.core.pose import Place
 from goishi.equipment.goban import Goban, Point
 from goishi.equipment.stones import Stone
+from goishi.game.line import Line
+from goishi.game.table import Table
+from goishi.graphics.snapshot import Snapshot
 from goishi.hand.change import Spot
-from goishi.records.nodes import Markup
+from goishi.records.nodes import Markup, read_markup
 from goishi.rules.go.notation import point_name
+from goishi.viewer.games.branches import branches_ahead
 
 _TERRITORY = {Color.BLACK: Symbol.BLACK_TERRITORY, Color.WHITE: Symbol.WHITE_TERRITORY}
 _CROWN = 0.4  # the radius, in widths, of the part of a stone that a line is drawn across
+
+
+class BoardMarks(NamedTuple):
+    """All that is drawn on a board at one turn, in the window and in its films."""
+
+    marks: tuple[Mark, ...]
+    covered: set[int]  # the ids of the stones that carry a mark
+    faded: frozenset[int]  # the ids of the dead stones
+
+    def drawn_on(self, snapshot: Snapshot) -> Snapshot:
+        """Return the snapshot with these marks. A stone that carries one loses its ring."""
+        marked = None if snapshot.marked in self.covered else snapshot.marked
+        return replace(snapshot, marked=marked, marks=self.marks, faded=self.faded)
+
+
+def board_marks(
+    goban: Goban,
+    stones: Mapping[Spot, Stone],
+    markup: Iterable[Markup],
+    numbers: Mapping[Spot, int],
+    last: Spot | None,
+    dead: Collection[str],
+) -> BoardMarks:
+    """Return the marks for the stones that have landed. Markup takes the place of a stone's number.
+
+    The number of the `last` move stands out. `dead` has the names of the dead stones' points.
+    """
+
+    def marked_stones(marks: list[Mark]) -> set[Spot]:
+        taken = {mark.place_mm for mark in marks if not mark.end_mm}
+        return {spot for spot, stone in stones.items() if stone.pose.position_mm[:2] in taken}
+
+    marks = placed_marks(markup, goban, stones)
+    taken = marked_stones(marks)
+    marks += number_marks(numbers, {spot: stone for spot, stone in stones.items() if spot not in taken}, last)
+    return BoardMarks(
+        tuple(marks),
+        {stones[spot].id for spot in marked_stones(marks)},
+        frozenset(stone.id for spot, stone in stones.items() if spot.name in dead),
+    )
+
+
+def record_markup(table: Table, line: Line) -> list[Markup]:
+    """Return the record's own marks at a table's current turn, and one for each variation that follows."""
+    markup = read_markup(table.node, table.equipment.goban)
+    return markup + variation_markup((branch.point for branch in branches_ahead(table, line)), markup)
 
 
 def territory_markup(territory: Mapping[Point, Color]) -> list[Markup]:

@@ -9,18 +9,19 @@ from typing import Any, NamedTuple, Self
 import goishi
 from goishi.game.sgf_poses import GESTURE
 from goishi.game.table import Table
-from goishi.graphics.camera import Size
 from goishi.records.reading import parse_record
 from goishi.records.record import Record
 from goishi.records.voronoi import parse_voronoi
+from goishi.video.filming import write_output
+from goishi.video.spec import Output
 from goishi.viewer import widgets
 from goishi.viewer.file_choice import MODEL_SUFFIXES
 from goishi.viewer.film_dialog import FilmDialog, Keywords
 from goishi.viewer.games.autosave import suffix_for
+from goishi.viewer.games.film import FilmMarks, GameFilm
 from goishi.viewer.games.saving import file_stem
 from goishi.viewer.long_work import save_in_job
 from goishi.viewer.shell import Shell
-from goishi.viewer.shown_view import ShownView
 
 
 class TableCopy(NamedTuple):
@@ -50,8 +51,10 @@ class TableCopy(NamedTuple):
         return Table.from_record(Record.of(node))
 
 
-def _film(copy: TableCopy, view: ShownView, path: Path, resolution: Size, **options: Any) -> None:
-    goishi.render(copy.table(), path, resolution=resolution, **view.framing_for(resolution), **options)
+def _film(copy: TableCopy, film: GameFilm, path: Path, turns: tuple[int, int], **options: Any) -> None:
+    table = copy.table()
+    output = Output(path, **options)
+    write_output(output, table.equipment, film.moments(table, turns, output))
 
 
 def _export(copy: TableCopy, lift_dead: bool, path: Path) -> None:
@@ -64,8 +67,8 @@ def save_model(shell: Shell, table: Table, lift_dead: bool) -> None:
     save_in_job(shell, "Save a model", MODEL_SUFFIXES, file_stem(table), write)
 
 
-def ask_for_film(shell: Shell, table: Table, lift_dead: bool, marks: Keywords) -> None:
-    """Open the dialog for a film of the table, as the window sees it. `marks` are keywords of `render`."""
+def ask_for_film(shell: Shell, table: Table, lift_dead: bool, marks: FilmMarks) -> None:
+    """Open the dialog for a film of the table, as the window sees and marks it."""
     turn = table.turn
     spans = {
         "The last move": (turn, turn),
@@ -82,6 +85,5 @@ def ask_for_film(shell: Shell, table: Table, lift_dead: bool, marks: Keywords) -
         chosen = widgets.choice("##Moves", chosen, [*spans])
         return {"turns": spans[chosen]}
 
-    coordinates = shell.settings.coordinates and table.on_grid
-    write = partial(_film, TableCopy.of(table), shell.view, lift_dead=lift_dead, coordinates=coordinates)
-    shell.dialog = FilmDialog(shell, file_stem(table), partial(write, **marks), draw_moves)
+    film = GameFilm(shell.view, marks, shell.settings.coordinates and table.on_grid, lift_dead)
+    shell.dialog = FilmDialog(shell, file_stem(table), partial(_film, TableCopy.of(table), film), draw_moves)

@@ -1,25 +1,23 @@
 """What a game on a grid adds to the window: variations, markup, comments, collections and the count."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from goishi.appearance.marks import Mark
 from goishi.clips.clip import Impact
 from goishi.core.color import Color
 from goishi.core.pose import Place
 from goishi.equipment.goban import Point
-from goishi.equipment.stones import Stone
 from goishi.game.table import Table
 from goishi.hand.change import Spot
 from goishi.players.player import Situation
-from goishi.records.nodes import TERRITORY, read_markup
+from goishi.records.nodes import TERRITORY, Markup
 from goishi.records.record import Record
 from goishi.rules.go.notation import point_name
 from goishi.rules.go.scoring import Score, loose_group
 from goishi.viewer.controls import Control
 from goishi.viewer.games.annotations import describe_result
-from goishi.viewer.games.board_marks import placed_marks, territory_markup, variation_markup
+from goishi.viewer.games.board_marks import record_markup, territory_markup
 from goishi.viewer.games.game_mode import GameContext, GameMode, OpenOptions
 from goishi.viewer.games.record_mode import GAME
 from goishi.viewer.games.variations import Variations
@@ -56,13 +54,10 @@ class GoMode(GameMode):
     def count(self) -> Score | None:
         return self._count.score if self._count else self._final_count(self._table.node, self._table.result)
 
-    def markup(self, stones: Mapping[Spot, Stone]) -> list[Mark]:
-        goban = self.equipment.goban
+    def markup(self) -> list[Markup]:
         if self._count:
-            return placed_marks(territory_markup(self._count.score.territory), goban, stones)
-        markup = read_markup(self._table.node, goban)
-        starts = (branch.point for branch in self._variations.standing.branches)
-        return placed_marks(markup + variation_markup(starts, markup), goban, stones)
+            return territory_markup(self._count.score.territory)
+        return record_markup(self._table, self._background.line)
 
     def dead_points(self) -> Iterable[str]:
         return map(point_name, self._count.score.dead) if self._count else super().dead_points()

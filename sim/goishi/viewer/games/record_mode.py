@@ -2,26 +2,28 @@
 
 import math
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
 from imgui_bundle import imgui
 
-from goishi.appearance.marks import Mark
 from goishi.clips.clip import Impact
 from goishi.core.color import Color
-from goishi.equipment.stones import Stone
 from goishi.errors import InputError
 from goishi.game.table import Table
 from goishi.graphics.camera import Camera, Size, board_view
 from goishi.graphics.follower import Watched
 from goishi.graphics.snapshot import Snapshot
 from goishi.hand.change import Spot
+from goishi.records.nodes import Markup
+from goishi.records.tree import Node
 from goishi.rules.go.scoring import Score
 from goishi.viewer import widgets
 from goishi.viewer.controls import EDIT, VIEW, Control
 from goishi.viewer.games.annotations import describe_move, describe_result, name_move
-from goishi.viewer.games.board_marks import number_marks
+from goishi.viewer.games.board_marks import BoardMarks, board_marks
+from goishi.viewer.games.film import FilmMarks
 from goishi.viewer.games.sections import Comment, draw_count, draw_facts, read_facts
 from goishi.viewer.games.timeline_bar import draw_timeline
 from goishi.viewer.latest import Latest
@@ -116,23 +118,27 @@ class RecordMode(Mode):
         return self._background.advance(duration_s)
 
     @property
-    def marks_to_film(self) -> dict[str, bool]:
-        """The keywords with which `render` marks the board as the window does."""
-        return {"mark_last": self._marking}
+    def marks_to_film(self) -> FilmMarks:
+        """How a film marks the board as the window does."""
+        return FilmMarks(
+            replace(self._background.line, info=Node()),  # the record's whole tree is too deep to pickle
+            numbered=self._shell.settings.move_numbers,
+            mark_last=self._marking,
+            shown_turn=self._table.turn,
+            shown_markup=self.markup(),
+            shown_dead=set(self.dead_points()),
+        )
 
     def snapshot(self) -> Snapshot:
-        layout, spot = self._background.destination, self._background.last_spot
+        background = self._background
+        layout, spot = background.destination, background.last_spot
         last = layout.board.get(spot) if spot and self._marking else None
-        numbered, line = self._shell.settings.move_numbers, self._background.line
-        marks, covered, dead = self._marks(
-            layout, line, self._table.turn, self._in_flight(), numbered, self._marking, self.count
+        numbered = self._shell.settings.move_numbers
+        marks = self._marks(
+            layout, background.line, self._table.turn, self._in_flight(), numbered, self._marking, self.count
         )
-        marked = (
-            last.id
-            if last and last.id not in covered and self._background.playback.has_landed(last)
-            else None
-        )
-        return Snapshot(self._background.playback.stones, marked=marked, marks=marks, faded=dead)
+        marked = last.id if last and background.playback.has_landed(last) else None
+        return marks.drawn_on(Snapshot(background.playback.stones, marked=marked))
 
     def draw_panel(self) -> None:
         """Each row has a fixed height, and all that grows is in one box, so that no control ever moves."""
@@ -175,8 +181,8 @@ class RecordMode(Mode):
         """The count whose arithmetic is to be shown."""
         return None
 
-    def markup(self, stones: Mapping[Spot, Stone]) -> list[Mark]:
-        """The marks of the current turn, but for the moves' numbers, on a board with these stones."""
+    def markup(self) -> list[Markup]:
+        """The marks of the current turn, but for the moves' numbers."""
         return []
 
     def dead_points(self) -> Iterable[str]:
@@ -199,23 +205,13 @@ class RecordMode(Mode):
             else set()
         )
 
-    def _find_marks(self) -> tuple[tuple[Mark, ...], set[int], frozenset[int]]:
-        """Return the board's marks, the ids of the stones that carry any, and those of the dead stones."""
+    def _find_marks(self) -> BoardMarks:
         background, flying = self._background, self._in_flight()
         stones = {spot: stone for spot, stone in background.destination.board.items() if spot not in flying}
-        marks = self.markup(stones)
-        if self._shell.settings.move_numbers:
-            taken = {mark.place_mm for mark in marks if not mark.end_mm}
-            bare = {spot: stone for spot, stone in stones.items() if stone.pose.position_mm[:2] not in taken}
-            last = background.last_spot if self._marking else None
-            marks += number_marks(background.line.numbers(self._table.turn), bare, last)
-        taken = {mark.place_mm for mark in marks if not mark.end_mm}
-        covered = {stone.id for stone in stones.values() if stone.pose.position_mm[:2] in taken}
-        dead = set(self.dead_points())
-        return (
-            tuple(marks),
-            covered,
-            frozenset(stone.id for spot, stone in stones.items() if spot.name in dead),
+        numbers = background.line.numbers(self._table.turn) if self._shell.settings.move_numbers else {}
+        last = background.last_spot if self._marking else None
+        return board_marks(
+            self.equipment.goban, stones, self.markup(), numbers, last, set(self.dead_points())
         )
 
     def _draw_move(self) -> None:

@@ -1,20 +1,15 @@
 """Moving through a record's tree: the ways on from a fork, the way back, and deleting a variation."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from goishi.equipment.goban import Goban, Point
-from goishi.errors import InputError
 from goishi.game.background import BackgroundPlay
 from goishi.game.table import Table
-from goishi.records.nodes import read_step
 from goishi.records.tree import Node
-from goishi.rules.go.notation import point_name
-from goishi.rules.go.steps import Move
 from goishi.viewer import widgets
 from goishi.viewer.controls import Control
+from goishi.viewer.games.branches import Branch, branch_at, branches_ahead
 from goishi.viewer.games.dialogs import Confirmation
 from goishi.viewer.games.record_mode import GAME
 from goishi.viewer.games.tree_layout import TreeLayout
@@ -25,14 +20,6 @@ from goishi.viewer.theme import VARIATION
 
 _MENU = f"{GAME}/Variations"
 _MOST_NAMED = 12  # of the ways on from a fork
-
-
-class Branch(NamedTuple):
-    """One way on from a fork."""
-
-    node: Node
-    name: str
-    point: Point | None = None
 
 
 class Standing(NamedTuple):
@@ -61,7 +48,7 @@ class Variations:
         self._note_edit = note_edit
         self._standing = Latest(self._find_standing)
         self._layout = Latest(lambda: TreeLayout(table.node.line()[0]))
-        self._tree = TreeView(lambda node: _branch(node, table.equipment.goban).name)
+        self._tree = TreeView(lambda node: branch_at(node, table.equipment.goban).name)
 
     @property
     def standing(self) -> Standing:
@@ -125,18 +112,9 @@ class Variations:
 
     def _find_standing(self) -> Standing:
         line, table, own, sign = self._background.line, self._table, self._background.own_variation, ""
-        node, goban = table.node, table.equipment.goban
+        node = table.node
         if line.branch_turn is not None and line.is_variation(table.turn):
             sign = "In your variation" if own else f"In a variation from move {line.moves[line.branch_turn]}"
             if node.parent and len(siblings := node.parent.children) > 1:
                 sign += f" ({siblings.index(node) + 1} of {len(siblings)})"
-        children = node.children if table.turn in line.forks else []
-        return Standing([_branch(child, goban) for child in children], sign, own)
-
-
-def _branch(node: Node, goban: Goban) -> Branch:
-    with suppress(InputError):
-        if isinstance(step := read_step(node, goban), Move):
-            return Branch(node, point_name(step.point) if step.point else "pass", step.point)
-        return Branch(node, "set-up" if step.points else "no move" if node.children else "the end")
-    return Branch(node, "unreadable")
+        return Standing(branches_ahead(table, line), sign, own)

@@ -11,6 +11,7 @@ from goishi.game.table import Table
 from goishi.graphics.snapshot import Snapshot
 from goishi.rules.go.scoring import Score
 from goishi.viewer.controls import Control
+from goishi.viewer.games.film import FilmMarks
 from goishi.viewer.games.game_mode import GameContext, GameMode, OpenOptions
 from goishi.viewer.games.record_mode import GAME
 
@@ -43,8 +44,8 @@ class VoronoiMode(GameMode):
         return impacts
 
     @property
-    def marks_to_film(self) -> dict[str, bool]:
-        return super().marks_to_film | {"connections": self._connections}
+    def marks_to_film(self) -> FilmMarks:
+        return super().marks_to_film._replace(connections=self._connections)
 
     def snapshot(self) -> Snapshot:
         return replace(super().snapshot(), overlay=self._shown.overlay)
