@@ -54,6 +54,18 @@ def test_steps_that_outrun_the_physics_leave_no_backlog():
     assert not review.background.pending
 
 
+def test_quick_steps_are_drawn_as_drafts_until_they_stop(monkeypatch):
+    now_s = 0
+    monkeypatch.setattr("goishi.viewer.games.record_mode.time.monotonic", lambda: now_s)
+    review = Review(LONG)
+    review.control("RIGHT").act()
+    assert not review.mode.is_hectic
+    review.control("RIGHT").act()
+    assert review.mode.is_hectic
+    now_s = 1
+    assert not review.mode.is_hectic
+
+
 def test_a_slow_step_is_played_by_the_hand(monkeypatch):
     monkeypatch.setattr("goishi.viewer.games.record_mode.time.monotonic", count().__next__)
     review = Review(LONG)

@@ -58,7 +58,7 @@ def test_a_replay_steps_jumps_scrubs_repeats_and_is_taken_over(tmp_path):
         left, top, _, _ = game.box("Back")
         game.do("mousemove", int(left) + 5, int(top) + 5, "mousedown", 1)
         game.says("Move 0")
-        game.do("mouseup", 1, "keydown", "Right")
+        game.do("mouseup", 1, "keydown", "Home", "keydown", "Right", "keyup", "Home")
         game.says("Move 6")
         game.do("keyup", "Right", "key", "Home")
         game.says("Move 0")
@@ -73,7 +73,7 @@ def test_the_camera_the_help_the_switches_and_a_screenshot(tmp_path):
         game.do("mousemove", 5, 300)
         for act, share in [
             (lambda: game.do("key", "c"), 0.001),
-            (lambda: game.do("key", "h"), 0.2),
+            (lambda: game.do("click", "--delay", 0, 3, "key", "h"), 0.2),  # both within one frame
             (lambda: game.do("key", "Escape"), 0.2),
             (lambda: game.drag((100, 300), (180, 330)), 0.1),
             (lambda: game.drag((100, 300), (180, 330), button=3), 0.1),
@@ -162,6 +162,7 @@ def test_the_bundled_game_plays_and_pauses_a_dropped_file_opens_and_an_idle_wind
         game.do("key", "End")
         game.shows("B1", "black")
         game.shows("B4", "white")
+        game.writes("Left and Right step")  # until then the true poses are being simulated
         game.box("Play")
         game.still_picture()
         ticks = rasteriser_ticks()

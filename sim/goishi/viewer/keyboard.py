@@ -13,6 +13,7 @@ _MODIFIERS = {
     "SHIFT+": key.MOD_SHIFT,
     "ALT+": key.MOD_ALT | key.MOD_OPTION | key.MOD_WINDOWS,
 }
+MODIFIER_KEYS = key.LCOMMAND, key.RCOMMAND, key.LSHIFT, key.RSHIFT, key.LCTRL, key.RCTRL, key.LALT, key.RALT
 # Some keyboards need Shift to type these at all.
 _SIGNS = (key.BRACKETLEFT, key.BRACKETRIGHT, key.MINUS, key.EQUAL)
 _MOST_REPEATS_AT_ONCE = 4  # after a slow frame
@@ -28,6 +29,7 @@ class Keyboard:
         self._press = press
         self._held: str | None = None
         self._next_repeat_at = 0.0
+        self._last_symbol: int | None = None
 
     def repeat(self) -> None:
         """Press the held key again, as often as is due."""
@@ -40,6 +42,7 @@ class Keyboard:
 
     def on_key_press(self, symbol: int | None, modifiers: int) -> bool:
         self._held = None
+        self._last_symbol = symbol
         if symbol is not None:  # macOS gives None for a key that pyglet has no name for, such as §
             name = _name(symbol, modifiers)
             # macOS reports no release of a key that is pressed with Cmd.
@@ -48,8 +51,10 @@ class Keyboard:
                 self._next_repeat_at = time.monotonic() + REPEAT_DELAY_S
         return True  # handled, or pyglet would close the window at Esc
 
-    def on_key_release(self, *_: int | None) -> None:
-        self._held = None
+    def on_key_release(self, symbol: int | None, _modifiers: int) -> None:
+        """End the repeats, unless this is an earlier key, as when a finger goes from Left to Right."""
+        if symbol == self._last_symbol or symbol in MODIFIER_KEYS:
+            self._held = None
 
     def on_deactivate(self) -> None:
         self._held = None

@@ -12,9 +12,9 @@ from goishi.graphics.camera import Size
 from goishi.viewer import theme
 from goishi.viewer.controls import REPEAT_DELAY_S, REPEAT_PERIOD_S
 from goishi.viewer.fonts import fonts
+from goishi.viewer.keyboard import MODIFIER_KEYS
 
 _MOST_PASSES = 12
-_MODIFIER_KEYS = key.LCOMMAND, key.RCOMMAND, key.LSHIFT, key.RSHIFT, key.LCTRL, key.RCTRL, key.LALT, key.RALT
 
 
 class Toolkit:
@@ -66,7 +66,7 @@ class Toolkit:
 
     def _release_if_with_command(self, symbol: int | None, modifiers: int) -> None:
         """Release at once a key that is pressed with Cmd, since macOS never reports its release."""
-        if modifiers & key.MOD_COMMAND and symbol not in _MODIFIER_KEYS:
+        if modifiers & key.MOD_COMMAND and symbol not in MODIFIER_KEYS:
             self._backend.on_key_release(symbol, modifiers)
 
     def _clipboard_text(self, _context: object) -> str:

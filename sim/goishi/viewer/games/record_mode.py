@@ -52,6 +52,7 @@ class RecordMode(Mode):
         self._marking = True
         self._comment = Comment()
         self._stepped_at = -math.inf
+        self._was_quick_step = False
         self._caught_up_at = time.monotonic()  # when the physics last had nothing pending
         self._facts = Latest(lambda: read_facts(self._background.line.info))
         self._marks = Latest(self._find_marks)
@@ -82,6 +83,11 @@ class RecordMode(Mode):
         if background.pending and time.monotonic() - self._caught_up_at > _NOTICED_WAIT_S:
             return "Simulating the move"
         return "Filling the bowls" if background.filling else self.prompt()
+
+    @property
+    def is_hectic(self) -> bool:
+        """Whether steps are coming quickly, as from a held key."""
+        return self._was_quick_step and time.monotonic() - self._stepped_at < _QUICK_STEP_S
 
     def prompt(self) -> str:
         """What the game is waiting for, when that is not the physics."""
@@ -316,6 +322,7 @@ class RecordMode(Mode):
         if is_quick and not is_at_end:
             background.finish()
         self._stepped_at = time.monotonic()
+        self._was_quick_step = is_quick
 
     def _run(self, running: bool) -> None:
         self.paused = not running
