@@ -112,6 +112,18 @@ def test_a_change_shows_at_once_on_the_same_table_and_only_the_last_is_simulated
     assert (trial.spin_rad_s, trial.tilt_deg, bench.lineup.equipment) == (40, 170, equipment)
 
 
+def test_why_a_drop_could_not_be_simulated_is_shown_until_the_next_change(shell):
+    mode = WobbleMode(shell, [Throw({"spin_rad_s": 40})])
+    mode.advance(0.0)
+    future, _, _ = shell.workers.waiting.pop()
+    future.set_exception(InputError("the solver is missing"))
+    mode.advance(0.0)
+    shell.say("")
+    assert mode.waiting_for == "The solver is missing"
+    mode.bench.change(spin_rad_s=0)
+    assert mode.waiting_for == ""
+
+
 def test_no_slider_or_list_leads_to_a_stone_that_cannot_exist():
     random, throw = np.random.default_rng(0), Throw({})
     ends = {"size": (20, 50), "width_mm": (16, 40), "height_mm": (1, 40), "color": ("black", "white")}
@@ -221,6 +233,13 @@ def test_the_frequency_is_that_of_the_moment_shown(shell):
     assert results.frequency(bench, 0)[0] == "Last swing"
 
 
+def test_a_stone_that_turns_end_over_end_is_given_no_frequency():
+    rolling = {"velocity_mm_s": (0, 180, 0), "angular_velocity_rad_s": (-16, 0, 0)}
+    readings = Readings(Lineup([goishi.drop(tilt_deg=85, gap_mm=0, duration_s=0.8, **rolling)]))
+    assert np.count_nonzero(np.diff(readings.lineup.traces[0].axis_z > 0)) > 3
+    assert np.isnan(readings.curves("Frequency").values[0]).all()
+
+
 def test_a_stone_that_runs_down_a_slope_is_said_to_and_is_not_left_frozen(shell):
     mode = WobbleMode(shell, [Throw({"slope_deg": 30})])
     simulated(mode, shell)
@@ -238,6 +257,7 @@ def test_compared_stones_stay_in_view_and_apart(shell):
     mode.bench.pin()
     mode.bench.change(spin_rad_s=79)
     simulated(mode, shell)
+    assert mode.waiting_for == ""
     while not mode.bench.is_over:
         mode.advance(0.02)
         centres_mm = [stone.pose.position_mm for stone in mode.bench.stones]
@@ -245,6 +265,13 @@ def test_compared_stones_stay_in_view_and_apart(shell):
         assert pixels.min() > 0
         assert (pixels / SIZE).max() < 1
         assert math.dist(*centres_mm) > 0.95 * mode.bench.throw.drop.kind.shape.width_mm
+
+
+def test_stones_that_cannot_be_stood_apart_are_said_to_pass_through_each_other(shell):
+    throws = [Throw({"velocity_mm_s": (0, speed, 0), "duration_s": 0.5}) for speed in (1500, -1500)]
+    mode = WobbleMode(shell, throws)
+    simulated(mode, shell)
+    assert "pass through each other" in mode.waiting_for
 
 
 def test_slate_is_black_unless_the_user_chose_white():

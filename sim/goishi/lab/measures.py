@@ -77,7 +77,7 @@ def swing_frequencies_hz(trace: Trace) -> Array:
         tilt_deg = _angles_deg(trace, np.median(trace.axis[_last_true(aloft) or 0 :], axis=0))
     frequencies_hz = np.full(len(tilt_deg), np.nan)
     for start, end in pairwise(islice(_turning_points(tilt_deg), 1, None, 2)):  # each half of a swing
-        is_upright = trace.axis_z[start:end] > 0
+        is_upright = trace.axis_z[max(start - 1, 0) : end + 2] > 0  # the tilt also peaks as it turns over
         swings = not is_upright.any() or (is_upright.all() and not trace.kind.shape.has_flat_base)
         if swings and not aloft[start:end].any():
             samples = _vertex(tilt_deg, end) - _vertex(tilt_deg, start)

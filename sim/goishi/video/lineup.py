@@ -104,7 +104,9 @@ class Lineup(Row):
         super().__init__(drops, equipment, direction_deg)
         self.labels = list(labels or self.labels)
         self.trials = [each if isinstance(each, Trial) else run_drop(each) for each in wobbles]
-        self._stand_at(_kept_apart(self.trials, self.places_mm, self.equipment))
+        apart_mm = _kept_apart(self.trials, self.places_mm, self.equipment)
+        self.may_meet = apart_mm is None
+        self._stand_at(apart_mm or self.places_mm)
         shown, self.fall_off = zip(
             *map(on_real_board, self.trials, repeat(self.equipment), self.places_mm), strict=True
         )
@@ -183,8 +185,8 @@ class Lineup(Row):
         return np.vstack(points_mm)
 
 
-def _kept_apart(trials: Sequence[Trial], places_mm: list[Place], equipment: Equipment) -> list[Place]:
-    """Return a row's places, spread just enough that its stones never meet, or as they are if none can."""
+def _kept_apart(trials: Sequence[Trial], places_mm: list[Place], equipment: Equipment) -> list[Place] | None:
+    """Return a row's places, spread just enough that its stones never meet, or None if there is no room."""
     samples = np.arange(0, max(len(trial.trace.rows) for trial in trials), 5)
     ways_mm = [trial.trace.position_mm.take(samples, axis=0, mode="clip") for trial in trials]
     radii_mm = [trial.drop.kind.shape.width_mm / 2 for trial in trials]
@@ -195,11 +197,13 @@ def _kept_apart(trials: Sequence[Trial], places_mm: list[Place], equipment: Equi
         return bool(distances_mm.min() >= radii_mm[first] + radii_mm[second])
 
     for spread in _SPREADS:
-        if spread * math.hypot(*places_mm[0]) > _SPREAD_SHARE * min(equipment.goban.half_outline_mm):
+        if spread > 1 and spread * math.hypot(*places_mm[0]) > _SPREAD_SHARE * min(
+            equipment.goban.half_outline_mm
+        ):
             break
         if all(stay_apart(*pair, spread) for pair in combinations(range(len(trials)), 2)):
             return [(spread * x, spread * y) for x, y in places_mm]
-    return places_mm
+    return None
 
 
 def without_runaways(stones: Sequence[Stone]) -> list[Stone]:

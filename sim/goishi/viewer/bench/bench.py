@@ -1,7 +1,7 @@
 """The stones on the bench, and the playing of their trials. It never makes the window wait."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import partial
 from typing import Any
@@ -35,6 +35,7 @@ class Bench:
         self.alike = len(throws) > 1  # whether all are let go as the chosen one is
         self.row = Row([throw.drop for throw in throws])
         self.readings: Readings | None = None
+        self.failure = ""  # why the row could not be simulated
         self.held = False  # by the mouse, so that the stones stay poised
         self.time_s = 0.0  # in the lineup's clip
         self._playback = Playback(self.row.poised)
@@ -116,10 +117,14 @@ class Bench:
         if self._running and self._running[1].done():
             (row, future), self._running = self._running, None
             if row is self.row:
-                self._shell.attempt(lambda: self._take(future.result()))
+                self._attempt(lambda: self._take(future.result()))
         if not self._is_asked_for and time.monotonic() - self._changed_at >= _STEADY_S:
-            self._shell.attempt(self._simulate)
+            self._attempt(self._simulate)
         return impacts
+
+    def _attempt(self, simulate: Callable[[], None]) -> None:
+        if not self._shell.attempt(simulate):
+            self.failure = self._shell.message  # which fades, while the stones stay poised
 
     def _play(self, duration_s: float) -> list[Impact]:
         self.time_s = min(self.time_s + duration_s, self.lineup.clip.duration_s if self.lineup else POISED_S)
@@ -128,7 +133,9 @@ class Bench:
     def _arrange(self, throws: list[Throw]) -> None:
         # The board and the row's direction stay, so that neither the table nor the camera changes.
         self.row = Row([throw.drop for throw in throws], self.row.equipment, self.row.direction_deg)
-        self.throws, self.readings = throws, None
+        self.throws = throws
+        self.readings = None
+        self.failure = ""
         self._changed_at, self._is_asked_for = time.monotonic(), False
         self.seek(0.0)
 

@@ -69,7 +69,11 @@ class WobbleMode(Mode):
 
     @property
     def waiting_for(self) -> str:
-        return "Simulating. The first time, that can take some seconds." if self.bench.is_waiting else ""
+        if self.bench.is_waiting:
+            return "Simulating. The first time, that can take some seconds."
+        if self.bench.lineup and self.bench.lineup.may_meet:
+            return "Each stone is simulated alone, and these may pass through each other"
+        return self.bench.failure
 
     @property
     def is_hectic(self) -> bool:

@@ -143,7 +143,7 @@ def write_graph(curves: Curves, span_s: Span, path: Path) -> None:
 
 def _simulated(bench: Bench) -> Readings:
     if not bench.readings:
-        raise InputError("the drop is still being simulated")
+        raise InputError(bench.failure or "the drop is still being simulated")
     return bench.readings
 
 

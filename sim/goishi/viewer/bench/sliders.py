@@ -19,7 +19,7 @@ _TITLES |= {"height_mm": "Height", "color": "Colour"}
 _TITLES |= {  # each stands under a heading that says between what
     "tangential_restitution": "Tangential",
     "rolling_mm": "Rolling",
-    "rolling_mm_per_rad_s": "Its growth",
+    "rolling_mm_per_rad_s": "Fast rolling",
     "spinning_mm": "Spinning",
     "stone_friction": "Friction",
     "stone_restitution": "Restitution",
