@@ -58,7 +58,7 @@ def test_a_sweep_runs(goishi, monkeypatch):
 
 def test_a_game_is_saved_and_is_offered_only_once_its_window_has_gone(monkeypatch):
     refuse_locks(monkeypatch)
-    autosave = Autosave(Table(5), on_new_file=lambda path: None)
+    autosave = Autosave(Table(5), on_save=lambda path: None)
     autosave.save_changes()
     assert autosave.failure is None
     assert crashed_game() is None

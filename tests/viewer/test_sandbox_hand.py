@@ -20,6 +20,7 @@ def stones_on_board(box):
 def test_a_bowl_is_tipped_and_its_stones_swept_away_with_the_mouse_and_the_keys_and_all_is_undone(tmp_path):
     with window(tmp_path, "sandbox", "--board", "5", "--speed", "4", size=(640, 400)) as box:
         box.says("0 stones, at rest")
+        box.passes(2)  # the panel gets its scrollbar in the second
         button_was_at = box.box("Black")
         box.drag(box.pixel_at((*BOWL_MM[:2], 0)), box.pixel_at((20, 0, 0)))
         box.writes("You hold the black bowl")
