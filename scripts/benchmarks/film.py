@@ -56,7 +56,9 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
     yield Figure("film: seconds to fit ten of 1080p at 240 frames a second", seconds, at_most=60)
     yield Figure("film: seconds of the processor", processor_s)
     yield Figure("film: peak memory, MB", late_mb)
-    yield Figure("film: that over the peak after a quarter of the frames", late_mb / early_mb, at_most=1.1)
+    yield Figure(
+        "film: peak memory over the peak after a quarter of the frames", late_mb / early_mb, at_most=1.1
+    )
     yield Figure(
         "film: the resistance's error, %", 100 * abs(rolling_mm / filming.rolling_mm - 1), at_most=10
     )

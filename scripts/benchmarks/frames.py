@@ -108,18 +108,18 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
 
     yield Figure(f"361 spheres of 1,280 triangles on {context.info['GL_RENDERER'][:20]}, ms", baseline_ms)
     yield Figure(
-        "a frame in which one stone wobbles, over that",
+        "a frame in which one stone wobbles, over the spheres' time",
         median_ms(wobble) / baseline_ms,
         at_most=0.25,
     )
     yield Figure(
-        "the same with the inset, over that",
+        "a wobbling frame with the close-up, over the spheres' time",
         median_ms(partial(wobble, with_inset=True)) / baseline_ms,
         at_most=0.5,
     )
-    yield Figure("a frame while orbiting, over that", median_ms(orbit) / baseline_ms, at_most=1)
+    yield Figure("a frame while orbiting, over the spheres' time", median_ms(orbit) / baseline_ms, at_most=1)
     yield Figure(
-        "a whole frame at the full quality, over that",
+        "a whole frame at the full quality, over the spheres' time",
         median_ms(lambda frame: orbit(frame, False)) / baseline_ms,
     )
     context.release()

@@ -15,4 +15,4 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
     yield Figure(f"a game of {turns} moves: seconds", seconds)
     yield Figure(f"a game of {turns} moves: times real time", simulated_s / seconds, at_least=20)
     seconds, _ = timed(lambda: (table.jump(0), table.jump(turns), table.stones))
-    yield Figure("a jump to its start and back, once simulated: milliseconds", 1000 * seconds)
+    yield Figure("a jump to the game's start and back, once simulated: milliseconds", 1000 * seconds)

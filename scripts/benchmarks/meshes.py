@@ -21,7 +21,9 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
 
     seconds = median_s("-m", "goishi", "mesh", "--size", "all", "-o", "stones")
     yield Figure("the 28 catalogue stones as OBJ, with textures: seconds", seconds, at_most=3)
-    yield Figure("that over the time to import trimesh", seconds / median_s("-c", "import trimesh"))
+    yield Figure(
+        "the catalogue's time over the time to import trimesh", seconds / median_s("-c", "import trimesh")
+    )
     count = scaled(361, scale)
     seconds = median_s("-m", "goishi", "mesh", "--count", str(count), "-o", "set", repeats=3)
     yield Figure(f"{count} individual stones as OBJ, with textures: seconds", seconds, at_most=15)

@@ -52,5 +52,5 @@ def _whole_commands(scale: float) -> Iterator[Figure]:
                 times.append(run_python(root, ["-m", "goishi", *command, *size, *output], folder))
             (old_clock_s, old_s, _), (clock_s, processor_s, _) = times
             yield Figure(f"{name}: seconds of the processor", processor_s)
-            yield Figure(f"{name}: that over the time at {EARLIER}", processor_s / old_s, at_most=0.5)
-            yield Figure(f"{name}: the same by the clock", clock_s / old_clock_s, at_most=0.5)
+            yield Figure(f"{name}: processor time over {EARLIER}'s", processor_s / old_s, at_most=0.5)
+            yield Figure(f"{name}: time by the clock over {EARLIER}'s", clock_s / old_clock_s, at_most=0.5)

@@ -93,7 +93,9 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
     yield Figure(f"{count} stones: overlap, mm", overlap_mm, at_most=0.003)
     usual_speed = max(_in_goishi(count, 4, kind=_USUAL_KIND)[0] for _ in range(3))
     yield Figure(
-        f"{count} stones: cost with clamshell's own contacts, over that", speed / usual_speed, at_most=1.25
+        f"{count} stones: time with clamshell's contacts, over that with the peers'",
+        speed / usual_speed,
+        at_most=1.25,
     )
     for name, (scene, module, ratio) in _PEERS.items():
         if find_spec(module):  # scripts/benchmark installs them all
@@ -105,20 +107,22 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
             yield Figure(f"{name}: overlap, mm", overlaps_mm[-1])
             yield Figure(f"Goishi's speed over {name}'s", speed / theirs, at_least=ratio)
     yield Figure(
-        "Goishi's overlap over the least of theirs", overlap_mm / (min(overlaps_mm) + 1e-9), at_most=0.1
+        "Goishi's overlap over the least of the peers'", overlap_mm / (min(overlaps_mm) + 1e-9), at_most=0.1
     )
 
     set_speed, world = _in_goishi(whole_set, 4)
     yield Figure(f"{whole_set} stones: times real time", set_speed, at_least=3)
     world.advance(10, tracks=False)
-    yield Figure("their overlap at rest, mm", deepest_overlap_mm(world.stones.values()), at_most=0.01)
-    yield Figure("how many still move after 10 s more", len(world.awake), at_most=0)
+    yield Figure(
+        f"{whole_set} stones: overlap at rest, mm", deepest_overlap_mm(world.stones.values()), at_most=0.01
+    )
+    yield Figure(f"{whole_set} stones: how many still move after 10 s more", len(world.awake), at_most=0)
     rested_mm = world.positions_mm()
     for _ in range(scaled(20, scale)):
         world.accelerate((0.0, 0.0, 0.0))  # which wakes every stone
         world.advance(0.1, tracks=False)
     yield Figure(
-        "their creep when kept awake for 2 s, mm",
+        f"{whole_set} stones: creep when kept awake for 2 s, mm",
         np.abs(world.positions_mm() - rested_mm).max(),
         at_most=0.01,
     )
@@ -131,5 +135,5 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as fresh:
         large_speed, peak_mb = fresh.submit(_large, thousands, 16, moving_s).result()
     cost = (speed * count) / (large_speed * thousands)
-    yield Figure(f"{thousands} stones: cost for each, over that among {count}", cost, at_most=1.3)
+    yield Figure(f"{thousands} stones: cost of each stone, over its cost among {count}", cost, at_most=1.3)
     yield Figure(f"{thousands} stones: memory, MB", peak_mb, at_most=300)

@@ -62,15 +62,21 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
         for start in (("-m", "goishi", "show"), ("-c", _SGFMILL))
     )
     yield Figure(f"`goishi show` on {len(records)} records: seconds", ours)
-    yield Figure("that over sgfmill's time to parse and replay them", ours / theirs, at_most=2)
+    yield Figure(
+        "`goishi show`: time over sgfmill's to parse and replay the records", ours / theirs, at_most=2
+    )
 
     large, huge = _commented_game(scaled(3, scale, 0)), _commented_game(scaled(36, scale))
     growth = len(huge) / len(large)
     seconds = [min(timed(partial(parse_record, text))[0] for _ in range(tries)) for text in (large, huge)]
     yield Figure(f"a commented game of {len(huge) / 1e6:.1f} MB: seconds to read", seconds[1])
     yield Figure(
-        f"its time over that for 1/{growth:.0f} of it, per byte",
+        f"a commented game: time per byte, over that of one 1/{growth:.0f} as long",
         seconds[1] / seconds[0] / growth,
         at_most=1.6,
     )
-    yield Figure("its memory likewise", _peak_bytes(huge) / _peak_bytes(large) / growth, at_most=1.6)
+    yield Figure(
+        f"a commented game: memory per byte, over that of one 1/{growth:.0f} as long",
+        _peak_bytes(huge) / _peak_bytes(large) / growth,
+        at_most=1.6,
+    )

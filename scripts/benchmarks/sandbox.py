@@ -29,7 +29,7 @@ def _figures(doing: str, costs_s: list[float]) -> Iterator[Figure]:
     slowest_s = max(sum(costs_s[first : first + _SPAN_STEPS]) for first in range(len(costs_s)))
     yield Figure(f"{doing}: times real time", len(costs_s) * _STEP_S / sum(costs_s), at_least=1)
     yield Figure(
-        f"{doing}: the same in its slowest half second", _SPAN_STEPS * _STEP_S / slowest_s, at_least=1
+        f"{doing}: times real time in the slowest half second", _SPAN_STEPS * _STEP_S / slowest_s, at_least=1
     )
 
 
@@ -57,4 +57,4 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
         box.sweep((0, 200), (0, -300), _SWEEP_MM_S)
         costs_s = _run(box, 0.8)
         yield Figure("stones that move in a sweep after a bump", box.moving_count)
-        yield from _figures("that sweep", costs_s + _run(box, 1.2))
+        yield from _figures("sweeping after a bump", costs_s + _run(box, 1.2))

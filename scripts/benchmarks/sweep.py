@@ -43,10 +43,10 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
         yield Figure(f"trials a second on the exact solver with one job, {name}", len(trials) / seconds)
     one, two = (_sweep("--repeat", str(scaled(500, scale)), "--jobs", jobs)[0] for jobs in "12")
     yield Figure("a sweep of 2,000 trials with two jobs: seconds", two)
-    yield Figure("times as fast as with one", one / two, at_least=1.7)
+    yield Figure("a sweep's speed with two jobs, over its speed with one", one / two, at_least=1.7)
     dropped = "--gap", "5,20", "--tilt", "10,30", "--solver", "exact", "--jobs", "2", "--repeat"
     (_, small), (seconds, large) = (_sweep(*dropped, str(scaled(count, scale))) for count in (300, 3000))
     minutes = seconds / 60 * 1e6 / (16 * scaled(3000, scale))
     yield Figure("minutes for a million exact drops, from 48,000 with two jobs", minutes, at_most=20)
-    yield Figure("the memory for those 48,000, MB", large)
-    yield Figure("over that for 4,800", large / small, at_most=1.1)
+    yield Figure("a sweep of 48,000 drops: memory, MB", large)
+    yield Figure("a sweep of 48,000 drops: memory over that of 4,800", large / small, at_most=1.1)

@@ -31,5 +31,7 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
     seconds = time.process_time() - started_s
     yield Figure(f"a Voronoi match of {table.turns} moves: seconds of processor time", seconds)
     yield Figure(
-        "the bots' share of that", sum(bot.thought_s for bot in bots.values()) / seconds, at_most=0.5
+        "the share of a Voronoi match's time in which the bots think",
+        sum(bot.thought_s for bot in bots.values()) / seconds,
+        at_most=0.5,
     )

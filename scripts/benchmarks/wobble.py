@@ -81,5 +81,7 @@ def measure(scale: float = 1.0) -> Iterator[Figure]:
         key=lambda run: run[0],
     )
     yield Figure(
-        "the same with clamshell's losses, until at rest", trial.trace.time_s[-1] / seconds, at_least=1000
+        "one stone, the exact solver with clamshell's losses: times real time",
+        trial.trace.time_s[-1] / seconds,
+        at_least=1000,
     )
