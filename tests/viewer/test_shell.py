@@ -1,6 +1,7 @@
 """What every view of the window shares: its layout, its letters, its camera and its settings."""
 
 import json
+import re
 import shutil
 import subprocess
 from itertools import combinations, product
@@ -15,6 +16,7 @@ from goishi.graphics.camera import Camera
 from goishi.graphics.follower import Watched
 from goishi.graphics.snapshot import Snapshot
 from goishi.viewer import widgets
+from goishi.viewer.application import application
 from goishi.viewer.controls import FILE, Control
 from goishi.viewer.frame import Frame
 from goishi.viewer.help import Help
@@ -163,6 +165,18 @@ def test_damaged_settings_give_the_defaults(text):
     Settings().save()
     settings_path().write_text(text)
     assert Settings.load() == Settings()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [('{\n"muted": true,\n}', "line [23] column"), ('{"volume": 7}', '"volume".*<= 1')]
+)
+def test_the_window_names_a_slip_in_its_settings(text, cause):
+    with application() as app:
+        assert app.shell.message == ""
+    Settings().save()
+    settings_path().write_text(text)
+    with application() as app:
+        assert re.search(cause, app.shell.message)
 
 
 def test_settings_with_a_slip_are_kept_aside_and_not_written_over():

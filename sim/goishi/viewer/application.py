@@ -51,8 +51,11 @@ def application() -> Iterator[Application]:
     """An application with its workers, which end with the block."""
     # The workers take the move that the user waits for, the turns ahead, a bot's choice, and the heaps.
     with background_workers(4, "goishi.hand.move") as workers:
-        loaded_settings = Settings.load()
+        warnings: list[str] = []
+        loaded_settings = Settings.load(warnings.append)
         shell = Shell(workers, deepcopy(loaded_settings))
+        shell.say("; ".join(warnings))
+        shell.closing_messages += warnings  # since a message about a record may take their place
         try:
             yield Application(shell, BenchTab(shell), GamesTab(shell), SandboxTab(shell), loaded_settings)
         finally:

@@ -1,7 +1,8 @@
 """What the window remembers from one start to the next. No headless command reads it."""
 
 import json
-from contextlib import suppress
+import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -51,13 +52,17 @@ class Settings(msgspec.Struct):
     engines: dict[str, str] = {}  # the commands that the user has typed, by their engines' names
 
     @classmethod
-    def load(cls) -> Self:
-        """The saved settings. One that is missing or damaged has its default."""
+    def load(cls, warn: Callable[[str], object] = lambda _: None) -> Self:
+        """Return the saved settings, with defaults for the missing and damaged. `warn` is told of damage."""
         settings = cls()
-        saved = _saved() or {}
+        saved = _saved(warn) or {}
         for field in msgspec.structs.fields(cls):
-            with suppress(KeyError, TypeError, UnicodeError, msgspec.ValidationError):
+            if field.name not in saved:
+                continue
+            try:
                 setattr(settings, field.name, msgspec.convert(saved[field.name], field.type, strict=False))
+            except (TypeError, UnicodeError, msgspec.ValidationError) as error:
+                warn(f'the setting "{field.name}" in {settings_path()} was ignored: {error}')
         return settings
 
     def save(self, loaded: Self | None = None) -> None:
@@ -91,12 +96,18 @@ def _with_changes(saved: dict[str, Any], before: dict[str, Any], after: dict[str
     return merged
 
 
-def _saved() -> dict[str, Any] | None:
-    """What the settings' file holds, or None if it is missing or cannot be read."""
-    with suppress(InputError, ValueError, RecursionError):
-        if isinstance(saved := json.loads(read_text(settings_path(), _MOST_BYTES)), dict):
-            return saved
-    return None
+def _saved(warn: Callable[[str], object] = lambda _: None) -> dict[str, Any] | None:
+    """Return what the settings' file holds, or None if it is missing or cannot be read."""
+    path = settings_path()
+    try:
+        saved = json.loads(read_text(path, _MOST_BYTES))
+        if not isinstance(saved, dict):
+            raise InputError("it is not a JSON object")
+    except (InputError, ValueError, RecursionError) as error:
+        if os.path.exists(path):  # noqa: PTH110 (Path.exists raises in a folder that cannot be read)
+            warn(f"the settings in {path} were ignored: {error}")
+        return None
+    return saved
 
 
 def settings_path() -> Path:
