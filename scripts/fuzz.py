@@ -19,25 +19,33 @@ import tempfile
 import time
 import traceback
 import warnings
+from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import av
 import msgspec
 import numpy as np
 
-from goishi import typed_values
+from goishi import Table, typed_values
 from goishi.core.color import Color
+from goishi.core.quantities import Quantity, fields_for
 from goishi.equipment.goban import Goban, Point
 from goishi.equipment.material_file import find_material, find_surface, write_material
 from goishi.equipment.stones import StoneSpec
 from goishi.errors import EngineError, InputError
+from goishi.exporting.destination import FileForm
 from goishi.exporting.manifest import write_manifest
+from goishi.exporting.printing.settings import Printing
+from goishi.exporting.spec import MODEL_PARAMETERS, Detail, Variety
 from goishi.exporting.stone_list import read_stone_list
 from goishi.files import require_replaceable
 from goishi.files.kinds import kind_of
 from goishi.files.losses import what_is_lost
 from goishi.game.loading import load_config, load_game
+from goishi.graphics.follower import Follower, Watched
 from goishi.gtp.engine import GtpEngine
 from goishi.gtp.server import GtpServer
 from goishi.lab.fit.film.reel import Reel
@@ -52,12 +60,14 @@ from goishi.lab.sweep.result import Sweep
 from goishi.players.bots import RandomBot
 from goishi.players.player import Situation
 from goishi.records.nodes import read_markup
-from goishi.records.reading import read_any_record, read_record
+from goishi.records.reading import parse_any_record, read_any_record, read_record
 from goishi.records.record import Record
 from goishi.records.writing import write_record
 from goishi.rules.go.config import GameConfig
 from goishi.rules.go.steps import Move
 from goishi.serve.json_lines import serve
+from goishi.video.cameras import table_camera
+from goishi.video.spec import PICTURE_PARAMETERS, Framing, Output
 from goishi.viewer.games.recent import RecentGames
 from goishi.viewer.settings import Settings, settings_path
 
@@ -106,6 +116,11 @@ def saved(data: bytes, name: str = "input") -> Path:
     return path
 
 
+def pasted(data: bytes) -> None:
+    read = parse_any_record(data.decode(errors="surrogateescape"))
+    load_game(read, load_config(read, id), None, id)
+
+
 def record(data: bytes) -> None:
     read = read_any_record(saved(data))
     load_game(read, load_config(read, id), None, id)
@@ -148,17 +163,23 @@ def experiment(data: bytes) -> None:
 
 
 def sweep_record(data: bytes) -> None:
-    SweepRecord.read(data.decode(errors="replace")).resuming(
-        read_experiment(RELEASED / "experiment.toml", {})
-    )
+    read = SweepRecord.read(data.decode(errors="replace"))
+    for plan in PLANS.values():
+        with suppress(InputError):
+            next(read.resuming(plan).cells(0))
+            read.carried_on(1).write(saved(b"", "experiment.json"))
 
 
-def trials(data: bytes) -> None:
-    Path("sweep").mkdir(exist_ok=True)
-    saved((RELEASED / "finished/experiment.json").read_bytes(), "sweep/experiment.json")
-    saved(data, "sweep/trials.csv")
-    plan = read_experiment(RELEASED / "experiment.toml", {"success": "drift_mm < 0.4"})
-    with (folder := SweepFolder(Path("sweep"), plan)).claimed():
+def trials(stored: str, data: bytes) -> None:
+    """The table of one of the stored sweeps, taken first as an unfinished one and then as finished."""
+    shutil.rmtree("sweep", ignore_errors=True)
+    Path("sweep").mkdir()
+    shutil.copy(RELEASED / stored / "experiment.json", "sweep")
+    saved(data, "sweep/trials.csv.partial")
+    folder = SweepFolder(Path("sweep"), PLANS[stored])
+    with folder.claimed():
+        saved(data, "sweep/trials.csv")
+    with folder.claimed():
         assert Sweep([], folder.plan, folder.trials, {}).answer.findings
         folder.write_parquet()
 
@@ -176,6 +197,25 @@ def typed(data: bytes) -> None:
         getattr(typed_values, name)(text)
     else:
         next(make_plan({name: text, "sample": 2 if len(data) % 3 == 0 else None}).cells(0))
+
+
+def options(data: bytes, parameters: Mapping[str, Quantity]) -> dict[str, Any]:
+    """The values of options that are given a line each, as a keyword and its typed text."""
+    lines = data.decode(errors="surrogateescape").split("\n")
+    return typed_values.read_values(dict(line.partition(" ")[::2] for line in lines if line), parameters)
+
+
+def picture_options(data: bytes) -> None:
+    values = options(data, PICTURE_PARAMETERS)
+    output = Output(Path("picture.png"), **fields_for(Output, values))
+    camera = table_camera(Framing(**fields_for(Framing, values)), FOLLOWER, Watched(), output)
+    assert np.isfinite(camera.matrix(output.resolution)).all()
+
+
+def model_options(data: bytes) -> None:
+    values = options(data, MODEL_PARAMETERS)
+    for owner in (FileForm, Detail, Variety, Printing):
+        owner(**fields_for(owner, values))
 
 
 def film(data: bytes) -> None:
@@ -250,7 +290,7 @@ def replaced(data: bytes) -> None:
 
 def files(*patterns: str) -> list[bytes]:
     """The starts of the project's files that match, in whole lines."""
-    paths = sorted(path for pattern in patterns for path in ROOT.glob(pattern))
+    paths = sorted(path for pattern in patterns for path in ROOT.glob(pattern) if path.is_file())
     return [first_lines(path.read_bytes(), 80) for path in paths]
 
 
@@ -277,7 +317,31 @@ STONE_LISTS = [
     b"My stones\n\nName;Width (cm);Thickness mm;bevel;grain\nx;2,2;9,5;1;7\n",
     b"size\twidth_mm\theight_mm\tgrain\n33\t21.8\t9.1\t3\n",
 ]
-CRITERIA = [b"drift_mm <= 5 and abs(rest_y) < 2", b"not settled or 1 < bounces != -3", b"settled == true"]
+# The plans of the stored sweeps, by their folders.
+PLANS = {
+    "finished": read_experiment(RELEASED / "experiment.toml", {"success": "drift_mm < 0.4"}),
+    "dropped-4": make_plan({"tilt_deg": "4,8", "repeat": 2, "duration_s": 0.05, "success": "settled"}),
+    "poured": make_plan(
+        {"count": 4, "into": "bowl", "color": "black,white", "friction": "0.1,0.5", "success": "spilled < 1"}
+    ),
+}
+FOLLOWER = Follower(Table(9).equipment)
+PICTURE_OPTIONS = [
+    b"camera 30,45,900\nlook_at_mm 10,-20,5\nfov_deg 40\nlook 3\nresolution 640x480\n",
+    b"camera -10,90\nannotations a.json\nbowls false\n",
+    b"camera close\nfov_deg 20\nlook_at_mm 0,0,5\n",
+    b"camera overhead\nfov_deg 100\nspeed 0.5\nfps 30\n",
+]
+MODEL_OPTIONS = [
+    b"format glb\ntriangles 500\nlods 3\ncollider true\ncount 4\nseed 2\nunits m\nup z\n",
+    b"tolerance_mm 0.1\npin_mm 2\ntiles_mm 220\ngrooves_mm 0.8\nthickness_mm 8\nclearance_mm 0.2\n",
+]
+CRITERIA = [
+    b"face == up",
+    b"drift_mm <= 5 and abs(rest_y) < 2",
+    b"not settled or 1 < bounces != -3",
+    b"settled == true",
+]
 TYPED = [
     *(f"{name} {text}".encode() for name in SWEEP_PARAMETERS for text in ("1", "2..8:3,1", "0,1,0", "60x60")),
     *(b"size all", b"material glass,slate", b"resolution 640x480", b"move_range 1..9"),
@@ -294,6 +358,9 @@ REQUESTS = [
     b'{"id":1,"cmd":"new","board":5,"rules":"voronoi"}\n{"id":2,"cmd":"snap","game":1,"at_mm":[1,2]}\n'
     b'{"id":3,"cmd":"pass","game":1}\n{"id":4,"cmd":"undo","game":1}\n{"id":5,"cmd":"position","game":1}\n',
     b'{"id":"a","cmd":"drop","tilt_deg":5,"gap_mm":1,"width_mm":22,"height_mm":9,"duration_s":0.05}\n',
+    b'{"id":1,"cmd":"drop","toss":true,"seed":1,"tangential_restitution":0.3,"duration_s":0.05}\n',
+    b'{"id":1,"cmd":"pour","count":2,"into":"box","box_mm":[60,60],"rate":50,"fall_mm":5,"taps":1,'
+    b'"tap_strength":2,"stone_friction":0.2,"stone_restitution":0.5,"patience_s":1,"contacts":true}\n',
 ]
 REPLIES = [
     b"= 2\n\n= Stand-in\n\n= 1.0\n\n" + b"=\n\n" * 4 + b"= D4\n\n" + b"=\n\n" * 4 + b"= C3\nA1\n\n",
@@ -307,26 +374,29 @@ PARSERS = {
     "servers": (record, files("tests/records/samples/*.gib", "tests/records/samples/*.[nu]gf")),
     "diagrams": (record, files("tests/records/samples/*.txt")),
     "saved": (record, files("tests/game/saved_*", "tests/released/game.sgf", "tests/released/voronoi.json")),
+    "pasted": (pasted, files("tests/records/samples/*.sgf", "tests/released/*/[cv]*.[sj][gs]*")),
     "boards": (boards, [stacked_boards()]),
     "stones": (stone_list, STONE_LISTS),
     "tracks": (tracker_table, files("tests/lab/tracks/*")),
-    "material": (material, [MATERIAL, *files("tests/released/material.toml")]),
+    "material": (material, [MATERIAL, *files("tests/released/[ms]*.toml", "tests/released/*/*.toml")]),
     "experiment": (experiment, files("examples/*.toml")),
     "sweep": (sweep_record, files("tests/released/*/experiment.json")),
-    "trials": (trials, files("tests/released/finished/trials.csv")),
+    **{
+        f"trials-{stored}": (partial(trials, stored), files(f"tests/released/{stored}/trials.csv"))
+        for stored in PLANS
+    },
     "success": (criterion, CRITERIA),
     "typed": (typed, TYPED),
+    "picture": (picture_options, PICTURE_OPTIONS),
+    "model": (model_options, MODEL_OPTIONS),
     "film": (film, FILMS),
     "gtp": (gtp, GTP),
     "engine": (engine_replies, REPLIES),
     "serve": (requests, REQUESTS),
     "settings": (settings, [SETTINGS.encode()]),
     "recent": (recent_games, [RECENT]),
-    "manifest": (manifest, files("tests/exporting/released/batch/manifest.csv")),
-    "replaced": (
-        replaced,
-        files("tests/released/**/*.*", "tests/records/samples/d*"),
-    ),
+    "manifest": (manifest, files("tests/**/manifest.csv")),
+    "replaced": (replaced, files("tests/released/**/*", "tests/records/samples/d*")),
 }
 
 
