@@ -254,3 +254,8 @@ def test_demo_is_the_bundled_game_and_a_boards_options_ask_for_a_board(goishi):
         goishi("mesh", "--board", 9, "--format", "stl", "-o", "out").out
         == f"out{os.sep}board-japanese-9x9.stl\n"
     )
+
+
+def test_the_help_offers_a_human_only_where_one_can_play(goishi):
+    assert "human, random" in goishi("play", "--help").out
+    assert "human" not in goishi("match", "--help").out

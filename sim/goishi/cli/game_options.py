@@ -148,7 +148,9 @@ def player_options(*seats: Decorator) -> Decorator:
 
 
 def both_players(default: str) -> Decorator:
-    help_ = "human, random, shapes, montecarlo, gnugo or gtp:COMMAND."
+    """Return the options for Black and White. A command that seats no person by default takes none."""
+    human = "human, " if default == "human" else ""
+    help_ = f"{human}random, shapes, montecarlo, gnugo or gtp:COMMAND."
     return player_options(
         *(click.option(f"--{color}", metavar="PLAYER", default=default, help=help_) for color in Color)
     )
