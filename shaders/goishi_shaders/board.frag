@@ -58,7 +58,8 @@ void main() {
     float blur = mix(0.42 + 0.6 * (0.42 - albedo.g), 0.3, lacquer) - 0.05 * gloss;
     vec3 sheen = overhead(reflect(ray, normal), blur, open * vec2(0.5, open.y));
     // The eye finds a thin dark line darker than its share of the light would make it.
-    lacquer *= 1.6 - 0.6 * lacquer;
+    float bare = 1.0 - lacquer;
+    lacquer = 1.0 - bare * mix(1.0, bare * bare, 0.3 + 0.6 / wide);
     albedo = mix(albedo * tint, vec3(0.022, 0.017, 0.013), lacquer);
     light = mix(albedo * light, sheen, reflectance(-dot(ray, normal), 0.021, blur) * (1.0 - 0.6 * lacquer + 0.14 * gloss));
     colour = vec4(to_display(across_far_edge(light * in_crevice(past_stones) * pool(p), p)), 1.0);

@@ -2,11 +2,11 @@
 
 const vec3 LESSER_WINDOW = vec3(0.56, -0.7, 0.443);  // behind Black
 
-// The light pools on the table, and falls away into the room.
+// The light pools on the table, or on a window's side of it, and falls away into the room.
 float pool(vec3 p) {
-    vec2 off = (p.xy - 260.0 * key_light.xy) / (board.xy + 430.0);
+    vec2 off = (p.xy - (200.0 + 260.0 * room.x) * key_light.xy) / (board.xy + 350.0);
     float far = 0.25 / (0.6 + room.y);  // what the walls send back
-    return far + (0.92 - far) / (1.0 + 1.3 * room.y * dot(off, off));
+    return far + (0.94 + 0.13 * room.x - far) / (1.0 + 1.3 * room.y * dot(off, off));
 }
 
 // Diffuse light on a surface. `open` is the share of the key and of the room that reaches it.
@@ -16,14 +16,20 @@ vec3 diffuse_light(vec3 normal, vec2 open, vec3 ground, float wrap) {
     return key_colour * facing * open.x + mix(walls, ceiling, up) * up * open.y + ground * (1.0 - up);
 }
 
-// Light that has passed between the wood and the stones, from a light map's texel. Each pass reddens it.
+// Light that has passed between the wood and the stones, from a light map's texel.
+// A pale stone's underside sends most back on the side where the key light gets in beneath it.
 vec3 bounced_light(vec4 past_stones) {
     float shade = 1.0 - 0.5 * (past_stones.r + past_stones.g), gap = 0.3 + past_stones.g;
-    return (vec3(0.2, 0.07, 0.02) * shade + vec3(0.66, 0.4, 0.17) * (1.0 - past_stones.b)) * gap * level_light;
+    vec3 from_pale = vec3(0.58, 0.39, 0.21) * gap + vec3(0.8, 0.56, 0.2) * (past_stones.r * past_stones.r * min(gap, 0.8));
+    return (vec3(0.16, 0.08, 0.045) * (shade * gap) + from_pale * (1.0 - past_stones.b)) * level_light;
 }
 
 // The share of all light that is left in the narrow gap round a point of contact.
-vec3 in_crevice(vec4 past_stones) { return mix(vec3(0.1, 0.06, 0.04), vec3(1.0), past_stones.a); }
+// Under a pale stone red gets furthest in, so an amber glow surrounds the dark.
+vec3 in_crevice(vec4 past_stones) {
+    float open = past_stones.a, glow = open * (1.0 - open) * (1.0 - past_stones.b);
+    return mix(vec3(0.08, 0.055, 0.04), vec3(1.0), open) + vec3(0.7, -0.1, -1.0) * glow;
+}
 
 // A window of six panes as a mirror shows it, blurred by a rough surface without changing its total light.
 // `size` holds the tangents of half its width and height.
@@ -50,7 +56,7 @@ vec3 overhead(vec3 direction, float blur, vec2 open) {
 vec3 mirrored(vec3 direction, float blur, vec2 open, vec3 ground) {
     // The lesser window gives upright surfaces something to reflect.
     float lesser = window_seen(direction, LESSER_WINDOW, vec2(0.2, 0.3), blur);
-    vec3 above = overhead(direction, blur, open) + ceiling * (7.0 * lesser * open.y);
+    vec3 above = overhead(direction, blur, open) + ceiling * (11.0 * lesser * open.y);
     return mix(ground, above, smoothstep(-0.5 * blur, 0.5 * blur, direction.z));
 }
 

@@ -44,8 +44,8 @@ vec2 pattern_at(vec3 local, float own, float pitch, float level) {
 vec3 scattered_light(float entering, vec3 normal, vec3 ray, float thin) {
     float way = 0.5 - 0.5 * dot(normal, key_light.xyz);
     float onward = 0.5 + 0.5 * dot(ray, key_light.xyz);  // more goes on than turns back
-    vec3 leaving = exp(-way * vec3(2.0, 2.2, 2.55)) * vec3(1.5, 1.55, 1.68) + vec3(0.55, 0.46, 0.33) * thin;
-    return leaving * (0.72 + 1.7 * onward * onward) * pow(vec3(entering + 1e-4), vec3(0.72, 0.8, 0.97));
+    vec3 leaving = exp(-way * vec3(2.0, 2.12, 2.42)) * vec3(2.1, 2.13, 2.22) + vec3(0.95, 0.82, 0.58) * thin;
+    return leaving * (0.8 + 1.1 * onward * onward) * pow(vec3(entering + 1e-4), vec3(0.68, 0.76, 0.88));
 }
 
 // What shades a point of the stone. Each vec2 holds a share of the key light and a share of the room's.
@@ -84,9 +84,9 @@ Surroundings surroundings_of(vec3 p, vec3 normal, vec3 bounce, float blur) {
     vec2 depths = vec2(heap.w, surface.w);
     depths = max(depths - vec2(dot(offset, key_light.xyz), dot(offset, heap.xyz)), 0.0) * min(0.25 * depths, 1.0);
     float buried = depths.y, heaped = min(dot(heap.xyz, heap.xyz) * 4.0, 1.0);
-    vec2 through_heap = exp(-depths / vec2(22.0, 11.0));  // of the light that spreads through pale stones
+    vec2 through_heap = exp(-depths / vec2(30.0, 15.0));  // of the light that spreads through pale stones
     vec2 lit_within = sheltered * through_heap;
-    sheltered *= through_heap * through_heap * vec2(through_heap.x, 1.0);
+    sheltered *= through_heap * through_heap * through_heap * vec2(through_heap.x, 1.0);
     vec3 below = ground_light(p.xy + normal.xy * (2.0 + 1.2 * p.z)) * mix(open.y, 1.0, 0.4);
     vec3 off_heap = (0.25 * albedo.rgb + 0.5 * DISH_ALBEDO) * level_light * open.y;
     below = mix(below, off_heap, state.w >= 0.0 ? 1.0 : 0.8 * heaped * smoothstep(4.0, 20.0, p.z)) * sheltered.y;
@@ -100,25 +100,37 @@ vec3 body_light(Surroundings around, vec3 p, vec3 normal, vec3 ray, float thin) 
     vec3 light = diffuse_light(normal, direct, around.below * 0.8, 0.06);
     light += ceiling * (0.4 * max(dot(normal, LESSER_WINDOW), 0.0) * direct.y);
     float glowing = 0.3 * within.y * (0.35 - 0.25 * around.heaped + 0.65 * open.y);
-    light += around.glow * level_light * vec3(1.0, 0.9, 0.74) * glowing;
+    light += around.glow * level_light * vec3(1.0, 0.92, 0.8) * glowing;
     // Where the key light is cut off, a part of it still comes back from what it falls on nearby.
-    float rebound = (1.0 - direct.x) * within.y * open.y * open.y * (0.2 + 0.27 * around.heaped);
+    float rebound = (1.0 - direct.x) * within.y * open.y * open.y * (0.2 + 0.45 * around.heaped);
     light += albedo.rgb * level_light * vec3(1.0, 0.92, 0.8) * (rebound * (0.7 + 0.3 * normal.z));
+    // A heap's side faces the open board, and the room beyond it.
+    float outwards = max(dot(normal.xy, heap.xy) - 0.3 * normal.z * length(heap.xy), 0.0);
+    light += (0.42 + 0.45 * board_albedo) * level_light * (outwards * direct.y * open.y * step(state.w, -0.5));
+    // Under a dish's rim, light comes from the side, off the stones and the wood that the key light reaches.
+    float inwards = max(dot(normal, normalize(mouth.xyz - 0.6 * mouth.w * vec3(key_light.xy, 0.0) - p)), 0.0);
+    float in_lee = step(0.0, state.w) * (1.0 - around.sheltered.x) * around.sheltered.y;
+    light += level_light * vec3(1.5, 1.35, 1.1) * (in_lee * inwards * inwards * open.y);
     // Close to where it touches, the underside sees only its own shadow.
-    float clear = is_on_board() ? smoothstep(-0.3, 3.0, p.z) : 1.0;
+    float clear = is_on_board() ? smoothstep(0.0, 3.3, p.z) : 1.0;
     light *= 0.2 + 0.8 * clear;
 
-    float entering = 0.7 * within.x * (0.5 + 0.5 * open.x) + 0.3 * within.y;
-    entering *= mix(0.45 - 0.4 * around.heaped, 1.0, open.y);
+    float entering = mix(within.x * (0.5 + 0.5 * open.x), within.y, 0.3 + 0.3 * around.heaped);
+    entering *= mix(0.5 - 0.28 * around.heaped, 1.0, open.y);
     vec3 scattered = scattered_light(entering, normal, ray, thin);
     // Underneath, it has passed to the ground and back.
-    vec3 returned = mottle.w == OVER_CLOTH ? vec3(0.7, 0.75, 0.68) : vec3(1.25, 0.85, 0.42);
-    scattered *= mix(vec3(1.0), returned, smoothstep(0.1, 1.0, -normal.z)) * (0.25 + 0.75 * clear);
+    vec3 returned = mix(vec3(1.4, 0.86, 0.4), vec3(1.15, 1.02, 0.85), around.heaped);
+    returned *= mix(vec3(0.36, 0.2, 0.07), vec3(1.0), clear);
+    if (mottle.w == OVER_CLOTH) returned = vec3(0.65, 0.75, 0.68) * (0.25 + 0.75 * clear);
+    scattered *= mix(vec3(1.0), returned, smoothstep(0.05, 0.8, -normal.z));
     light = mix(light, scattered * level_light, 0.48 * lines.w);
-    light *= 1.0 - 0.22 * (1.0 + dot(normal, ray)) * max(normal.z + 0.4, 0.0);  // less gets out at a slant
+    light *= 1.0 - 0.26 * (1.0 + dot(normal, ray)) * max(normal.z + 0.4, 0.0);  // less gets out at a slant
     // Light that has come by way of wood or of other stones is warm.
     float second_hand = 0.06 * around.buried + (1.0 - open.y * under_solids.y) + 0.6 * (1.0 - direct.x);
-    return light * (1.0 + min(second_hand, 2.0) * vec3(0.06, 0.0, -0.11));
+    light *= 1.0 + min(second_hand, 2.0) * vec3(0.07, 0.005, -0.075);
+    // What reaches a crevice of a heap has lost some at every stone on its way, and blue most.
+    float crevice = around.heaped * (1.0 - smoothstep(0.0, 0.7, open.y * within.y * within.y));
+    return light * mix(vec3(1.0), vec3(0.4, 0.29, 0.17), crevice * crevice);
 }
 
 void main() {
@@ -144,7 +156,7 @@ void main() {
     vec2 pattern = pattern_at(local, own, pitch, level - 0.6);
     // Growth lines are layers, which the eye follows a little way into the shell.
     vec3 within = local + 1.2 * refract(along, facing, 0.63);
-    pattern.r = mix(pattern.r, pattern_at(within, own, pitch, max(level, 2.5)).r, 0.35) * (1.25 - 0.5 * fract(own * 3.3));
+    pattern.r = mix(pattern.r, pattern_at(within, own, pitch, max(level, 1.5)).r, 0.3) * (1.25 - 0.5 * fract(own * 3.3));
     pattern.g *= min(1.5 * abs(facing.z), 1.0);  // the tile is laid on from above, and would streak the rim
     vec3 tint = albedo.rgb + mat2x3(lines.rgb, mottle.rgb) * pattern;
     tint *= 1.0 - fract(own * 13.1) * deepest_tone;
@@ -158,10 +170,13 @@ void main() {
     float curve = on_rim ? shape.w + rim.x / (q2 * sqrt(q2)) + 1e-3 : shape.x;
     // No two shells have kept the same polish: a few are still like glass, and most are satin.
     float wear = fract(own * 5.7 + 0.4);
-    float blur = surface.x * (0.75 + 0.5 * wear) + abs(lines.g) * wear * (0.2 + wear) + min(1.2 * pixel / curve, 0.5);
+    // A honed surface is more of a mirror from a low view.
+    float steep = smoothstep(0.1, 0.75, abs(ray.z));
+    float blur = surface.x * (0.6 + 0.6 * wear) * (0.55 + 0.45 * steep) + min(1.2 * pixel / curve, 0.5);
+    blur += 0.9 * abs(lines.g) * wear * (0.6 + wear);
     // A stone is ground by hand, and so is not quite true. Softer layers polish away sooner, and ripple it.
-    vec2 untrue = 0.07 * sin(0.42 * local.yx + vec2(40.0, 67.0) * own);
-    vec3 ripple = vec3(untrue.x + 0.6 * lines.g * (pattern.r - 0.2), untrue.y, 0.0);
+    vec2 untrue = 0.09 * sin(0.42 * local.yx + vec2(40.0, 67.0) * own);
+    vec3 ripple = vec3(untrue.x + 0.9 * lines.g * (pattern.r - 0.2), untrue.y, 0.0);
     vec3 bounce = normalize(reflect(ray, normal) + rotate(turn, ripple));
     Surroundings around = surroundings_of(p, normal, bounce, blur);
     float thin = pow(rho + 1e-3, 8.0) * (1.0 - facing.z * facing.z);
@@ -170,10 +185,10 @@ void main() {
     vec2 open = around.open * around.sheltered;
     vec3 mirror_ground = ground_light(p.xy + bounce.xy * min(p.z / max(-bounce.z, 0.05), 30.0));
     vec3 mirror = mirrored(bounce, blur, open, state.w < 0.0 ? mirror_ground : around.below);
-    // Honed slate scatters a wide, cool haze round the highlight, in which its marks show.
+    // Honed slate scatters a wide haze round the highlight, in which its marks show.
     float haze = 1.0 / (1.0 + 3.5 * (1.0 - dot(bounce, key_light.xyz)));
-    float bloom = surface.z * 2.3 * (0.7 + 0.6 * wear) * smoothstep(-0.3, 0.3, bounce.z);
-    mirror += key_colour * vec3(0.88, 1.01, 1.22) * (bloom * haze * haze * open.x);
+    float bloom = surface.z * (0.9 + 1.5 * wear) * (0.3 + 0.7 * steep) * smoothstep(-0.3, 0.3, bounce.z);
+    mirror += key_colour * mix(vec3(1.02, 1.0, 0.98), vec3(0.92, 1.0, 1.14), fract(own * 9.1)) * (bloom * haze * haze * open.x);
     // Light that turns back just under shell's polish makes a narrow halo.
     mirror += key_colour * (3.0 * lines.w * haze * haze * haze * haze * open.x * cosine);
     mirror = mirror * (1.0 - around.seen.a) * (1.0 + 2.2 * surface.z * pattern.g) + around.seen.rgb;

@@ -1,6 +1,7 @@
 // A stone as the board's wax, or glass, mirrors it: sharp where they touch, and more blurred with height.
 
 uniform sampler2D patterns;
+uniform sampler2D board_light;
 
 in vec3 on_quad;
 flat in vec4 centre, turn, shape, rim, albedo;
@@ -28,9 +29,12 @@ void main() {
 
     // Its underside is dark at the contact and then has the wood's colour, and only its rim sees the room.
     float height = bounce.z * (middle + entry_along(shape, rim, centre.w, from, along, nearest, 3));
-    float up = smoothstep(-2.2 - soft, 0.5 + soft, height - centre.z);
-    vec3 under = 0.04 + 0.75 * board_albedo;
-    vec3 light = albedo.rgb * mix(under, vec3(1.45, 1.35, 1.15), up) + vec3(0.03, 0.014, 0.006) * up;
-    light *= smoothstep(0.2, 3.4, height);
+    float up = smoothstep(-2.8 - soft, soft, height - centre.z);
+    vec3 under = 0.03 + 1.7 * board_albedo * vec3(1.1, 0.9, 0.6);
+    vec3 light = albedo.rgb * mix(under, vec3(1.9, 1.6, 1.1), up) + vec3(0.03, 0.014, 0.006) * up;
+    light *= smoothstep(-0.2, 1.8, height);
+    // A stone that rests here hides any other's image.
+    vec4 past_stones = textureLod(board_light, 0.5 + 0.5 * p.xy / board.xy, 0.0);
+    light *= in_crevice(past_stones) * past_stones.a;
     colour = vec4(to_display(light * level_light * pool(p)), cover * albedo.w);
 }

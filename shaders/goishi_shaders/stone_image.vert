@@ -21,8 +21,10 @@ void main() {
     bool on_glass = stone_texel(stone, MOTTLE).w == OVER_GLASS;
     if (on_glass) strength += 0.12;
     else strength *= (1.0 - smoothstep(0.75, 1.0, sine / limits.x)) * (1.0 - smoothstep(0.3, 1.0, centre.z / limits.y));
-    albedo = vec4(stone_texel(stone, ALBEDO).rgb, strength * stone_texel(stone, STATE).x);
-    blur = on_glass ? 0.002 : 0.075;
+    albedo.rgb = stone_texel(stone, ALBEDO).rgb;
+    // The image is laid on in the display's colours, which clip a white stone's light. More cover makes up for that.
+    albedo.w = strength * (1.0 + 0.3 * albedo.g) * stone_texel(stone, STATE).x;
+    blur = on_glass ? 0.002 : 0.11;
 
     vec3 axis = stone_texel(stone, AXIS).xyz * vec3(1.0, 1.0, -1.0);
     vec3 wide = normalize(cross(forward, vec3(1e-4, 0.0, 1.0))), tall = cross(wide, forward);

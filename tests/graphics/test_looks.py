@@ -48,6 +48,13 @@ def test_a_white_stone_is_warm_under_a_lamp_and_dim_in_a_club(picture):
     assert club[1] < 0.9 * daylight[1]
 
 
+def test_a_white_stone_is_bright_in_daylight_and_bluer_under_the_sky_than_in_the_sun(picture):
+    sun, sky = (picture(look)[76:84, 76:84].mean(axis=(0, 1)) for look in (6, 9))
+    assert sun[1] > 200
+    assert sky[1] > 200
+    assert sky[2] / sky[0] > 1.05 * sun[2] / sun[0]
+
+
 @pytest.mark.parametrize("look", [1, 4, 7])  # lamps, whose shadows are sharp
 def test_a_raised_stones_shadow_lies_away_from_the_rooms_own_light(picture, look):
     raised = Snapshot([WHITE_STONE.stones[0]._replace(pose=Pose((0, 0, 30)))])

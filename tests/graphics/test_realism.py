@@ -24,10 +24,16 @@ STACK_MM = [
 
 
 @pytest.fixture(scope="module")
-def picture():
-    """The green channel, in rows from the bottom."""
+def colour_picture():
+    """Red, green and blue, in rows from the bottom."""
     with Studio(EQUIPMENT) as studio:
-        yield lambda snapshot, camera: np.asarray(studio.frame(snapshot, camera, SIZE), float)[::-1, :, 1]
+        yield lambda snapshot, camera: np.asarray(studio.frame(snapshot, camera, SIZE), float)[::-1]
+
+
+@pytest.fixture(scope="module")
+def picture(colour_picture):
+    """The green channel, in rows from the bottom."""
+    return lambda snapshot, camera: colour_picture(snapshot, camera)[..., 1]
 
 
 def white_stones(*places_mm):
@@ -48,6 +54,21 @@ def test_the_wood_darkens_towards_the_point_on_which_a_stone_rests(picture):
     assert contact < 0.3
     assert contact < 0.7 * under_rim
     assert at(raised, camera, (0, -3.5, 0)) > 1.5 * contact
+
+
+def test_the_wood_glows_amber_under_shell_but_not_under_slate(colour_picture):
+    camera = Camera((0.0, 0.0, 2.0), 110, 10, field_deg=12)
+    bare, shell, slate = (
+        at(colour_picture(Snapshot(stones), camera), camera, (0, -8, 0))
+        for stones in (
+            [],
+            [Stone(0, EQUIPMENT.white, Pose((0, 0, HALF_HEIGHT_MM)))],
+            [Stone(0, EQUIPMENT.black, Pose((0, 0, EQUIPMENT.black.shape.height_mm / 2)))],
+        )
+    )
+    assert shell[0] > 0.5 * bare[0]
+    assert shell[2] / shell[0] < 0.7 * bare[2] / bare[0]
+    assert slate[0] < 0.2 * bare[0]
 
 
 def test_a_stone_in_flight_has_a_plain_shadow_from_overhead(picture):

@@ -1,6 +1,6 @@
 """The patterns of wood, shell, slate and rush. Each is defined here once, and drawn from these arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -29,11 +29,15 @@ def noise(shape: tuple[int, ...], blur: tuple[float, ...], seed: int) -> Field:
 
 @cache
 def _fibres() -> Field:
-    return 0.9 * noise((_TILE, _TILE), (0.8, 0.8), 1) + 0.4 * noise((_TILE, _TILE), (14.0, 1.3), 2)
+    # Rays cross the fibres, and show as short, dark flecks.
+    flecks = np.maximum(noise((_TILE, _TILE), (0.5, 1.6), 22) - 1.5, 0)
+    fibres = 0.8 * noise((_TILE, _TILE), (0.8, 0.8), 1) + 0.35 * noise((_TILE, _TILE), (14.0, 1.3), 2)
+    fibres += 2.5 * flecks
+    return fibres
 
 
 @cache
-def _rings(ring_mm: float) -> Field:
+def _rings(ring_mm: float, streaks: float) -> Field:
     """How dark wood is at each distance from the pith, if it grows so much in an average year."""
 
     def weather(span_mm: float, seed: int) -> Field:
@@ -45,9 +49,8 @@ def _rings(ring_mm: float) -> Field:
     latewood = season**3.5 * np.minimum((1 - season) / 0.08, 1)
     strength = np.clip(0.85 + 0.22 * weather(1.2, 5), 0.2, None)
     # Lean decades leave close, dark bands, which show from further off than single rings do.
-    darkness: Field = (
-        latewood * strength - 0.04 * decades + 0.05 * weather(2.5, 7) + 0.06 * weather(22, 6) + 0.1
-    )
+    bands = 0.05 * weather(2.5, 7) + 0.06 * weather(22, 6) - 0.04 * decades
+    darkness: Field = latewood * strength + streaks * bands + 0.1
     return darkness.astype(np.float32)
 
 
@@ -61,7 +64,13 @@ class Timber:
     pith_mm: tuple[float, float]  # x and z
     wander_mm: float
     fibre: float  # how much single fibres show
+    streaks: float = 1.0  # how much the broad bands of many rings show
     tree: int = 0  # each has lived through other years, and bends in its own way
+
+    def with_contrast(self, factor: float) -> "Timber":
+        """Return this log with its late wood so many times as far from its early wood in colour."""
+        red, green, blue = np.rint(self.early + factor * np.subtract(self.late, self.early))
+        return replace(self, late=(int(red), int(green), int(blue)))
 
     def pixels(self, x_mm: ArrayLike, y_mm: ArrayLike, z_mm: ArrayLike, stain: ArrayLike = 0) -> Pixels:
         """The colour at each point of a cut, darkened by `stain`. All broadcast to (rows, columns)."""
@@ -77,13 +86,15 @@ class Timber:
         fibres = _fibres().take(row * _TILE + column)
         # Fibres fray a ring's edge, which shows where the cut runs nearly along the ring.
         ring = ((radius + 0.012 * self.ring_mm * fibres) / _RING_STEP_MM).astype(np.int32)
-        darkness = _rings(self.ring_mm).take(ring, mode="wrap")
+        darkness = _rings(self.ring_mm, self.streaks).take(ring, mode="wrap")
         darkness += self.fibre * fibres * (0.75 + darkness) + np.asarray(stain, dtype=np.float32)
         return _shade(darkness, self.early, self.late)
 
 
-KAYA = Timber((217, 171, 97), (184, 127, 60), ring_mm=1.7, pith_mm=(-290, -62), wander_mm=0.9, fibre=0.085)
-MULBERRY = Timber((160, 104, 46), (80, 44, 18), ring_mm=2.6, pith_mm=(-25, -75), wander_mm=2.2, fibre=0.13)
+KAYA = Timber(
+    (215, 171, 101), (187, 133, 68), ring_mm=1.15, pith_mm=(-290, -62), wander_mm=0.9, fibre=0.12, streaks=1.7
+)
+MULBERRY = Timber((160, 104, 46), (92, 52, 22), ring_mm=1.9, pith_mm=(-25, -75), wander_mm=2.2, fibre=0.13)
 
 _RUBBED_MM, _RUBBED_KAYA = 1.1, (244, 212, 150)
 
@@ -103,7 +114,7 @@ def rubbed(face: Pixels, width_mm: float, height_mm: float, upright: bool = Fals
 
 
 STONE_TILE_MM = 40.0
-_SPURTS, _SCRATCHES = 30, 110  # in a tile
+_SPURTS, _SCRATCHES = 42, 110  # in a tile
 LINE_BOW_PER_MM = 0.011  # growth lines are layers that the cap cuts through, so they bow by this times y²
 # How stones of one kind differ, on the screen and in exported sets.
 LINE_FINENESS = (0.75, 1.35)  # the least and the most growth lines on a stone, against the tile's
@@ -196,6 +207,27 @@ def cloth() -> Pixels:
     darkness = 0.5 - 0.3 * np.abs(over) + 0.11 * np.where(over > 0, weft, warp)
     darkness += 0.05 * noise((_TILE, _TILE), (0.6, 0.6), 20) + 0.025 * noise((_TILE, _TILE), (16.0, 16.0), 21)
     return _with_relief(_shade(darkness, (255, 255, 255), (170, 170, 170)), 0.25 * np.sin(2 * phase) * over)
+
+
+_FLOOR_CLOTH_TILES = 4
+FLOOR_CLOTH_TILE_MM = _FLOOR_CLOTH_TILES * CLOTH_TILE_MM
+
+
+@cache
+def floor_cloth() -> Pixels:
+    """A wide tile of the same cloth, with a woven check, wrinkles, and the creases where it was folded."""
+    along_mm = (np.arange(_TILE) + 0.5) * FLOOR_CLOTH_TILE_MM / _TILE
+    from_stripe_mm = np.abs(along_mm % 64 - 32)
+    stripes = 0.07 * (from_stripe_mm < 9) + 0.12 * (np.abs(from_stripe_mm - 15) < 1.2)
+    from_fold = (along_mm - 0.8 * FLOOR_CLOTH_TILE_MM) / 3
+    fold = -0.3 * from_fold * np.exp(-(from_fold**2))
+    darkness = stripes + fold
+    wrinkles = 0.028 * noise((_TILE, _TILE), (34.0, 7.0), 23) + 0.02 * noise((_TILE, _TILE), (9.0, 30.0), 24)
+    shares = np.clip(0.93 - darkness - darkness[:, None] + wrinkles, 0, 1).astype(np.float32)
+    shares = shares.repeat(_FLOOR_CLOTH_TILES, axis=0).repeat(_FLOOR_CLOTH_TILES, axis=1)
+    pixels = np.tile(cloth(), (_FLOOR_CLOTH_TILES, _FLOOR_CLOTH_TILES, 1))
+    pixels[..., :3] = pixels[..., :3] * shares[..., None]
+    return pixels
 
 
 def _with_relief(pixels: Pixels, fall: NDArray[np.floating]) -> Pixels:

@@ -40,7 +40,7 @@ class Room(NamedTuple):
     board_tint: Colour  # multiplies the wood of the board and its legs
     dish_tint: Colour
     mat_tint: Colour  # multiplies the mat's own colour. Cloth is white, so this is its dye
-    has_tatami: bool  # or else a plain cloth
+    has_tatami: bool  # or else a checked cloth
 
 
 class _Lighting(NamedTuple):
@@ -57,14 +57,24 @@ class _Lighting(NamedTuple):
 
 
 # The colours are as a camera records them, whose white balance takes out only a part of a lamp's cast.
-_DAYLIGHT = _Lighting(
-    elevation_deg=(30, 58),
-    spread=(0.16, 0.45),
-    key_colours=((1.0, 0.95, 0.86), (0.88, 0.97, 1.14)),
+_SKYLIGHT = _Lighting(
+    elevation_deg=(26, 44),
+    spread=(0.2, 0.4),
+    key_colours=((0.93, 1.0, 1.14), (0.82, 0.99, 1.32)),
     fill_colours=((1.0, 0.97, 0.94), (0.88, 0.97, 1.14)),
-    key_share=(0.4, 0.72),
-    brightness=(0.8, 1.2),
-    falloff=(0.2, 0.7),
+    key_share=(0.6, 0.8),
+    brightness=(1.3, 1.55),
+    falloff=(0.35, 0.85),
+    is_window=True,
+)
+_SUNSHINE = _Lighting(
+    elevation_deg=(26, 48),
+    spread=(0.04, 0.07),
+    key_colours=((1.04, 1.0, 0.92), (1.12, 0.97, 0.78)),
+    fill_colours=((0.88, 0.98, 1.2), (0.76, 0.98, 1.45)),
+    key_share=(0.76, 0.85),
+    brightness=(1.2, 1.5),
+    falloff=(0.05, 0.2),
     is_window=True,
 )
 _WARM_LAMP = _Lighting(
@@ -79,15 +89,15 @@ _WARM_LAMP = _Lighting(
 )
 _DIM_CLUB = _Lighting(
     elevation_deg=(58, 84),
-    spread=(0.18, 0.42),
-    key_colours=((0.92, 1.0, 0.9), (1.04, 0.96, 0.76)),
+    spread=(0.14, 0.3),
+    key_colours=((0.94, 1.0, 1.04), (1.04, 0.97, 0.84)),
     fill_colours=((0.9, 0.98, 1.02), (1.04, 0.95, 0.8)),
-    key_share=(0.4, 0.65),
-    brightness=(0.28, 0.55),
-    falloff=(0.3, 1.2),
+    key_share=(0.65, 0.82),
+    brightness=(0.35, 0.56),
+    falloff=(1.2, 3.0),
     is_window=False,
 )
-_LIGHTINGS = (_DAYLIGHT, _WARM_LAMP, _DIM_CLUB)
+_LIGHTINGS = (_SUNSHINE, _WARM_LAMP, _DIM_CLUB, _SKYLIGHT, _WARM_LAMP, _DIM_CLUB)
 
 # From new spruce, through kaya as it ages, to katsura.
 _BOARD_TINTS = ((1.15, 1.42, 2.2), (1.12, 1.22, 1.3), WHITE, (0.9, 0.8, 0.55), (0.7, 0.6, 0.65))
@@ -114,11 +124,11 @@ def _direction(azimuth_deg: float, elevation_deg: float) -> Vector:
 
 USUAL_ROOM = Room(
     Light(
-        towards=_direction(238.0, 46.0),
+        towards=_direction(250.0, 40.0),
         spread=0.3,
-        key=(1.08, 1.05, 1.0),
-        ceiling=(0.33, 0.34, 0.355),
-        walls=(0.22, 0.205, 0.185),
+        key=(1.3, 1.28, 1.24),
+        ceiling=(0.235, 0.245, 0.265),
+        walls=(0.18, 0.17, 0.155),
         is_window=True,
         falloff=0.55,
     ),
@@ -132,7 +142,7 @@ USUAL_ROOM = Room(
 
 @lru_cache(maxsize=4)
 def room_of(look: int) -> Room:
-    """Return the room of a look. Daylight, a warm lamp and a dim club take turns, from USUAL_ROOM at 0."""
+    """Return the room of a look. Look 0 is USUAL_ROOM, and the kinds of light take turns after it."""
     if look == 0:
         return USUAL_ROOM
     random = Random(look)
@@ -170,11 +180,9 @@ def _draw_log(random: Random) -> Timber:
         pith_mm = random.choice((-1, 1)) * random.uniform(240, 420), random.uniform(-160, -20)
     else:
         pith_mm = random.uniform(-120, 120), random.uniform(-320, -170)
-    red, green, blue = np.rint(KAYA.early + random.uniform(0.55, 1.3) * np.subtract(KAYA.late, KAYA.early))
     return replace(
-        KAYA,
-        late=(int(red), int(green), int(blue)),
-        ring_mm=random.choice((1.2, KAYA.ring_mm, 2.3, 3.2)),  # few, since each has a table of its rings
+        KAYA.with_contrast(random.uniform(0.6, 1.4)),
+        ring_mm=random.choice((0.8, KAYA.ring_mm, 1.6, 2.4)),  # few, since each has a table of its rings
         pith_mm=pith_mm,
         wander_mm=random.uniform(0.5, 2.2),
         tree=int(random.random() * 1000),

@@ -17,14 +17,14 @@ from goishi.appearance.divisions import DishDivisions, box_triangles
 from goishi.appearance.faces import BOX_FACES, Face, FaceKind
 from goishi.appearance.patterns import (
     BINDING_MM,
-    CLOTH_TILE_MM,
+    FLOOR_CLOTH_TILE_MM,
     KAYA,
     MULBERRY,
     TATAMI_TILE_MM,
     Pixels,
     Timber,
     binding,
-    cloth,
+    floor_cloth,
     rubbed,
     tatami,
 )
@@ -38,6 +38,8 @@ from goishi.equipment.scene import Solid
 
 _FLOOR_MM = 12_000.0
 _MAT_MM = 955.0  # the width of a Kyoto mat
+_LACQUERED_SHARE = 0.72  # of a line's nominal width, as photographs of kaya boards show it
+_SIDE_CONTRAST = 1.6  # photographs show the rings more strongly on a board's sides than on its top
 _PLAIN_WOOD = replace(KAYA, pith_mm=(-120.0, -150.0), tree=5)
 
 
@@ -103,11 +105,11 @@ def mat_faces() -> dict[str, Face]:
 
 
 def floor_cloth_face() -> Face:
-    """Return a plain cloth that covers the whole floor, in place of the mats."""
+    """Return a cloth that covers the whole floor, in place of the mats."""
     x = np.array([-_FLOOR_MM, _FLOOR_MM])
     y = x[:, None]
-    parts = x, y, 0.0, 0.0, 0.0, 1.0, x / CLOTH_TILE_MM, y / CLOTH_TILE_MM
-    return Face(np.stack(np.broadcast_arrays(*parts), axis=-1), cloth(), FaceKind.MAT)
+    parts = x, y, 0.0, 0.0, 0.0, 1.0, x / FLOOR_CLOTH_TILE_MM, y / FLOOR_CLOTH_TILE_MM
+    return Face(np.stack(np.broadcast_arrays(*parts), axis=-1), floor_cloth(), FaceKind.MAT)
 
 
 def board_faces(goban: Goban, tolerance_mm: float | None = None, closed: bool = True) -> dict[str, Face]:
@@ -123,13 +125,20 @@ def board_faces(goban: Goban, tolerance_mm: float | None = None, closed: bool = 
     }
 
 
+def lacquered_width_mm(goban: Goban) -> float:
+    """Return how wide a board's lines are drawn, in pictures and in exported textures."""
+    return _LACQUERED_SHARE * goban.line_width_mm
+
+
 @lru_cache(maxsize=6)
 def board_pixels(goban: Goban, name: str, log: Timber) -> Pixels:
     """Return the bare wood of one of the BOX_FACES of a board that is cut from this log."""
     right, up = BOX_FACES[name]
     # The grain runs along y, so a picture needs far fewer texels that way.
-    side_texels = (2048 if right[0] else 512, 512 if goban.legs_mm else 128)
+    side_texels = (2048 if right[0] else 512, 512 if goban.legs_mm else 192)
     texels = {"top": (4096, 512), "underside": (1024, 256)}.get(name, side_texels)
+    if up[2]:
+        log = log.with_contrast(_SIDE_CONTRAST)
     x, y, z = _box_texel_points(goban.slab, name, texels)
     width_mm, height_mm = 2 * np.abs([right, up]) @ goban.slab.half_sides_mm
     return rubbed(log.pixels(x, y, z - goban.thickness_mm / 2), width_mm, height_mm, upright=bool(up[2]))

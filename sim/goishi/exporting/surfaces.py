@@ -7,6 +7,7 @@ import numpy as np
 from goishi.appearance import patterns
 from goishi.appearance.looks import LOOKS
 from goishi.appearance.patterns import KAYA, Field, Pixels
+from goishi.appearance.solids import lacquered_width_mm
 from goishi.core.color import Color
 from goishi.equipment.goban import Goban
 from goishi.equipment.materials import Finish
@@ -129,12 +130,13 @@ def _ink(goban: Goban, x: np.ndarray, y: np.ndarray, pixel_mm: float) -> np.ndar
             np.clip(0.5 + (width_mm / 2 - distance_mm) / pixel_mm, 0, min(width_mm / pixel_mm, 1))
         )
 
+    line_mm = lacquered_width_mm(goban)
     across, along = (
-        within(np.abs((at + half + step / 2) % step - step / 2), goban.line_width_mm)
+        within(np.abs((at + half + step / 2) % step - step / 2), line_mm)
         for at, half, step in zip((x, y), goban.half_grid_mm, goban.spacing_mm, strict=True)
     )
     beyond = np.maximum(np.abs(x) - goban.half_grid_mm[0], np.abs(y) - goban.half_grid_mm[1])
-    ink = np.minimum(np.maximum(across, along), within(beyond, goban.line_width_mm))
+    ink = np.minimum(np.maximum(across, along), within(beyond, line_mm))
     for star_x, star_y in map(goban.position_mm, goban.star_points):
         ink = np.maximum(ink, within(np.hypot(x - star_x, y - star_y), goban.star_width_mm))
     return np.asarray(ink)

@@ -18,9 +18,9 @@ Vec4 = tuple[float, ...]
 MOST_BOXES = 12  # as in common.glsl. Any further solids cast no shadow
 FRAME_BYTES = 16 * (27 + 3 * MOST_BOXES)
 
-_KAYA_ALBEDO = (0.62, 0.36, 0.11)
+_KAYA_ALBEDO = (0.61, 0.37, 0.12)
 _RUSH_ALBEDO = (0.23, 0.19, 0.1)
-_CLOTH_ALBEDO = 0.7
+_CLOTH_ALBEDO = 0.55
 _OUT_OF_THE_ROOM_MM = 1e5  # the shaders always have four dishes, but from so far off one casts no shadow
 _TOP_STONES = 20  # light reaches the wood between so many of a heap's stones
 _GLASS_OPACITY = 0.14

@@ -22,7 +22,12 @@ class Reflections:
     def __init__(self, resources: Resources) -> None:
         limits = _STEEPEST, _HIGHEST_MM
         self._quads = StoneQuads(
-            resources, "stone_image", patterns=Unit.PATTERNS, image_radii=_IMAGE_RADII, limits=limits
+            resources,
+            "stone_image",
+            patterns=Unit.PATTERNS,
+            board_light=Unit.BOARD_LIGHT,
+            image_radii=_IMAGE_RADII,
+            limits=limits,
         )
 
     def draw(self, canvas: moderngl.Framebuffer, rows: Rows, order: NDArray[np.intp]) -> None:

@@ -244,9 +244,9 @@ class Renderer:
             context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
             self._props.draw_opaque(snapshot.props)
             self._solids.draw(regions.touching(face_boxes, region), snapshot.lifted_bowls, snapshot.dishes)
+            context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
             if half_room_mm:
                 self._walls.draw(half_room_mm)
-            context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
             self._props.draw_glass(canvas, snapshot.props, shot.camera, behind_stones=True)
             self._reflections.draw(canvas, rows, mirrored[regions.touching(image_boxes, region)])
             self._draw_stones(rows, order[regions.touching(stone_boxes[order], region)], shot)

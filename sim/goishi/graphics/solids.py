@@ -12,7 +12,7 @@ from goishi.appearance.faces import Face, FaceKind
 from goishi.appearance.marks import TerritoryOverlay
 from goishi.appearance.patterns import KAYA
 from goishi.appearance.rooms import WHITE, Colour, Room
-from goishi.appearance.solids import Shown, board_pixels, floor_cloth_face, shown_solids
+from goishi.appearance.solids import Shown, board_pixels, floor_cloth_face, lacquered_width_mm, shown_solids
 from goishi.core.color import Color
 from goishi.core.pose import ZERO, Pose
 from goishi.equipment.equipment import Equipment
@@ -24,11 +24,10 @@ from goishi.graphics.units import Unit
 
 # How much each kind of wood blurs reflections, and then how it tints the timber's red, green and blue.
 _FINISHES = {
-    FaceKind.END_GRAIN: (0.7, (0.93, 0.83, 0.72)),
-    FaceKind.SIDE_GRAIN: (0.45, (1.0, 0.97, 0.92)),
+    FaceKind.END_GRAIN: (0.7, (0.86, 0.7, 0.55)),
+    FaceKind.SIDE_GRAIN: (0.45, (1.1, 1.14, 1.1)),
     FaceKind.POLISHED: (0.17, WHITE),
 }
-_LACQUERED_SHARE = 0.72  # of a line's nominal width, as photographs of kaya boards show it
 _NO_DISH = -1  # tells the shader that a face is not the inside of a bowl or a lid
 
 
@@ -65,7 +64,7 @@ class SolidPainter:
             board_light=Unit.BOARD_LIGHT,
             stars=Unit.STARS,
             grid=goban.half_grid_mm + goban.spacing_mm,
-            ink=(_LACQUERED_SHARE * goban.line_width_mm, goban.star_width_mm),
+            ink=(lacquered_width_mm(goban), goban.star_width_mm),
         )
         wood = resources.program(
             "solid.vert", "wood.frag", lid_light=Unit.LID_LIGHT, lid_map=shadows.lids.extent
