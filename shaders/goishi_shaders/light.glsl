@@ -4,7 +4,7 @@ const vec3 LESSER_WINDOW = vec3(0.56, -0.7, 0.443);  // behind Black
 
 // The light pools on the table, or on a window's side of it, and falls away into the room.
 float pool(vec3 p) {
-    vec2 off = (p.xy - (200.0 + 260.0 * room.x) * key_light.xy) / (board.xy + 350.0);
+    vec2 off = p.xy / (board.xy + 350.0) - (0.35 + 0.45 * room.x) * key_light.xy;
     float far = 0.25 / (0.6 + room.y);  // what the walls send back
     return far + (0.94 + 0.13 * room.x - far) / (1.0 + 1.3 * room.y * dot(off, off));
 }
