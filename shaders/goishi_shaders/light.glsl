@@ -20,7 +20,7 @@ vec3 diffuse_light(vec3 normal, vec2 open, vec3 ground, float wrap) {
 // A pale stone's underside sends most back on the side where the key light gets in beneath it.
 vec3 bounced_light(vec4 past_stones) {
     float shade = 1.0 - 0.5 * (past_stones.r + past_stones.g), gap = 0.3 + past_stones.g;
-    vec3 from_pale = vec3(0.58, 0.39, 0.21) * gap + vec3(0.8, 0.56, 0.2) * (past_stones.r * past_stones.r * min(gap, 0.8));
+    vec3 from_pale = vec3(0.58, 0.39, 0.21) * gap + vec3(0.35, 0.25, 0.1) * (past_stones.r * past_stones.r * min(gap, 0.8));
     return (vec3(0.16, 0.08, 0.045) * (shade * gap) + from_pale * (1.0 - past_stones.b)) * level_light;
 }
 

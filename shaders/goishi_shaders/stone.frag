@@ -44,7 +44,7 @@ vec2 pattern_at(vec3 local, float own, float pitch, float level) {
 vec3 scattered_light(float entering, vec3 normal, vec3 ray, float thin) {
     float way = 0.5 - 0.5 * dot(normal, key_light.xyz);
     float onward = 0.5 + 0.5 * dot(ray, key_light.xyz);  // more goes on than turns back
-    vec3 leaving = exp(-way * vec3(2.0, 2.12, 2.42)) * vec3(2.1, 2.13, 2.22) + vec3(0.95, 0.82, 0.58) * thin;
+    vec3 leaving = exp(-way * vec3(2.4, 2.54, 2.9)) * vec3(2.55, 2.62, 2.8) + vec3(0.6, 0.5, 0.32) * thin;
     return leaving * (0.8 + 1.1 * onward * onward) * pow(vec3(entering + 1e-4), vec3(0.68, 0.76, 0.88));
 }
 
@@ -84,7 +84,7 @@ Surroundings surroundings_of(vec3 p, vec3 normal, vec3 bounce, float blur) {
     vec2 depths = vec2(heap.w, surface.w);
     depths = max(depths - vec2(dot(offset, key_light.xyz), dot(offset, heap.xyz)), 0.0) * min(0.25 * depths, 1.0);
     float buried = depths.y, heaped = min(dot(heap.xyz, heap.xyz) * 4.0, 1.0);
-    vec2 through_heap = exp(-depths / vec2(30.0, 15.0));  // of the light that spreads through pale stones
+    vec2 through_heap = exp(-depths / vec2(24.0, 12.0));  // of the light that spreads through pale stones
     vec2 lit_within = sheltered * through_heap;
     sheltered *= through_heap * through_heap * through_heap * vec2(through_heap.x, 1.0);
     vec3 below = ground_light(p.xy + normal.xy * (2.0 + 1.2 * p.z)) * mix(open.y, 1.0, 0.4);
@@ -110,7 +110,7 @@ vec3 body_light(Surroundings around, vec3 p, vec3 normal, vec3 ray, float thin) 
     // Under a dish's rim, light comes from the side, off the stones and the wood that the key light reaches.
     float inwards = max(dot(normal, normalize(mouth.xyz - 0.6 * mouth.w * vec3(key_light.xy, 0.0) - p)), 0.0);
     float in_lee = step(0.0, state.w) * (1.0 - around.sheltered.x) * around.sheltered.y;
-    light += level_light * vec3(1.5, 1.35, 1.1) * (in_lee * inwards * inwards * open.y);
+    light += level_light * vec3(1.3, 1.05, 0.72) * (in_lee * inwards * inwards * open.y);
     // Close to where it touches, the underside sees only its own shadow.
     float clear = is_on_board() ? smoothstep(0.0, 3.3, p.z) : 1.0;
     light *= 0.2 + 0.8 * clear;
@@ -130,7 +130,7 @@ vec3 body_light(Surroundings around, vec3 p, vec3 normal, vec3 ray, float thin) 
     light *= 1.0 + min(second_hand, 2.0) * vec3(0.07, 0.005, -0.075);
     // What reaches a crevice of a heap has lost some at every stone on its way, and blue most.
     float crevice = around.heaped * (1.0 - smoothstep(0.0, 0.7, open.y * within.y * within.y));
-    return light * mix(vec3(1.0), vec3(0.4, 0.29, 0.17), crevice * crevice);
+    return light * mix(vec3(1.0), vec3(0.62, 0.46, 0.28), crevice * crevice);
 }
 
 void main() {
@@ -172,8 +172,8 @@ void main() {
     float wear = fract(own * 5.7 + 0.4);
     // A honed surface is more of a mirror from a low view.
     float steep = smoothstep(0.1, 0.75, abs(ray.z));
-    float blur = surface.x * (0.6 + 0.6 * wear) * (0.55 + 0.45 * steep) + min(1.2 * pixel / curve, 0.5);
-    blur += 0.9 * abs(lines.g) * wear * (0.6 + wear);
+    float blur = surface.x * (0.6 + 0.6 * wear) * (0.78 + 0.3 * steep) + min(1.2 * pixel / curve, 0.5);
+    blur += 1.5 * abs(lines.g) * wear * wear * wear;
     // A stone is ground by hand, and so is not quite true. Softer layers polish away sooner, and ripple it.
     vec2 untrue = 0.09 * sin(0.42 * local.yx + vec2(40.0, 67.0) * own);
     vec3 ripple = vec3(untrue.x + 0.9 * lines.g * (pattern.r - 0.2), untrue.y, 0.0);
@@ -187,8 +187,8 @@ void main() {
     vec3 mirror = mirrored(bounce, blur, open, state.w < 0.0 ? mirror_ground : around.below);
     // Honed slate scatters a wide haze round the highlight, in which its marks show.
     float haze = 1.0 / (1.0 + 3.5 * (1.0 - dot(bounce, key_light.xyz)));
-    float bloom = surface.z * (0.9 + 1.5 * wear) * (0.3 + 0.7 * steep) * smoothstep(-0.3, 0.3, bounce.z);
-    mirror += key_colour * mix(vec3(1.02, 1.0, 0.98), vec3(0.92, 1.0, 1.14), fract(own * 9.1)) * (bloom * haze * haze * open.x);
+    float bloom = surface.z * (0.9 + 1.5 * wear) * (0.5 + 0.5 * steep) * smoothstep(-0.3, 0.3, bounce.z);
+    mirror += key_colour * mix(vec3(0.98, 1.0, 1.04), vec3(0.88, 1.0, 1.2), fract(own * 9.1)) * (bloom * haze * haze * open.x);
     // Light that turns back just under shell's polish makes a narrow halo.
     mirror += key_colour * (3.0 * lines.w * haze * haze * haze * haze * open.x * cosine);
     mirror = mirror * (1.0 - around.seen.a) * (1.0 + 2.2 * surface.z * pattern.g) + around.seen.rgb;

@@ -22,7 +22,7 @@ void main() {
     float gap = near.w / (0.3 - 0.75 * min(rotate(turn, near.xyz).z, 0.0));  // an upright side closes in less
     // A pale stone lets some light through, and so narrows the dark.
     float closed = 1.0 - clamp(gap / 6.5, 0.0, 1.0);
-    closed = mix(closed * closed, 1.0 - smoothstep(0.2, 2.3, gap), min(1.2 * paleness, 1.0));
+    closed = mix(closed * closed, 1.0 - smoothstep(-0.2, 3.2, gap), min(1.2 * paleness, 1.0));
     float dark = max(closed, equator.w * lost.y);
     open = 1.0 - opacity * opacity * vec4(lost, paleness * mix(lost.y, lost.x, 0.25), dark);
 }
