@@ -116,7 +116,9 @@ vec3 body_light(Surroundings around, vec3 p, vec3 normal, vec3 ray, float thin) 
     light *= 0.2 + 0.8 * clear;
 
     float entering = mix(within.x * (0.5 + 0.5 * open.x), within.y, 0.3 + 0.3 * around.heaped);
-    entering *= mix(0.5 - 0.28 * around.heaped, 1.0, open.y);
+    // A stone on top of an open heap is lit through from above, however closely others hem in its underside.
+    float enclosed = around.heaped * (state.w < 0.0 ? smoothstep(2.0, 6.0, surface.w) : 1.0);
+    entering *= mix(0.5 + 0.2 * around.heaped - 0.55 * enclosed, 1.0, open.y);
     vec3 scattered = scattered_light(entering, normal, ray, thin);
     // Underneath, it has passed to the ground and back.
     vec3 returned = mix(vec3(1.4, 0.86, 0.4), vec3(1.15, 1.02, 0.85), around.heaped);
@@ -129,8 +131,8 @@ vec3 body_light(Surroundings around, vec3 p, vec3 normal, vec3 ray, float thin) 
     float second_hand = 0.06 * around.buried + (1.0 - open.y * under_solids.y) + 0.6 * (1.0 - direct.x);
     light *= 1.0 + min(second_hand, 2.0) * vec3(0.07, 0.005, -0.075);
     // What reaches a crevice of a heap has lost some at every stone on its way, and blue most.
-    float crevice = around.heaped * (1.0 - smoothstep(0.0, 0.7, open.y * within.y * within.y));
-    return light * mix(vec3(1.0), vec3(0.62, 0.46, 0.28), crevice * crevice);
+    float crevice = enclosed * (1.0 - smoothstep(0.0, 0.7, open.y * within.y * within.y));
+    return light * mix(vec3(1.0), vec3(0.5, 0.36, 0.21), crevice * crevice);
 }
 
 void main() {

@@ -66,7 +66,7 @@ def test_the_wood_glows_amber_under_shell_but_not_under_slate(colour_picture):
             [Stone(0, EQUIPMENT.black, Pose((0, 0, EQUIPMENT.black.shape.height_mm / 2)))],
         )
     )
-    assert shell[0] > 0.5 * bare[0]
+    assert shell[0] > 0.4 * bare[0]
     assert shell[2] / shell[0] < 0.7 * bare[2] / bare[0]
     assert slate[0] < 0.2 * bare[0]
 

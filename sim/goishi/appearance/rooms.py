@@ -124,9 +124,9 @@ def _direction(azimuth_deg: float, elevation_deg: float) -> Vector:
 
 USUAL_ROOM = Room(
     Light(
-        towards=_direction(250.0, 40.0),
+        towards=_direction(238.0, 42.0),
         spread=0.3,
-        key=(1.3, 1.28, 1.24),
+        key=(1.27, 1.25, 1.21),
         ceiling=(0.235, 0.245, 0.265),
         walls=(0.18, 0.17, 0.155),
         is_window=True,
