@@ -14,6 +14,7 @@ from imgui_bundle import imgui
 from goishi.cli.main import main
 from goishi.viewer.display import Display
 from goishi.viewer.toolkit import Toolkit
+from goishi.viewer.viewer import Viewer
 
 WIDGETS = (
     "begin_combo", "begin_menu", "begin_tab_item", "button", "checkbox", "collapsing_header", "image",
@@ -52,8 +53,12 @@ def note_inset(_, arguments, __):
 def note_pass(*_):
     io = imgui.get_io()
     seen.update(widgets=widgets.copy(), height=io.display_size.y, modifiers=io.key_mods)
-    seen["passes"] += 1
     widgets.clear()
+
+
+def note_tick(*_):
+    """Count a pass only once any picture of it is drawn, since keys and clicks bring passes of their own."""
+    seen["passes"] += 1
     write()
 
 
@@ -68,5 +73,6 @@ for name in WIDGETS:
 after(imgui, "render", note_pass)
 after(Display, "draw", note_picture)
 after(Display, "draw_inset", note_inset)
-after(Toolkit, "draw", write)
+after(Toolkit, "draw", write)  # before the first frame shows the window
+after(Viewer, "_draw", note_tick)
 main(sys.argv[2:])

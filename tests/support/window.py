@@ -78,7 +78,7 @@ class Window:
         wait_until(has_gone, "the window to close")
 
     def passes(self, count):
-        """Wait until the window has laid out its widgets so many more times."""
+        """Wait until the window has laid out its widgets, and drawn any change, so many more times."""
         goal = self.map["passes"] + count
         wait_until(lambda: self.map["passes"] >= goal, "the window to go on")
 
