@@ -161,3 +161,26 @@ def test_quitting_waits_for_a_file_that_is_being_saved(app, ending, quits):
     assert shell.finished == quits
     assert shell.dialog is None
     assert app.mode.done == ["cancelled"] * (ending == "again")
+
+
+@pytest.mark.parametrize(("clicks_before", "quits"), [(0, True), (1, False)])
+def test_a_double_click_that_began_before_the_quitting_dialog_cancels_no_saving(app, clicks_before, quits):
+    def click():
+        for down in (True, False):
+            imgui.get_io().add_mouse_button_event(0, down)
+        app.press()
+
+    job = SimpleNamespace(path=Path("film.mp4"), stage=None, started_at=0, failure=None, cancel=lambda: None)
+    app.shell.jobs.append(job)
+    ask_to_quit(app.shell)
+    app.press()
+    dialog = imgui.internal.get_top_most_popup_modal()
+    last_button = dialog.dc.cursor_pos_prev_line
+    imgui.get_io().add_mouse_pos_event(last_button.x - 5, last_button.y + 5)
+    app.press("escape")
+    for _ in range(clicks_before):
+        click()
+    ask_to_quit(app.shell)
+    app.press()
+    click()
+    assert app.shell.finished == quits

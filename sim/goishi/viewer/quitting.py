@@ -56,6 +56,7 @@ class QuittingDialog(Dialog):
         if imgui.button("Stay", (widgets.em(6), 0)):
             return True
         imgui.same_line()
-        if imgui.button("Cancel the saving and quit"):
+        # The button lies where "Quit without saving" just was, so it ignores a double click's second half.
+        if imgui.button("Cancel the saving and quit") and imgui.get_io().mouse_clicked_last_count[0] < 2:
             _quit_now(shell)
         return shell.finished
