@@ -36,7 +36,9 @@ def decoded(stream: BinaryIO, encoding: Encoding | None = None, errors: str = "r
     This is where the bytes of every file but a game's record become text. The encoding is by default the one
     that the stream's opening is most likely in.
     """
-    encoding = encoding or _guess_from_fields(stream.read(_OPENING_BYTES))
+    if encoding is None:
+        # The opening runs to the end of a line, so that no character is cut in two.
+        encoding = _guess_from_fields(stream.read(_OPENING_BYTES) + stream.readline(_OPENING_BYTES))
     stream.seek(0)
     return io.TextIOWrapper(stream, encoding.codec_info.name, errors, newline="")
 
