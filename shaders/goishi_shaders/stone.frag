@@ -110,7 +110,7 @@ vec3 body_light(Surroundings around, vec3 p, vec3 normal, vec3 ray, float thin) 
     // Under a dish's rim, light comes from the side, off the stones and the wood that the key light reaches.
     float inwards = max(dot(normal, normalize(mouth.xyz - 0.6 * mouth.w * vec3(key_light.xy, 0.0) - p)), 0.0);
     float in_lee = step(0.0, state.w) * (1.0 - around.sheltered.x) * around.sheltered.y;
-    light += level_light * vec3(1.3, 1.05, 0.72) * (in_lee * inwards * inwards * open.y);
+    light += level_light * vec3(1.5, 1.35, 1.1) * (in_lee * inwards * inwards * open.y);
     // Close to where it touches, the underside sees only its own shadow.
     float clear = is_on_board() ? smoothstep(0.0, 3.3, p.z) : 1.0;
     light *= 0.2 + 0.8 * clear;
@@ -131,7 +131,7 @@ vec3 body_light(Surroundings around, vec3 p, vec3 normal, vec3 ray, float thin) 
     float second_hand = 0.06 * around.buried + (1.0 - open.y * under_solids.y) + 0.6 * (1.0 - direct.x);
     light *= 1.0 + min(second_hand, 2.0) * vec3(0.07, 0.005, -0.075);
     // What reaches a crevice of a heap has lost some at every stone on its way, and blue most.
-    float crevice = enclosed * (1.0 - smoothstep(0.0, 0.7, open.y * within.y * within.y));
+    float crevice = enclosed * (1.0 - smoothstep(0.0, 0.7, open.y * exp(-around.buried / 6.0)));
     return light * mix(vec3(1.0), vec3(0.5, 0.36, 0.21), crevice * crevice);
 }
 
