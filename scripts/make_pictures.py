@@ -18,7 +18,7 @@ PICTURES = ROOT / "docs/pictures"
 def photograph(name, record, *options):
     with TemporaryDirectory() as folder:
         main(["render", str(record), *options, "-o", f"{folder}/still.png"])
-        Image.open(f"{folder}/still.png").save(PICTURES / name, quality=90, subsampling=0)
+        Image.open(f"{folder}/still.png").save(PICTURES / name, quality=89, subsampling=0)
 
 
 def rims():
@@ -54,7 +54,7 @@ def pour():
 
 
 pour()
-wobble = ["--tilt", "13", "--resolution", "640x300", "--fps", "50", "--no-plot"]
+wobble = ["--tilt", "13", "--resolution", "608x285", "--fps", "50", "--no-plot"]
 main(["wobble", *wobble, "-o", str(PICTURES / "wobble.gif")])
 photograph("game.jpg", ROOT / "sim/goishi/records/bundled.sgf", "--resolution", "1600x900")
 rims()
