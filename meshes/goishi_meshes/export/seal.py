@@ -9,7 +9,9 @@ _SEAL = re.compile(rb"Goishi checksum [0-9a-f]{8}")
 
 def seal_of(data: bytes) -> str:
     """The seal for these bytes. Line endings do not count, since git changes them on Windows."""
-    checksum = zlib.crc32(data.replace(b"\r\n", b"\n"))
+    if b"\r" in data:  # one byte is found far sooner than two
+        data = data.replace(b"\r\n", b"\n")
+    checksum = zlib.crc32(data)
     return f"{BLANK_SEAL[:-8]}{checksum:08x}"
 
 

@@ -134,9 +134,10 @@ def find_encoding(name: str) -> Encoding:
 
 def _guess_from_fields(data: bytes) -> Encoding:
     """Return the likely encoding of a table, or of TOML or JSON, as today's editors and spreadsheets save."""
-    if b"\0" not in data:  # or it may be UTF-16, which cannot be cut at any byte
+    if b"\0" not in data and b"\x1b" not in data:  # UTF-16 and ISO 2022 cannot be cut at any byte
         # The keys and numbers would drown the few words that tell encodings apart.
-        data = b" ".join(field for field in _FIELD_END.split(data) if not field.isascii()) or data
+        fields = [] if data.isascii() else _FIELD_END.split(data)
+        data = b" ".join(field for field in fields if not field.isascii())
     return guess_encoding(data, chardet.EncodingEra.MODERN_WEB, _TOO_READILY_GUESSED)
 
 

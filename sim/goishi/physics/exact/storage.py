@@ -44,6 +44,7 @@ _Record = TypeVar("_Record")
 _LINKS = 16
 _PAIRS_PER_BODY = 4
 _BATCHES = 32
+_PATH_POSES = 1024
 _SPARE_ROWS = 20_000
 _SPARE_IMPACTS = 2_000
 
@@ -161,7 +162,7 @@ def new_simulation(settings: Settings, first_stone: int, room: int) -> Simulatio
         new_table(Place, room),
         new_table(Mover, room),
         new_table(Activity, room),
-        np.empty((0, 7)),
+        np.empty((_PATH_POSES, 7)),
     )
     pairs = _PAIRS_PER_BODY * room
     neighbours = Neighbours(

@@ -16,7 +16,7 @@ from goishi.equipment.stones import Stone, StoneKind
 from goishi.equipment.surfaces import Surface
 from goishi.physics.contact_forces import Contact, Contacts, solid_noun
 from goishi.physics.exact import loads, storage
-from goishi.physics.exact.arguments import pack
+from goishi.physics.exact.arguments import Packed, pack
 from goishi.physics.exact.model import NOTHING
 from goishi.physics.exact.records import Numbers, Table
 from goishi.physics.exact.settings import Settings
@@ -89,7 +89,7 @@ class ExactWorld(World):
         self._sim = storage.new_simulation(
             Settings(refinement=refinement), first_stone, len(self._ids) + _SPARE_BODIES
         )
-        self._packed = pack(self._sim)
+        self._packed: Packed[Simulation] | None = None
         self._clock = self._sim.state.clock[0]
         self._clock.gravity[:] = 0.0, 0.0, -GRAVITY_MM_S2
         self._clock.body_count = len(self._ids)
@@ -127,7 +127,7 @@ class ExactWorld(World):
 
     @property
     def is_compiled(self) -> bool:
-        return run.is_compiled(Run(cast(Simulation, self._packed), 0, FRAME_S, False))
+        return run.is_compiled(Run(self._sim, 0, FRAME_S, False))
 
     def positions_mm(self) -> Numbers:
         return self._sim.state.bodies["position"][list(self._stones.numbers.values())]
@@ -368,7 +368,7 @@ class ExactWorld(World):
         clock["has_changed"] = True
 
     def _run(self, samples: int, sample_s: float, until_rest: bool) -> int:
-        if self._packed.value is not self._sim:
+        if self._packed is None or self._packed.value is not self._sim:
             self._packed = pack(self._sim)
         return run(Run(cast(Simulation, self._packed), samples, float(sample_s), bool(until_rest)))
 
