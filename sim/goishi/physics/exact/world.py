@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, ValuesView
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import cast
 
 import numpy as np
@@ -313,9 +313,7 @@ class ExactWorld(World):
             names[pieces.start : pieces.stop] = [solid_noun(name)] * len(pieces)
         return loads.as_contacts(loads.read_loads(self._sim, stones), stones, names)
 
-    def _describe(
-        self, bodies: int | Sequence[int], description: storage.Description, made_of: Material
-    ) -> None:
+    def _describe(self, bodies: int | Numbers, description: storage.Description, made_of: Material) -> None:
         """Put the records of one or more stones in the model."""
         if made_of not in self._substances:
             self._substances[made_of] = len(self._substances)
@@ -336,18 +334,21 @@ class ExactWorld(World):
     def _put_stones_in(self, first: int, stones: Sequence[Stone], mode: Mode) -> None:
         bodies_by_kind: dict[int, tuple[StoneKind, list[int]]] = {}
         for number, stone in enumerate(stones, first):
-            bodies_by_kind.setdefault(id(stone.kind), (stone.kind, []))[1].append(
-                number
-            )  # hashing a kind is slow
+            key = id(stone.kind)  # hashing a kind is slow
+            if key not in bodies_by_kind:
+                bodies_by_kind[key] = stone.kind, []
+            bodies_by_kind[key][1].append(number)
         for kind, numbers in bodies_by_kind.values():
-            self._describe(numbers, storage.describe_stone(kind), kind.material)
+            self._describe(np.array(numbers), storage.describe_stone(kind), kind.material)
         self._put_in(first, [stone.pose for stone in stones], mode)
 
     def _put_in(self, first: int, poses: Sequence[Pose], mode: Mode) -> None:
         """Place bodies at rest, from this number on."""
+        if not poses:
+            return
         state = self._sim.state
         numbers = slice(first, first + len(poses))
-        rows = np.array([position + quaternion for position, quaternion in poses]).reshape(-1, 7)
+        rows = np.fromiter(chain.from_iterable(chain.from_iterable(poses)), float).reshape(-1, 7)
         state.bodies["position"][numbers] = rows[:, :3]
         state.bodies["quaternion"][numbers] = rows[:, 3:]
         state.activity["mode"][numbers] = mode
@@ -355,7 +356,7 @@ class ExactWorld(World):
         state.activity["finding_forces_s"][numbers] = self._sim.settings.finding_forces_s
 
     def _awake_bodies(self) -> Numbers:
-        return np.flatnonzero(_AWAKE_MODES[self._sim.state.activity["mode"]])
+        return _AWAKE_MODES.take(self._sim.state.activity["mode"]).nonzero()[0]
 
     def _disturb(self, number: int, mode: Mode) -> None:
         """Give a stone a new mode, and no longer count it as at rest."""
@@ -427,8 +428,9 @@ class ExactWorld(World):
 
     def _tracks(self, rows: Numbers, sample_s: float) -> tuple[Track, ...]:
         """Return a track for each run of samples in which a stone was recorded."""
-        rows = rows[np.argsort(rows[:, 0], kind="stable")]
-        breaks = np.flatnonzero((np.diff(rows[:, 0]) != 0) | (np.diff(rows[:, 1]) != 1)) + 1
+        rows = rows.take(rows[:, 0].argsort(kind="stable"), axis=0)
+        bodies, samples = rows[:, 0], rows[:, 1]
+        breaks = np.flatnonzero((bodies[1:] != bodies[:-1]) | (samples[1:] != samples[:-1] + 1)) + 1
         tracks = []
         for first, end in pairwise([0, *breaks.tolist(), len(rows)]):
             stone = self._stones.known[self._ids[int(rows[first, 0])]]
