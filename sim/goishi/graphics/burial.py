@@ -3,8 +3,8 @@
 from functools import lru_cache
 
 import numpy as np
+import scipy  # which loads its slow `spatial` only on use, so a lone stone is drawn sooner
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from goishi.core.pose import Vector
 
@@ -51,7 +51,9 @@ def _depths_mm(stones: Floats, directions: Floats) -> Floats:
     Each stone's volume is spread across the direction as a Gaussian, and counts for those behind it.
     """
     centres, radii, half_heights = stones[:, :3], stones[:, 3], stones[:, 4]
-    first, second = KDTree(centres).query_pairs(_REACH_RADII * radii.max(), output_type="ndarray").T
+    first, second = (
+        scipy.spatial.KDTree(centres).query_pairs(_REACH_RADII * radii.max(), output_type="ndarray").T
+    )
     offsets = centres[second] - centres[first]
     squares = np.einsum("ij,ij->i", offsets, offsets)
     variance = 2 * (_SPREAD_RADII * radii.max()) ** 2

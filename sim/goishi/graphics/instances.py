@@ -4,8 +4,8 @@ import math
 from functools import lru_cache
 
 import numpy as np
+import scipy  # which loads its slow `spatial` only on use, so a lone stone is drawn sooner
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from goishi.appearance.looks import LOOKS
 from goishi.appearance.props import Substance
@@ -61,7 +61,7 @@ def stone_rows(snapshot: Snapshot, equipment: Equipment, light: Light) -> tuple[
             beneath_mm = poses[:, :3] * (1, 1, 0) - (0, 0, prop.box.half_sides_mm[2])
             is_over = prop.solid.distances_mm(beneath_mm) < 0
             rows[is_over, MOTTLE, 3] = OVER_GLASS if prop.substance is Substance.GLASS else OVER_CLOTH
-    if solid:
+    if solid > 1:
         _find_neighbours(rows[:solid], light)
         _bury(rows, _in_loose_heaps(rows[:solid]), OPEN_WAYS, light)
     return ids, rows
@@ -112,11 +112,11 @@ def _find_neighbours(rows: Rows, light: Light) -> None:
     high = np.flatnonzero(places[:, 2] < rows[:, CENTRE, 2])
     if len(high) > 1:
         centres = rows[high, CENTRE, :3]
-        distances_mm, _ = KDTree(centres).query(centres, [2])
+        distances_mm, _ = scipy.spatial.KDTree(centres).query(centres, [2])
         is_accompanied = distances_mm[:, 0] < reach_mm
         places[high[is_accompanied]] = centres[is_accompanied]
     sought = places + np.array([0, 0, _SHADING_FROM_MM])
-    _, found = KDTree(places).query(sought, NEIGHBOUR_COUNT + 1, distance_upper_bound=reach_mm)
+    _, found = scipy.spatial.KDTree(places).query(sought, NEIGHBOUR_COUNT + 1, distance_upper_bound=reach_mm)
     past_itself = np.cumsum(found == np.arange(len(rows))[:, None], axis=1)[:, :-1]
     nearest = np.where(past_itself, found[:, 1:], found[:, :-1])
     listed = np.full((len(rows), 8), -1)

@@ -15,19 +15,20 @@ def run_window(shell: Shell, speed: float) -> list[str]:
     Raises GraphicsError if there is no display, or no usable OpenGL.
     """
     # Most of this is numpy's work, which runs while the window opens.
-    patterns = threading.Thread(target=_prepare_patterns, args=(shell.mode.equipment,), daemon=True)
-    patterns.start()
+    painting = threading.Thread(target=_paint_solids, args=(shell.mode.equipment,), daemon=True)
+    painting.start()
     with system_window(shell.settings.resolution) as (window, context):
         from goishi.viewer.viewer import Viewer
 
-        patterns.join()
+        shell.is_opening = True
         shell.event_time_s = window.event_time_s
         viewer = Viewer(window, context, shell, speed)
+        stone_patterns()  # while the solids' are still being painted
+        painting.join()
         run_events(window, viewer.tick)
         return viewer.close()  # after an error or a signal, the game counts as cut short
 
 
-def _prepare_patterns(equipment: Equipment) -> None:
-    """Paint the pictures of the solids and the stones, which are then kept for the renderer."""
+def _paint_solids(equipment: Equipment) -> None:
+    """Paint the pictures of the solids, which are then kept for the renderer."""
     list(shown_solids(equipment, closed=False))
-    stone_patterns()

@@ -129,5 +129,6 @@ class Shell:
             return
         self.jobs.remove(job)
         if job.failure:
-            self.finished = False
+            self.is_opening = False  # true from when the window is made until it has drawn its first frame
+        self.finished = False
         self.say(job.failure or (f"saved {job.path}" if job.is_saved else f"cancelled {job.path.name}"))

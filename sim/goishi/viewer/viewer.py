@@ -104,6 +104,7 @@ class Viewer:
         if (title := f"Goishi - {shell.mode.title}") != self._window.caption:
             self._window.set_caption(title)
         self._draw(widgets, elapsed_s)
+        shell.is_opening = False
         while self._unprepared:
             self._unprepared.pop().prepare()
 

@@ -89,7 +89,9 @@ class WobbleMode(Mode):
 
     def snapshot(self) -> Snapshot:
         stones = map(self._as_held, without_runaways(self.bench.stones))
-        return Snapshot([*stones, *self._in_bowls], props=(self.bench.lineup or self.bench.row).coverings)
+        # The heaps are out of sight at the start, and shading them would hold up the first frame.
+        in_bowls = [] if self._shell.is_opening else self._in_bowls
+        return Snapshot([*stones, *in_bowls], props=(self.bench.lineup or self.bench.row).coverings)
 
     def view(self, name: str, size: Size) -> Camera:
         bench = self.bench
