@@ -77,6 +77,7 @@ class Shell:
         self.workers, self.settings = workers, settings
         self.tabs: list[Tab[Any]] = []
         self._dialog: Dialog | None = None
+        self.is_opening = False  # true from when the window is made until it has drawn its first frame
         self.finished = False  # set to close the window
         self.closing_messages: list[str | None] = []  # to print once it has closed
         self.event_time_s: Callable[[], float] = time.monotonic  # when the mouse's present event happened
@@ -129,6 +130,5 @@ class Shell:
             return
         self.jobs.remove(job)
         if job.failure:
-            self.is_opening = False  # true from when the window is made until it has drawn its first frame
-        self.finished = False
+            self.finished = False
         self.say(job.failure or (f"saved {job.path}" if job.is_saved else f"cancelled {job.path.name}"))
