@@ -44,6 +44,11 @@ def note_widget(kind, arguments, _):
 def note_picture(_, arguments, __):
     seen.update(camera=asdict(arguments[3]), picture=arguments[4], moving=arguments[5])
     seen.update(frames=seen["frames"] + 1, inset=None)
+    goban = arguments[1].goban
+    places_mm = (stone.pose.position_mm for stone in arguments[2].stones)
+    seen.update(
+        on_board=sorted((round(x), round(y)) for x, y, z in places_mm if z > 0 and goban.covers(x, y))
+    )
 
 
 def note_inset(_, arguments, __):
