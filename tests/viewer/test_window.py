@@ -84,6 +84,7 @@ def test_the_camera_the_help_the_switches_and_a_screenshot(tmp_path):
             before = game.still_picture()
             act()
             game.changes(before, share)
+        wait_until(lambda: game.map["height"] == 340, "the window to take its new size")
         for height in (400, 340):  # the screen's, and then the one that the user gave the window
             game.do("key", "F11")
             wait_until(lambda height=height: game.map["height"] == height, "the other size")
