@@ -24,6 +24,7 @@ needs_desktop = pytest.mark.skipif(
 
 SIZE = (800, 560)
 _STILL_S = 0.3
+_MOST_QUESTIONS = 3  # about unsaved work: one for each of the window's tabs
 WATCHED = Path(__file__).with_name("watched_window.py")
 
 
@@ -68,13 +69,25 @@ class Window:
         """Quit, and give up any unsaved work."""
 
         def has_gone():
-            for widget in json.loads(self._map_path.read_text())["widgets"]:
-                if widget["label"] == "Quit without saving":
-                    left, top, right, bottom = widget["box"]
-                    self.do("mousemove", int(left + right) // 2, int(top + bottom) // 2, "click", 1)
             return self.process.poll() is not None
 
+        def last_seen():
+            return json.loads(self._map_path.read_text())
+
+        def is_asking():
+            return any(widget["label"] == "Quit without saving" for widget in last_seen()["widgets"])
+
         self.do("key", "ctrl+q")
+        for _ in range(_MOST_QUESTIONS):
+            wait_until(lambda: has_gone() or is_asking(), "the window to close")
+            if has_gone():
+                return
+            # Each question gets one click, since another could play a stone on the board behind it.
+            self.press("Quit without saving")
+            goal = last_seen()["passes"] + 5
+            wait_until(
+                lambda goal=goal: has_gone() or last_seen()["passes"] >= goal, "the answer to be taken"
+            )
         wait_until(has_gone, "the window to close")
 
     def passes(self, count):
