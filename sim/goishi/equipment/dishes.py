@@ -84,6 +84,6 @@ class Dish:
 
     def carries(self, stone: Stone, foot: Pose) -> bool:
         """Return whether a stone is in the dish, or leaving its lip, when its foot has this pose."""
-        own_mm = Solid("dish", self.geometry, foot, DISH_WOOD).in_own_frame(stone.pose.position_mm)
+        own_mm = self.solid("dish")._replace(pose=foot).in_own_frame(stone.pose.position_mm)
         clear_mm = float(self.outer_mm[-1, 1]) + stone.kind.shape.width_mm / 2
         return own_mm[2] < clear_mm and self.geometry.holds(own_mm)

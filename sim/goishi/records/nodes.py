@@ -137,3 +137,8 @@ def point_table(columns: int, rows: int) -> dict[bytes, Point]:
     """Every point of a board, by its two letters in SGF."""
     goban, points = Goban(columns, rows), (Point(*at) for at in product(range(columns), range(rows)))
     return {sgf_point(point, goban).encode(): point for point in points}
+
+
+def color_moving(node: Node) -> Color | None:
+    """Return the colour that moves or passes at a node, or None if it has no move."""
+    return next((color for color in Color if LETTERS[color] in node.properties), None)

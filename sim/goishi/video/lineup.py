@@ -196,10 +196,9 @@ def _kept_apart(trials: Sequence[Trial], places_mm: list[Place], equipment: Equi
         distances_mm = np.linalg.norm(ways_mm[first] - ways_mm[second] + offset_mm, axis=1)
         return bool(distances_mm.min() >= radii_mm[first] + radii_mm[second])
 
+    room_mm = _SPREAD_SHARE * min(equipment.goban.half_outline_mm)
     for spread in _SPREADS:
-        if spread > 1 and spread * math.hypot(*places_mm[0]) > _SPREAD_SHARE * min(
-            equipment.goban.half_outline_mm
-        ):
+        if spread > 1 and spread * math.hypot(*places_mm[0]) > room_mm:
             break
         if all(stay_apart(*pair, spread) for pair in combinations(range(len(trials)), 2)):
             return [(spread * x, spread * y) for x, y in places_mm]

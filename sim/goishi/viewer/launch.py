@@ -20,7 +20,6 @@ def run_window(shell: Shell, speed: float) -> list[str]:
     with system_window(shell.settings.resolution) as (window, context):
         from goishi.viewer.viewer import Viewer
 
-        shell.is_opening = True
         shell.event_time_s = window.event_time_s
         viewer = Viewer(window, context, shell, speed)
         stone_patterns()  # while the solids' are still being painted

@@ -42,6 +42,7 @@ class Viewer:
         self, window: pyglet.window.BaseWindow, context: moderngl.Context, shell: Shell, speed: float
     ) -> None:
         self._window, self._shell, self._settings, self._speed = window, shell, shell.settings, speed
+        shell.is_opening = True
         self._context = context
         self._display = Display(context, context.screen)
         self._speaker = Speaker()

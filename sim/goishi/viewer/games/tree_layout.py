@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
+from goishi.records.nodes import color_moving
 from goishi.records.tree import Node
 
 
@@ -52,7 +53,7 @@ class TreeLayout:
             self._free_rows[fork.column] = max(self._free_rows[fork.column], row)
         move = fork.move
         for column, node in enumerate(run, first):
-            move += "B" in node.properties or "W" in node.properties
+            move += color_moving(node) is not None
             self.cells[node] = Cell(row, column, move, node)
             self.columns[column].append(self.cells[node])
         return run

@@ -6,7 +6,7 @@ from imgui_bundle import imgui
 
 from goishi.core.color import Color
 from goishi.graphics.plot import ACCENT, FAINT
-from goishi.records.nodes import LETTERS
+from goishi.records.nodes import color_moving
 from goishi.records.tree import Node
 from goishi.viewer import widgets
 from goishi.viewer.games.tree_layout import Cell, TreeLayout
@@ -92,13 +92,12 @@ def _draw_line(parent: Cell, child: Cell, corner: imgui.ImVec2) -> None:
 def _draw_node(cell: Cell, corner: imgui.ImVec2, is_current: bool) -> None:
     shapes = imgui.get_window_draw_list()
     middle = _middle(cell.column, cell.row, corner)
-    properties = cell.node.properties
-    if color := next((color for color in Color if LETTERS[color] in properties), None):
+    if color := color_moving(cell.node):
         widgets.stone(middle, color)
     else:
         half = imgui.ImVec2(em(0.25), em(0.25))
         shapes.add_rect_filled(middle - half, middle + half, packed(FAINT))
-    if any(properties.get("C", ())):
+    if any(cell.node.properties.get("C", ())):
         shapes.add_circle_filled(middle, em(0.17), packed(ACCENT if color is Color.BLACK else (150, 105, 30)))
     if is_current:
         shapes.add_circle(middle, em(0.62), packed(ACCENT), 0, em(0.16))

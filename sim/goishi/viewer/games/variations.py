@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from goishi.game.background import BackgroundPlay
 from goishi.game.table import Table
+from goishi.records.nodes import color_moving
 from goishi.records.tree import Node
 from goishi.viewer import widgets
 from goishi.viewer.controls import Control
@@ -100,7 +101,7 @@ class Variations:
     def _ask(self) -> None:
         self._stop()
         if own := self.standing.own:
-            moves = sum(not node.properties.keys().isdisjoint("BW") for node in own.walk())
+            moves = sum(color_moving(node) is not None for node in own.walk())
             question = f"It has {moves} move{'s' * (moves != 1)}. This cannot be undone."
             delete = partial(self._shell.attempt, partial(self._delete, own))
             self._shell.dialog = Confirmation("Delete your variation", question, "Delete it", delete)
